@@ -1,0 +1,2 @@
+/** The daybook command: parse, call, print. */
+package dev.daybook.cli;

@@ -1,0 +1,2 @@
+/** Reading history. */
+package dev.daybook.replay;

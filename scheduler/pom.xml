@@ -1,0 +1,25 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0"
+         xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.daybook</groupId>
+    <artifactId>daybook</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>daybook-scheduler</artifactId>
+  <description>What happens next: commands in, events out.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.daybook</groupId>
+      <artifactId>daybook-statemachine</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.dataformat</groupId>
+      <artifactId>jackson-dataformat-toml</artifactId>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,2 @@
+/** What happens next: commands in, events out. */
+package dev.daybook.scheduler;
