@@ -1,0 +1,69 @@
+package dev.daybook.statemachine.jobspec;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.daybook.statemachine.format.Fields;
+import dev.daybook.statemachine.format.FormatException;
+import dev.daybook.statemachine.format.Json;
+import dev.daybook.statemachine.format.Sizes;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The environment and files of a jobspec, which only the job's owner may read. */
+final class Secrets {
+  static final List<String> KEYS = List.of("environment", "files");
+
+  private static final int MAX_BYTES = 8 << 20;
+
+  private Secrets() {}
+
+  /** Checks them and gives them as JSON, or null if there are none. */
+  static byte @Nullable [] read(Fields system) {
+    checkEnvironment(system.optionalObject("environment"));
+    checkFiles(system.optionalObject("files"));
+    ObjectNode secrets = Json.object();
+    for (String key : KEYS) {
+      if (!system.node().path(key).isEmpty()) {
+        secrets.set(key, system.node().get(key));
+      }
+    }
+    if (secrets.isEmpty()) {
+      return null;
+    }
+    byte[] bytes = Json.bytes(secrets);
+    if (bytes.length > MAX_BYTES) {
+      throw new FormatException(
+          "attributes.system: environment and files take "
+              + bytes.length
+              + " bytes; the limit is "
+              + Sizes.format(MAX_BYTES));
+    }
+    return bytes;
+  }
+
+  /** A null value unsets its variable. No refusal quotes a value. */
+  private static void checkEnvironment(Fields environment) {
+    for (Map.Entry<String, JsonNode> variable : environment.node().properties()) {
+      String name = variable.getKey();
+      JsonNode value = variable.getValue();
+      if (name.isEmpty() || name.indexOf('=') >= 0) {
+        throw environment.error(name, "a variable's name cannot be empty, or hold =");
+      }
+      if (!value.isNull() && !value.isTextual()) {
+        throw environment.error(name, "expected a string; put a number in quotes");
+      }
+    }
+  }
+
+  /** Each is written under the job's temporary directory, so its name must not lead out of it. */
+  private static void checkFiles(Fields files) {
+    for (String name : files.keys()) {
+      if (Stream.of(name.split("/", -1)).anyMatch(step -> step.isEmpty() || step.equals(".."))) {
+        throw files.error(name, "expected a relative path without ..");
+      }
+      files.object(name).integer("mode", 0, 0xffff, 0);
+    }
+  }
+}
