@@ -1,0 +1,41 @@
+package dev.daybook.backend.process;
+
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.lang.ProcessBuilder.Redirect;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/** Runs the system's tools for what Java cannot do. Any thread may call it. */
+final class Commands {
+  static final String SHELL = "/bin/sh";
+
+  private Commands() {}
+
+  /** A command that gets nothing of the daemon's environment but the way to find tools. */
+  static ProcessBuilder isolated(List<String> command) {
+    ProcessBuilder builder = new ProcessBuilder(command);
+    builder.environment().keySet().retainAll(Set.of("PATH"));
+    return builder;
+  }
+
+  static boolean succeeds(List<String> command) throws IOException {
+    Process process =
+        isolated(command).redirectOutput(Redirect.DISCARD).redirectError(Redirect.DISCARD).start();
+    try {
+      return process.waitFor() == 0;
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException("interrupted while waiting for " + command.get(0));
+    }
+  }
+
+  /** Signals processes or, by negative numbers, groups. Those that have ended are passed over. */
+  static void kill(String signal, List<String> targets) throws IOException {
+    List<String> command =
+        new ArrayList<>(List.of(SHELL, "-c", "kill \"$@\"", "kill", "-s", signal, "--"));
+    command.addAll(targets);
+    succeeds(command);
+  }
+}

@@ -1,0 +1,90 @@
+package dev.daybook.backend.process;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.Objects.requireNonNull;
+
+import dev.daybook.statemachine.format.Json;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
+
+/** Prepares a job's spool directory and starts its supervisor. Any thread may call it. */
+final class Launcher {
+  private static final String SCRIPT = "supervisor.sh";
+  private static final String RESET_SIGNALS = "--default-signal";
+
+  private final ProcessTable table;
+  private final String fluxUri;
+  private final Path script;
+  private final String resetSignals;
+
+  Launcher(Path root, String fluxUri, ProcessTable table) throws IOException {
+    this.table = table;
+    this.fluxUri = fluxUri;
+    if (!Commands.succeeds(List.of(Commands.SHELL, "-c", "setsid --fork --wait env -S true"))) {
+      throw new IOException(
+          "running jobs needs setsid (util-linux 2.32) and env (coreutils 8.30) on the PATH");
+    }
+    // Enterprise Linux 8 is one release of coreutils short of this option.
+    resetSignals = Commands.succeeds(List.of("env", RESET_SIGNALS, "true")) ? RESET_SIGNALS : "";
+    script = install(root);
+  }
+
+  /** Renames the script into place, since running supervisors still read the one before. */
+  private static Path install(Path root) throws IOException {
+    Path draft = root.resolve(SCRIPT + ".new");
+    try (InputStream text = requireNonNull(Launcher.class.getResourceAsStream(SCRIPT))) {
+      Files.copy(text, draft, StandardCopyOption.REPLACE_EXISTING);
+    }
+    return Files.move(draft, root.resolve(SCRIPT), StandardCopyOption.ATOMIC_MOVE);
+  }
+
+  /** Launches an unclaimed job. If this throws, the claim tells whether the job runs even so. */
+  void launch(Spool spool, Launch launch) throws IOException {
+    Tasks tasks = new Tasks(launch, spool.tmpdir());
+    String plan = Plan.write(tasks, spool, fluxUri);
+
+    Spool.deleteTree(spool.directory());
+    spool.write(spool.plan(), plan);
+    spool.write(spool.layout(), Json.text(Layout.of(tasks).toJson()));
+    Files.createDirectory(spool.tmpdir());
+    FileArchive.extract(tasks.system().path("files"), spool.tmpdir());
+    startSupervisor(spool);
+  }
+
+  /**
+   * Java ties up a thread for each of its children, so the supervisor is a grandchild. Its parent
+   * waits only to keep the pipes open while we talk.
+   */
+  private void startSupervisor(Spool spool) throws IOException {
+    List<String> command =
+        List.of(
+            "setsid",
+            "--fork",
+            "--wait",
+            Commands.SHELL,
+            script.toString(),
+            spool.directory().toString(),
+            resetSignals);
+    Process parent = Commands.isolated(command).redirectError(spool.log().toFile()).start();
+    try (BufferedReader fromSupervisor = parent.inputReader(US_ASCII);
+        OutputStream toSupervisor = parent.getOutputStream()) {
+      String pid = fromSupervisor.readLine();
+      if (pid == null) {
+        throw new IOException("its supervisor did not start; see " + spool.log());
+      }
+      spool.claimFor(
+          table
+              .identify(Long.parseLong(pid))
+              .orElseThrow(() -> new IOException("its supervisor was killed")));
+      toSupervisor.write('\n');
+    } finally {
+      parent.destroyForcibly();
+    }
+  }
+}

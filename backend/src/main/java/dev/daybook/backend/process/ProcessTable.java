@@ -1,0 +1,111 @@
+package dev.daybook.backend.process;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** This host's processes, from {@code /proc}. Only {@link #session} is confined to one thread. */
+final class ProcessTable {
+  private static final Path PROC = Path.of("/proc");
+
+  /** One process, in the terms of proc(5). */
+  record Entry(long pid, char state, long group, long session, int threads, long startTicks) {
+    /** A process whose first thread has ended shows as a zombie while the others run. */
+    boolean isAlive() {
+      return (state != 'Z' && state != 'X') || threads > 1;
+    }
+
+    boolean isStopped() {
+      return state == 'T';
+    }
+  }
+
+  private final String bootId;
+  private Map<Long, List<Entry>> sessions = Map.of();
+  private long scannedAtNanos = System.nanoTime();
+
+  ProcessTable() throws IOException {
+    bootId = Files.readString(PROC.resolve("sys/kernel/random/boot_id")).strip();
+  }
+
+  String bootId() {
+    return bootId;
+  }
+
+  Optional<ProcessIdentity> identify(long pid) throws IOException {
+    return find(pid).map(entry -> new ProcessIdentity(pid, entry.startTicks(), bootId));
+  }
+
+  Optional<Entry> find(long pid) throws IOException {
+    return read(pid, "stat", ISO_8859_1).map(stat -> parse(pid, stat));
+  }
+
+  /**
+   * The live processes of a session, as of {@code sinceNanos} or later. Jobs that were due at the
+   * same time thus share one scan.
+   */
+  List<Entry> session(long id, long sinceNanos) throws IOException {
+    if (scannedAtNanos - sinceNanos <= 0) {
+      long now = System.nanoTime();
+      sessions = scan();
+      scannedAtNanos = now;
+    }
+    return sessions.getOrDefault(id, List.of());
+  }
+
+  /** Whether a process was started with this {@code name=value} in its environment. */
+  boolean hasVariable(long pid, String variable) {
+    try {
+      return ("\0" + read(pid, "environ", UTF_8).orElse("")).contains("\0" + variable + "\0");
+    } catch (IOException notOurs) {
+      return false;
+    }
+  }
+
+  private Map<Long, List<Entry>> scan() throws IOException {
+    Map<Long, List<Entry>> found = new HashMap<>();
+    try (DirectoryStream<Path> processes = Files.newDirectoryStream(PROC, "[0-9]*")) {
+      for (Path process : processes) {
+        find(Long.parseLong(process.getFileName().toString()))
+            .filter(Entry::isAlive)
+            .ifPresent(e -> found.computeIfAbsent(e.session(), s -> new ArrayList<>()).add(e));
+      }
+    }
+    return found;
+  }
+
+  private static Optional<String> read(long pid, String name, Charset charset) throws IOException {
+    Path file = PROC.resolve(pid + "/" + name);
+    try {
+      return Optional.of(new String(Files.readAllBytes(file), charset));
+    } catch (IOException e) {
+      // Our own trouble, such as a lack of file descriptors, must not pass for a process's end.
+      if (Files.isReadable(file)) {
+        throw e;
+      }
+      return Optional.empty();
+    }
+  }
+
+  private static Entry parse(long pid, String stat) {
+    // The command's name comes first, in brackets, and may hold anything.
+    String[] fields = stat.substring(stat.lastIndexOf(')') + 2).split(" ", 21);
+    return new Entry(
+        pid,
+        fields[0].charAt(0),
+        Long.parseLong(fields[2]),
+        Long.parseLong(fields[3]),
+        Integer.parseInt(fields[17]),
+        Long.parseLong(fields[19]));
+  }
+}

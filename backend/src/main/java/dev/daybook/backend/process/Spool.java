@@ -1,0 +1,152 @@
+package dev.daybook.backend.process;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
+import dev.daybook.statemachine.format.JobId;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+
+/** One job's files in the spool. {@code docs/execution.md} says who writes each, and when. */
+record Spool(Path root, JobId id) {
+  static final Set<PosixFilePermission> OWNER_ONLY = PosixFilePermissions.fromString("rwx------");
+
+  private static final String NOBODY = "nobody";
+
+  Path directory() {
+    return root.resolve(id.decimal());
+  }
+
+  Path claim() {
+    return root.resolve(id.decimal() + ".claim");
+  }
+
+  Path plan() {
+    return directory().resolve("plan");
+  }
+
+  Path layout() {
+    return directory().resolve("layout.json");
+  }
+
+  Path tmpdir() {
+    return directory().resolve("tmp");
+  }
+
+  Path output(int task, Channel channel) {
+    return directory().resolve(task + "." + channel.label());
+  }
+
+  Path log() {
+    return directory().resolve("log");
+  }
+
+  Path started() {
+    return directory().resolve("started");
+  }
+
+  Path terminating() {
+    return directory().resolve("terminating");
+  }
+
+  Path status() {
+    return directory().resolve("status");
+  }
+
+  Path error() {
+    return directory().resolve("error");
+  }
+
+  Path done() {
+    return directory().resolve("done");
+  }
+
+  /** Whether it has been decided who, if anybody, runs this job. That is decided once. */
+  boolean isClaimed() {
+    return Files.exists(claim(), NOFOLLOW_LINKS);
+  }
+
+  void claimFor(ProcessIdentity supervisor) throws IOException {
+    writeClaim(supervisor.encode());
+  }
+
+  void claimForNobody() throws IOException {
+    writeClaim(NOBODY);
+  }
+
+  /** A link appears with its content or not at all, and one sync of its directory keeps it. */
+  private void writeClaim(String claimant) throws IOException {
+    Files.createSymbolicLink(claim(), Path.of(claimant));
+    try (FileChannel directory = FileChannel.open(root)) {
+      directory.force(true);
+    }
+  }
+
+  Optional<ProcessIdentity> supervisor() throws IOException {
+    return isClaimed()
+        ? ProcessIdentity.decode(Files.readSymbolicLink(claim()).toString())
+        : Optional.empty();
+  }
+
+  /**
+   * The wait status. Its line end shows that it is whole, which after a power cut it may not be.
+   */
+  OptionalInt readStatus() throws IOException {
+    String line = read(status()).orElse("");
+    return line.matches("\\d{1,5}\n")
+        ? OptionalInt.of(Integer.parseInt(line.strip()))
+        : OptionalInt.empty();
+  }
+
+  Optional<String> readError() throws IOException {
+    return read(error());
+  }
+
+  private static Optional<String> read(Path file) throws IOException {
+    try {
+      return Optional.of(new String(Files.readAllBytes(file), UTF_8)).filter(s -> !s.isEmpty());
+    } catch (NoSuchFileException e) {
+      return Optional.empty();
+    }
+  }
+
+  void write(Path file, String text) throws IOException {
+    if (!Files.isDirectory(directory())) {
+      Files.createDirectories(directory(), PosixFilePermissions.asFileAttribute(OWNER_ONLY));
+    }
+    Files.write(file, text.getBytes(UTF_8));
+  }
+
+  /** Removes what only a running job needs. */
+  void tidy() throws IOException {
+    Files.deleteIfExists(plan());
+    deleteTree(tmpdir());
+  }
+
+  void delete() throws IOException {
+    deleteTree(directory());
+    Files.deleteIfExists(claim());
+  }
+
+  /** Follows no link, and is not stopped by directories that a job left read-only. */
+  static void deleteTree(Path path) throws IOException {
+    if (Files.isDirectory(path, NOFOLLOW_LINKS)) {
+      Files.setPosixFilePermissions(path, OWNER_ONLY);
+      try (DirectoryStream<Path> entries = Files.newDirectoryStream(path)) {
+        for (Path entry : entries) {
+          deleteTree(entry);
+        }
+      }
+    }
+    Files.deleteIfExists(path);
+  }
+}

@@ -1,0 +1,180 @@
+package dev.daybook.backend.process;
+
+import dev.daybook.backend.process.LocalProcesses.Listener;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Follows one job until its last process is gone, and reports on it. Whether we launched the job or
+ * an earlier daemon did makes no difference. For the watcher thread, except where it says so.
+ */
+final class WatchedJob {
+  private static final String KILL = "9";
+  private static final long MIN_PAUSE_NANOS = Duration.ofMillis(1).toNanos();
+  private static final long MAX_PAUSE_NANOS = Duration.ofMillis(500).toNanos();
+
+  /** How long a supervisor gets to record the status of killed tasks before it is killed too. */
+  private static final long SUPERVISOR_GRACE_NANOS = Duration.ofSeconds(5).toNanos();
+
+  private final Spool spool;
+  private final ProcessTable table;
+  private final Listener listener;
+  private final long graceNanos;
+
+  /** Signals wait here until there are tasks to receive them. */
+  private final Set<String> signals = new LinkedHashSet<>();
+
+  private @Nullable JobSession session;
+  private @Nullable String launchFailure;
+  private @Nullable Long killAtNanos;
+  private long stirredAtNanos = System.nanoTime();
+  private boolean started;
+  private boolean terminationRecorded;
+  private volatile boolean terminating;
+
+  WatchedJob(Spool spool, ProcessTable table, Listener listener, Duration grace) {
+    this.spool = spool;
+    this.table = table;
+    this.listener = listener;
+    this.graceNanos = grace.toNanos();
+  }
+
+  Spool spool() {
+    return spool;
+  }
+
+  /** Any thread may ask. */
+  boolean isTerminating() {
+    return terminating;
+  }
+
+  void failedToLaunch(String note) {
+    launchFailure = note;
+  }
+
+  void terminate() {
+    if (!terminating) {
+      terminating = true;
+      signal("TERM");
+      if (killAtNanos == null) {
+        killAtNanos = System.nanoTime() + graceNanos;
+      }
+    }
+  }
+
+  void signal(String signal) {
+    stirredAtNanos = System.nanoTime();
+    if (!signal.equals(KILL)) {
+      signals.remove(signal); // The last of STOP and CONT must also be sent last.
+      signals.add(signal);
+    } else if (!isOverdueBy(0)) {
+      killAtNanos = stirredAtNanos;
+    }
+  }
+
+  /** Looks are frequent after anything has happened, so that a short job's end is seen at once. */
+  long pauseNanos() {
+    long calm = System.nanoTime() - stirredAtNanos;
+    return Math.max(MIN_PAUSE_NANOS, Math.min(calm / 16, MAX_PAUSE_NANOS));
+  }
+
+  /** Does what is due, and returns whether the job has ended and been reported. */
+  boolean look(long dueNanos) throws IOException {
+    if (session == null && !Files.exists(spool.done())) {
+      session =
+          spool.supervisor().map(s -> new JobSession(table, s, Plan.mark(spool))).orElse(null);
+      if (Files.exists(spool.terminating())) {
+        terminate();
+      }
+    }
+    if (session != null && runs(session, dueNanos)) {
+      return false;
+    }
+    if (terminating && Files.exists(spool.done())) {
+      // Repeating the exception would invite the caller to terminate the job once more.
+      listener.ended(spool.id(), spool.readStatus());
+    } else {
+      noticeStart();
+      conclude();
+    }
+    return true;
+  }
+
+  private boolean runs(JobSession processes, long dueNanos) throws IOException {
+    boolean supervised = processes.isSupervised();
+    noticeStart();
+    if (terminating && !terminationRecorded) {
+      terminationRecorded = true;
+      SpoolWrite.attempt(spool.id(), () -> spool.write(spool.terminating(), ""));
+    }
+    if (!supervised && processes.members(dueNanos).isEmpty()) {
+      return false;
+    }
+    if (isOverdueBy(SUPERVISOR_GRACE_NANOS) || (!supervised && !terminating)) {
+      processes.killAll(dueNanos);
+    } else if (isOverdueBy(0)) {
+      processes.killTasks(dueNanos);
+    } else if (started) {
+      deliverSignals(processes, dueNanos);
+    }
+    return true;
+  }
+
+  private void deliverSignals(JobSession processes, long dueNanos) throws IOException {
+    while (!signals.isEmpty()) {
+      String signal = signals.iterator().next();
+      processes.signal(signal, dueNanos);
+      signals.remove(signal);
+      if (signal.equals("TERM")) {
+        processes.signal("CONT", dueNanos); // A stopped task could not act on it.
+      }
+    }
+  }
+
+  private boolean isOverdueBy(long nanos) {
+    return killAtNanos != null && System.nanoTime() - killAtNanos >= nanos;
+  }
+
+  private void noticeStart() {
+    if (!started && Files.exists(spool.started())) {
+      started = true;
+      listener.started(spool.id());
+    }
+  }
+
+  private void conclude() throws IOException {
+    OptionalInt status = spool.readStatus();
+    Optional<String> recorded = spool.readError();
+    boolean first = !Files.exists(spool.done());
+    Optional<String> error =
+        first && status.isEmpty() && !terminating ? recorded.or(this::whyNoStatus) : recorded;
+    if (first) {
+      SpoolWrite.attempt(
+          spool.id(),
+          () -> {
+            if (error.isPresent()) {
+              spool.write(spool.error(), error.get());
+            }
+            spool.write(spool.done(), "");
+          });
+    }
+    error.ifPresent(note -> listener.exception(spool.id(), "exec", note));
+    listener.ended(spool.id(), status);
+  }
+
+  private Optional<String> whyNoStatus() {
+    if (session == null) {
+      return Optional.ofNullable(launchFailure).or(() -> Optional.of("the job was not started"));
+    }
+    return Optional.of(
+        session.isFromAnotherBoot()
+            ? "the job was lost when the host restarted"
+            : "the job's supervisor ended without recording a status; see " + spool.log());
+  }
+}

@@ -1,0 +1,85 @@
+package dev.daybook.backend.process;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.daybook.statemachine.format.IdSet;
+import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Json;
+import dev.daybook.statemachine.format.ResourceSet;
+import dev.daybook.statemachine.format.ResourceSet.Share;
+import dev.daybook.statemachine.format.Timestamp;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** Builds a launch: one task on one node of two cores, unless told otherwise. */
+final class TestJob {
+  static final JobId ID = new JobId(109488111616L);
+
+  private final ObjectNode jobspec = Json.object().put("version", 1);
+  private final ObjectNode task = jobspec.putArray("tasks").addObject().put("slot", "task");
+  private int nodes = 1;
+  private int slots = 1;
+
+  static TestJob command(String... words) {
+    TestJob job = new TestJob();
+    ArrayNode command = job.task.putArray("command");
+    List.of(words).forEach(command::add);
+    job.task.putObject("count").put("per_slot", 1);
+    return job.variable("PATH", "/usr/bin:/bin");
+  }
+
+  static TestJob script(String script) {
+    return command("sh", "-c", script);
+  }
+
+  TestJob variable(String name, String value) {
+    jobspec.withObject("/attributes/system/environment").put(name, value);
+    return this;
+  }
+
+  /** Sets something under {@code attributes.system} to JSON, written with single quotes. */
+  TestJob system(String name, String json) {
+    jobspec.withObject("/attributes/system").set(name, json(json));
+    return this;
+  }
+
+  TestJob options(String json) {
+    return system("shell", "{'options':" + json + "}");
+  }
+
+  TestJob on(int nodes, int slots) {
+    this.nodes = nodes;
+    this.slots = slots;
+    return this;
+  }
+
+  TestJob total(int tasks) {
+    task.putObject("count").put("total", tasks);
+    slots = Math.max(slots, tasks);
+    return this;
+  }
+
+  private static JsonNode json(String singleQuoted) {
+    return Json.parse(singleQuoted.replace('\'', '"'));
+  }
+
+  Launch launch(String defaultCwd) {
+    ObjectNode system = jobspec.withObject("/attributes/system");
+    system.put("cwd", system.path("cwd").asText(defaultCwd));
+    system.put("duration", 0);
+    String slot =
+        "{'type':'slot','label':'task','count':" + slots + ",'with':[{'type':'core','count':1}]}";
+    jobspec.putArray("resources").add(json(slot));
+    List<Share> shares =
+        IntStream.range(0, nodes)
+            .mapToObj(n -> new Share(n, "node" + n, IdSet.parse("0-1"), IdSet.EMPTY, 0))
+            .toList();
+    return new Launch(
+        ID,
+        1000,
+        jobspec,
+        new ResourceSet(shares, slots, Map.of(), Timestamp.EPOCH, Timestamp.NEVER));
+  }
+}
