@@ -6,7 +6,6 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.daybook.statemachine.format.JobId;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
@@ -69,8 +68,7 @@ public final class LocalProcesses implements AutoCloseable {
 
   public LocalProcesses(Path spool, String fluxUri, Listener listener, Duration grace)
       throws IOException {
-    this.root = Files.createDirectories(spool).toRealPath();
-    Files.setPosixFilePermissions(root, Spool.OWNER_ONLY);
+    this.root = Spool.createRoot(spool);
     this.listener = listener;
     this.grace = grace;
     this.launcher = new Launcher(root, fluxUri, table);

@@ -32,6 +32,7 @@ final class Plan {
   // Every check comes before the first start, so that a faulty job starts no task.
   private final Set<String> checks = new LinkedHashSet<>();
   private final StringBuilder starts = new StringBuilder();
+  private long checkChars;
 
   // What the shell holds from the task before, and so need not be told again.
   private final Map<String, Integer> numbers = new HashMap<>();
@@ -63,7 +64,7 @@ final class Plan {
   }
 
   private String text() {
-    checks.add(call("enter", tasks.system().path("cwd").asText(spool.tmpdir().toString())));
+    check(call("enter", tasks.system().path("cwd").asText(spool.tmpdir().toString())));
     jobVariables.forEach(this::export);
     tasks.all().forEach(this::add);
     String references =
@@ -82,14 +83,14 @@ final class Plan {
     }
     String searchPath =
         own.getOrDefault("PATH", jobVariables.getOrDefault("PATH", DEFAULT_SEARCH_PATH));
-    checks.add(call("require_command", command.get(0), searchPath));
+    check(call("require_command", command.get(0), searchPath));
 
     List<String> streams = new ArrayList<>(List.of(input(task)));
     for (Channel channel : Channel.values()) {
       streams.add(output(task, channel));
     }
     starts.append("start_task ").append(words(streams.stream())).append(" \"$@\"\n");
-    if (starts.length() > MAX_CHARS) {
+    if (checkChars + starts.length() > MAX_CHARS) {
       throw new IllegalArgumentException("its tasks' commands and variables exceed 64 MiB");
     }
   }
@@ -107,7 +108,7 @@ final class Plan {
 
   private String input(Task task) {
     String file = tasks.inputFile(task).orElse("/dev/null");
-    checks.add(call("require_input", file));
+    check(call("require_input", file));
     return file;
   }
 
@@ -118,8 +119,14 @@ final class Plan {
     }
     String file =
         tasks.outputFile(task, channel).orElse(spool.output(task.rank(), channel).toString());
-    checks.add(call("create_output", mode, file));
+    check(call("create_output", mode, file));
     return file;
+  }
+
+  private void check(String call) {
+    if (checks.add(call)) {
+      checkChars += call.length();
+    }
   }
 
   private void export(String name, String value) {

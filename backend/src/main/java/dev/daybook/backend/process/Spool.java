@@ -18,9 +18,18 @@ import java.util.Set;
 
 /** One job's files in the spool. {@code docs/execution.md} says who writes each, and when. */
 record Spool(Path root, JobId id) {
-  static final Set<PosixFilePermission> OWNER_ONLY = PosixFilePermissions.fromString("rwx------");
+  private static final Set<PosixFilePermission> OWNER_ONLY =
+      PosixFilePermissions.fromString("rwx------");
 
   private static final String NOBODY = "nobody";
+
+  /** Makes the spool, for its owner alone and as durable as the claims in it must be. */
+  static Path createRoot(Path spool) throws IOException {
+    Path root = Files.createDirectories(spool).toRealPath();
+    Files.setPosixFilePermissions(root, OWNER_ONLY);
+    sync(root.resolve(".."));
+    return root;
+  }
 
   Path directory() {
     return root.resolve(id.decimal());
@@ -86,8 +95,12 @@ record Spool(Path root, JobId id) {
   /** A link appears with its content or not at all, and one sync of its directory keeps it. */
   private void writeClaim(String claimant) throws IOException {
     Files.createSymbolicLink(claim(), Path.of(claimant));
-    try (FileChannel directory = FileChannel.open(root)) {
-      directory.force(true);
+    sync(root);
+  }
+
+  private static void sync(Path directory) throws IOException {
+    try (FileChannel channel = FileChannel.open(directory)) {
+      channel.force(true);
     }
   }
 

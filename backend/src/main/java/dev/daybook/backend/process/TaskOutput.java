@@ -96,18 +96,12 @@ final class TaskOutput {
 
   private ObjectNode data(byte[] line) {
     try {
-      String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(line)).toString();
-      // A NUL would end the string for a client written in C.
-      return text.indexOf('\0') < 0 ? context().put("data", text) : binary(line);
+      return context().put("data", UTF_8.newDecoder().decode(ByteBuffer.wrap(line)).toString());
     } catch (CharacterCodingException notText) {
-      return binary(line);
+      return context()
+          .put("data", Base64.getEncoder().encodeToString(line))
+          .put("encoding", "base64");
     }
-  }
-
-  private ObjectNode binary(byte[] line) {
-    return context()
-        .put("data", Base64.getEncoder().encodeToString(line))
-        .put("encoding", "base64");
   }
 
   private ObjectNode context() {

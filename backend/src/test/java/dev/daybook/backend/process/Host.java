@@ -1,9 +1,7 @@
 package dev.daybook.backend.process;
 
 import static dev.daybook.backend.process.TestJob.ID;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.statemachine.format.JobId;
 import java.io.IOException;
@@ -11,7 +9,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.concurrent.Callable;
@@ -102,13 +99,8 @@ final class Host implements LocalProcesses.Listener, AutoCloseable {
     return entries.stream()
         .map(entry -> entry.path("context"))
         .filter(context -> context.path("stream").asText().equals("stdout"))
-        .map(Host::data)
+        .map(context -> context.path("data").asText())
         .collect(Collectors.joining());
-  }
-
-  private static String data(JsonNode context) {
-    String data = context.path("data").asText();
-    return context.has("encoding") ? new String(Base64.getDecoder().decode(data), UTF_8) : data;
   }
 
   static boolean isAlive(long pid) throws IOException {

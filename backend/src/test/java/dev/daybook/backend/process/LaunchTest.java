@@ -54,6 +54,15 @@ class LaunchTest extends HostTest {
   }
 
   @Test
+  void theEnvironmentIsHiddenFromOtherUsers() throws IOException {
+    host.run(script("cat /proc/$PPID/cmdline /proc/$$/cmdline").variable("TOKEN", "s3cret"));
+
+    assertThat(host.stdout()).contains("supervisor.sh").doesNotContain("s3cret");
+    assertThat(Files.getPosixFilePermissions(host.spool.root()))
+        .allMatch(permission -> permission.name().startsWith("OWNER"));
+  }
+
+  @Test
   void argumentsStayText() throws IOException {
     host.run(command("printf", "[%s]", AWKWARD, "", "a=b"));
 
