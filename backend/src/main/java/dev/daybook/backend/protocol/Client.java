@@ -1,0 +1,141 @@
+package dev.daybook.backend.protocol;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A blocking client of Daybook or of a Flux broker. For one thread at a time: handlers run on the
+ * thread that is waiting in one of these methods, and may send further requests.
+ *
+ * <p>Any method may throw {@link ConnectionException}, after which the client can only be closed.
+ * Every response that arrived before the loss has been handled by then.
+ */
+public final class Client implements AutoCloseable {
+  private record Request(boolean streaming, Consumer<Message> handler) {}
+
+  private final Connection connection;
+  private final Map<Integer, Request> outstanding = new HashMap<>();
+  private int lastMatchtag;
+
+  private Client(Connection connection) {
+    this.connection = connection;
+  }
+
+  /**
+   * Connects to the server that listens on {@code socket}.
+   *
+   * @throws RefusedException if it does not admit this user
+   */
+  public static Client connect(Path socket) {
+    return new Client(Connection.open(socket));
+  }
+
+  /**
+   * Sends a request and waits for its answer.
+   *
+   * @throws RefusedException if the answer is an error
+   */
+  public JsonNode call(String topic, @Nullable JsonNode body) {
+    List<Message> answer = new ArrayList<>(1);
+    await(send(topic, body, false, answer::add));
+    return answer.get(0).result();
+  }
+
+  /**
+   * Sends a request for each item, with at most {@code window} unanswered at a time, and waits for
+   * them all. Answers, refusals included, go to {@code onAnswer} in the order they arrive.
+   */
+  public <T> void pipeline(
+      String topic,
+      Iterable<T> items,
+      int window,
+      Function<T, JsonNode> toBody,
+      BiConsumer<T, Message> onAnswer) {
+    int others = outstanding.size();
+    for (T item : items) {
+      send(topic, toBody.apply(item), false, answer -> onAnswer.accept(item, answer));
+      awaitAtMost(others + window - 1);
+    }
+    awaitAtMost(others);
+  }
+
+  /**
+   * Reads a stream to its end.
+   *
+   * @throws RefusedException if it ends with an error
+   */
+  public void stream(String topic, @Nullable JsonNode body, Consumer<JsonNode> onItem) {
+    Consumer<Message> handler =
+        response -> {
+          if (response.errnum() != Errno.ENODATA) {
+            onItem.accept(response.result());
+          }
+        };
+    await(send(topic, body, true, handler));
+  }
+
+  /**
+   * Opens a stream without waiting, so that several can be open at once; see {@link #awaitAtMost}.
+   * The last response has an errnum, which is {@link Errno#ENODATA} if all went well.
+   */
+  public void subscribe(String topic, @Nullable JsonNode body, Consumer<Message> onResponse) {
+    send(topic, body, true, onResponse);
+  }
+
+  /** Handles responses until no more than {@code requests} calls and streams remain open. */
+  public void awaitAtMost(int requests) {
+    while (outstanding.size() > requests) {
+      handleNext();
+    }
+  }
+
+  private void await(int matchtag) {
+    while (outstanding.containsKey(matchtag)) {
+      handleNext();
+    }
+  }
+
+  private int send(
+      String topic, @Nullable JsonNode body, boolean streaming, Consumer<Message> handler) {
+    int matchtag = nextMatchtag();
+    boolean sent = connection.write(Message.request(topic, body, matchtag, streaming));
+    outstanding.put(matchtag, new Request(streaming, handler));
+    if (!sent) {
+      // This ends in a ConnectionException, but not before earlier answers have been handed over.
+      await(matchtag);
+    }
+    return matchtag;
+  }
+
+  private int nextMatchtag() {
+    do {
+      lastMatchtag++;
+    } while (lastMatchtag == 0 || outstanding.containsKey(lastMatchtag)); // 0 means "no matchtag"
+    return lastMatchtag;
+  }
+
+  private void handleNext() {
+    Message message = connection.read();
+    Request request = outstanding.get(message.matchtag());
+    if (request == null || message.type() != Message.TYPE_RESPONSE) {
+      return;
+    }
+    if (!request.streaming() || message.errnum() != 0) {
+      outstanding.remove(message.matchtag());
+    }
+    request.handler().accept(message);
+  }
+
+  @Override
+  public void close() {
+    connection.close();
+  }
+}

@@ -1,0 +1,111 @@
+package dev.daybook.backend.protocol;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.daybook.statemachine.format.FormatException;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.Map;
+
+/**
+ * A jobspec as it is submitted, which Flux calls J: {@code header.jobspec.signature}, the first two
+ * in base64. No signature is checked here, so the caller compares {@link #userid} with the sender.
+ */
+public final class Envelope {
+  /** The mechanism, and the signature, of an unsigned envelope. */
+  public static final String UNSIGNED = "none";
+
+  private static final int MAX_HEADER_CHARS = 4096;
+
+  private final long userid;
+  private final String mechanism;
+  private final byte[] jobspec;
+
+  private Envelope(long userid, String mechanism, byte[] jobspec) {
+    this.userid = userid;
+    this.mechanism = mechanism;
+    this.jobspec = jobspec;
+  }
+
+  /** An unsigned envelope. */
+  public static String wrap(byte[] jobspec, long userid) {
+    String header =
+        String.join("\0", "version", "i1", "userid", "i" + userid, "mechanism", "s" + UNSIGNED, "");
+    Base64.Encoder base64 = Base64.getEncoder();
+    return String.join(
+        ".",
+        base64.encodeToString(header.getBytes(UTF_8)),
+        base64.encodeToString(jobspec),
+        UNSIGNED);
+  }
+
+  /**
+   * Takes an envelope apart.
+   *
+   * @throws FormatException if it is garbled
+   */
+  public static Envelope open(String j) {
+    String[] sections = j.split("\\.", 3);
+    if (sections.length != 3) {
+      throw new FormatException("J: expected header.jobspec.signature");
+    }
+    Map<String, String> header = header(sections[0]);
+    if (!field(header, "version", "i").equals("1")) {
+      throw new FormatException("J: only version 1 is known");
+    }
+    String mechanism = field(header, "mechanism", "s");
+    if (mechanism.equals(UNSIGNED) && !sections[2].equals(UNSIGNED)) {
+      throw new FormatException("J: the signature of an unsigned jobspec must be 'none'");
+    }
+    try {
+      long userid = Integer.toUnsignedLong(Integer.parseUnsignedInt(field(header, "userid", "i")));
+      return new Envelope(userid, mechanism, base64(sections[1], "jobspec"));
+    } catch (NumberFormatException e) {
+      throw new FormatException("J: the header's userid must be from 0 to 4294967295");
+    }
+  }
+
+  /** Keys and values alternate, and each ends with a NUL. */
+  private static Map<String, String> header(String section) {
+    if (section.length() > MAX_HEADER_CHARS) {
+      throw new FormatException("J: the header is over " + MAX_HEADER_CHARS + " characters");
+    }
+    String[] words = new String(base64(section, "header"), UTF_8).split("\0", -1);
+    Map<String, String> header = new HashMap<>();
+    for (int i = 0; i + 1 < words.length; i += 2) {
+      header.put(words[i], words[i + 1]);
+    }
+    return header;
+  }
+
+  /** A value starts with a letter that gives its type. */
+  private static String field(Map<String, String> header, String key, String type) {
+    String value = header.get(key);
+    if (value == null || !value.startsWith(type)) {
+      throw new FormatException("J: the header has no " + key);
+    }
+    return value.substring(1);
+  }
+
+  private static byte[] base64(String section, String name) {
+    try {
+      return Base64.getDecoder().decode(section);
+    } catch (IllegalArgumentException e) {
+      throw new FormatException("J: the " + name + " is not base64");
+    }
+  }
+
+  /** Whose job the header says this is. */
+  public long userid() {
+    return userid;
+  }
+
+  public String mechanism() {
+    return mechanism;
+  }
+
+  /** A copy of the jobspec's bytes, as they were submitted. */
+  public byte[] jobspec() {
+    return jobspec.clone();
+  }
+}

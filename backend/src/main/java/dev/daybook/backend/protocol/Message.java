@@ -1,0 +1,188 @@
+package dev.daybook.backend.protocol;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.daybook.statemachine.format.FormatException;
+import dev.daybook.statemachine.format.Json;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One RFC 3 message. Immutable, so any thread may use it. */
+public final class Message {
+  public static final int TYPE_REQUEST = 1;
+  public static final int TYPE_RESPONSE = 2;
+  public static final int TYPE_EVENT = 4;
+  public static final int TYPE_CONTROL = 8;
+
+  public static final int ROLE_NONE = 0;
+  public static final int ROLE_OWNER = 1;
+  public static final int ROLE_USER = 2;
+  public static final int ROLE_LOCAL = 4;
+
+  /** What a client sends: the server learns who it is from the socket. */
+  public static final long USERID_UNKNOWN = 0xFFFF_FFFFL;
+
+  static final int FLAG_TOPIC = 1;
+  static final int FLAG_PAYLOAD = 2;
+  static final int FLAG_NO_RESPONSE = 4;
+  static final int FLAG_ROUTES = 8;
+  static final int FLAG_STREAMING = 64;
+
+  private static final int NODEID_ANY = -1;
+  private static final byte[] NO_PAYLOAD = {};
+
+  /** A message's fixed-size fields. A response keeps its errnum where a request has its nodeid. */
+  record Header(int type, int flags, long userid, int rolemask, int nodeidOrErrnum, int matchtag) {}
+
+  private final Header header;
+  private final List<String> routes;
+  private final String topic;
+  private final byte[] payload;
+
+  /** Takes over {@code payload}, which the caller must not change afterwards. */
+  Message(Header header, List<String> routes, String topic, byte[] payload) {
+    this.header = header;
+    this.routes = List.copyOf(routes);
+    this.topic = topic;
+    this.payload = payload;
+  }
+
+  /** A client's request. The responses to it repeat {@code matchtag}. */
+  public static Message request(
+      String topic, @Nullable JsonNode body, int matchtag, boolean streaming) {
+    int flags =
+        FLAG_ROUTES
+            | FLAG_TOPIC
+            | (body == null ? 0 : FLAG_PAYLOAD)
+            | (streaming ? FLAG_STREAMING : 0);
+    var header = new Header(TYPE_REQUEST, flags, USERID_UNKNOWN, ROLE_NONE, NODEID_ANY, matchtag);
+    byte[] payload = body == null ? NO_PAYLOAD : terminated(Json.bytes(body));
+    return new Message(header, List.of(), topic, payload);
+  }
+
+  /** A successful answer to this request, or one item of its stream. */
+  public Message response(@Nullable JsonNode body) {
+    return answer(0, body == null ? NO_PAYLOAD : terminated(Json.bytes(body)));
+  }
+
+  /** A refusal of this request or, with {@link Errno#ENODATA}, the end of its stream. */
+  public Message error(int errnum, @Nullable String text) {
+    return answer(errnum, text == null ? NO_PAYLOAD : terminated(text.getBytes(UTF_8)));
+  }
+
+  private Message answer(int errnum, byte[] body) {
+    int flags =
+        (flags() & (FLAG_ROUTES | FLAG_TOPIC | FLAG_STREAMING))
+            | (body.length == 0 ? 0 : FLAG_PAYLOAD);
+    // Flux's clients ignore a response that has no role, and wait for ever.
+    var answer = new Header(TYPE_RESPONSE, flags, USERID_UNKNOWN, ROLE_OWNER, errnum, matchtag());
+    return new Message(answer, routes, topic, body);
+  }
+
+  private static byte[] terminated(byte[] text) {
+    return Arrays.copyOf(text, text.length + 1);
+  }
+
+  Header header() {
+    return header;
+  }
+
+  public int type() {
+    return header.type();
+  }
+
+  public int flags() {
+    return header.flags();
+  }
+
+  /** The hops that a request took, newest first. Empty between a client and its server. */
+  public List<String> routes() {
+    return routes;
+  }
+
+  public String topic() {
+    return topic;
+  }
+
+  /** A read-only view of the payload as it is on the wire, where text ends with a NUL. */
+  public ByteBuffer payload() {
+    return ByteBuffer.wrap(payload).asReadOnlyBuffer();
+  }
+
+  /** Who the sender says it is. Only the socket's credentials prove anything. */
+  public long userid() {
+    return header.userid();
+  }
+
+  public int rolemask() {
+    return header.rolemask();
+  }
+
+  public int matchtag() {
+    return header.matchtag();
+  }
+
+  /** Zero, unless this is a refusal or the end of a stream. */
+  public int errnum() {
+    return type() == TYPE_RESPONSE ? header.nodeidOrErrnum() : 0;
+  }
+
+  public boolean isRequest() {
+    return type() == TYPE_REQUEST;
+  }
+
+  public boolean isStreaming() {
+    return (flags() & FLAG_STREAMING) != 0;
+  }
+
+  public boolean wantsResponse() {
+    return isRequest() && (flags() & FLAG_NO_RESPONSE) == 0;
+  }
+
+  /**
+   * Parses the payload, afresh on each call. No payload gives an empty object.
+   *
+   * @throws FormatException if it is not a JSON object
+   */
+  public JsonNode json() {
+    if (payload.length == 0) {
+      return Json.object();
+    }
+    JsonNode body = Json.parse(Arrays.copyOf(payload, textLength()));
+    if (!body.isObject()) {
+      throw new FormatException("the payload must be a JSON object");
+    }
+    return body;
+  }
+
+  /**
+   * The body of a successful response.
+   *
+   * @throws RefusedException if this is a refusal
+   */
+  public JsonNode result() {
+    if (errnum() != 0) {
+      throw new RefusedException(errnum(), errorText());
+    }
+    return json();
+  }
+
+  /** Why the request was refused: the server's words, or else the meaning of its errnum. */
+  public String errorText() {
+    int length = textLength();
+    return length == 0 ? Errno.describe(errnum()) : new String(payload, 0, length, UTF_8);
+  }
+
+  private int textLength() {
+    boolean terminated = payload.length > 0 && payload[payload.length - 1] == 0;
+    return terminated ? payload.length - 1 : payload.length;
+  }
+
+  @Override
+  public String toString() {
+    return topic + " " + header;
+  }
+}
