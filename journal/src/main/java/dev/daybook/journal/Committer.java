@@ -1,0 +1,139 @@
+package dev.daybook.journal;
+
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.util.concurrent.Semaphore;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Group commit: one thread syncs all that has gathered, publishes the watermark, then tells the
+ * listener.
+ */
+final class Committer {
+  private final Disk disk;
+  private final BlobWriter blobs;
+  private final FileChannel watermark;
+  private final Journal.Listener listener;
+  private final Semaphore wakeUps = new Semaphore(0);
+  private final Thread thread = new Thread(this::run, "daybook-journal-sync");
+
+  private SegmentWriter segment;
+  private long announcedSeq;
+  private volatile long appendedSeq;
+  private volatile long durableSeq;
+  private volatile boolean stopping;
+  private volatile @Nullable IOException failure;
+
+  Committer(
+      Disk disk,
+      BlobWriter blobs,
+      FileChannel watermark,
+      SegmentWriter segment,
+      Journal.Listener listener) {
+    this.disk = disk;
+    this.blobs = blobs;
+    this.watermark = watermark;
+    this.segment = segment;
+    this.listener = listener;
+    announcedSeq = segment.segment().firstSeq() - 1;
+    appendedSeq = announcedSeq;
+    durableSeq = announcedSeq;
+  }
+
+  void start() {
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  long appendedSeq() {
+    return appendedSeq;
+  }
+
+  void appended(long seq) {
+    appendedSeq = seq;
+  }
+
+  void wake() {
+    if (wakeUps.availablePermits() == 0) {
+      wakeUps.release();
+    }
+  }
+
+  boolean hasFailed() {
+    return failure != null;
+  }
+
+  /** Ends all committing. A sync is never retried: a second one can succeed with the data lost. */
+  synchronized void fail(IOException cause) {
+    if (failure == null) {
+      failure = cause;
+    }
+    wake();
+  }
+
+  /**
+   * Makes all that was appended durable, or fails for good. The writer calls this too, before a
+   * roll, so that it never has to wait for the listener.
+   */
+  synchronized void sync() {
+    long seq = appendedSeq;
+    if (hasFailed() || seq == durableSeq) {
+      return;
+    }
+    try {
+      blobs.sync();
+      segment.force();
+      new Watermark(segment.segment().epoch(), seq).writeTo(watermark, disk);
+      durableSeq = seq;
+    } catch (IOException e) {
+      fail(e);
+    }
+  }
+
+  /** Call only when all of the old segment is durable. */
+  synchronized void switchTo(SegmentWriter next) {
+    segment = next;
+  }
+
+  private void run() {
+    boolean lastRound = false;
+    while (!lastRound) {
+      wakeUps.acquireUninterruptibly();
+      lastRound = stopping;
+      try {
+        sync();
+        announce();
+      } catch (RuntimeException | Error e) {
+        fail(new IOException("the journal's sync thread failed: " + e, e));
+      }
+      IOException cause = failure;
+      if (cause != null) {
+        listener.failed(cause);
+        return;
+      }
+    }
+  }
+
+  private void announce() {
+    long seq = durableSeq;
+    if (seq > announcedSeq && !hasFailed()) {
+      announcedSeq = seq;
+      listener.committed(seq);
+    }
+  }
+
+  /** Commits what is left, and waits until the listener has heard of it. */
+  void stop() throws IOException {
+    stopping = true;
+    wakeUps.release();
+    try {
+      thread.join();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new IOException("interrupted while closing the journal", e);
+    }
+    if (!hasFailed()) {
+      disk.force(watermark);
+    }
+  }
+}

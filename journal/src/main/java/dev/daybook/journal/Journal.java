@@ -1,0 +1,243 @@
+package dev.daybook.journal;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The one writer of a state directory.
+ *
+ * <p>Any thread may open it and hand it to the writer thread, which alone may call the methods that
+ * do not say otherwise. Do not interrupt that thread: an interrupt closes the files under it.
+ */
+public final class Journal implements AutoCloseable {
+  public static final int MAX_RECORD_BYTES = RecordFormat.MAX_PAYLOAD_BYTES;
+
+  private static final Logger LOG = LoggerFactory.getLogger(Journal.class);
+  private static final Pattern NETWORK_FILE_SYSTEM =
+      Pattern.compile(
+          "nfs4?|cifs|smb3|lustre|gpfs|beegfs|ceph|panfs|wekafs|9p|afs|fuse\\.(sshfs|glusterfs|ceph.*)");
+
+  /** Hears of commits, on the sync thread. It must not call {@link Journal#close}. */
+  public interface Listener {
+    /** Every record up to {@code seq} is on disk, with the blobs stored before it. */
+    void committed(long seq);
+
+    /** Called at most once. Nothing is ever committed after it. */
+    void failed(IOException cause);
+  }
+
+  /** Reads history while the lock is held and nothing has been changed yet. */
+  public interface Replay {
+    /**
+     * A reader in {@code ALL_VALID} mode sees just what recovery will keep. Throw to refuse the
+     * start.
+     */
+    void run() throws IOException;
+  }
+
+  /** How much space the journal has. */
+  public enum Room {
+    PLENTY,
+    /** The disk is full, and only the reserve is left. Any one record still fits. */
+    RESERVE,
+    /** An append may fail, or a sync already has. */
+    NONE
+  }
+
+  private final WriterLock lock;
+  private final Recovery recovery;
+  private final BlobWriter blobs;
+  private final FileChannel watermark;
+  private final Committer committer;
+  private final Appender appender;
+  private boolean closed;
+
+  private Journal(
+      StateDirectory dir,
+      Listener listener,
+      Disk disk,
+      Limits limits,
+      WriterLock lock,
+      Recovery recovery)
+      throws IOException {
+    this.lock = lock;
+    this.recovery = recovery;
+    Access.GROUP.createDirectory(dir.journal());
+    Access.OWNER.createDirectory(dir.blobs());
+    blobs = new BlobWriter(dir, disk, limits.blobFileBytes());
+    recovery.settleTail(disk);
+    watermark = Watermark.openFile(dir, disk);
+    Segment segment = Segment.fresh(dir, recovery.epoch() + 1, recovery.lastSeq() + 1);
+    SegmentWriter writer = null;
+    try {
+      new Watermark(segment.epoch(), recovery.lastSeq()).writeTo(watermark, disk);
+      disk.force(watermark);
+      writer = SegmentWriter.create(dir, segment, disk);
+      recovery.removeEmptyTail();
+    } catch (IOException e) {
+      watermark.close();
+      if (writer == null) {
+        segment.delete();
+      } else {
+        writer.close();
+      }
+      throw new IOException(
+          "cannot start a segment in " + dir.journal() + ": " + e.getMessage(), e);
+    }
+    committer = new Committer(disk, blobs, watermark, writer, listener);
+    appender = new Appender(dir, disk, limits, committer, writer);
+  }
+
+  /**
+   * Takes the lock, recovers, and starts a segment in a new epoch. On return every record up to
+   * {@link #lastSeq} is durable; the listener hears only of later ones.
+   *
+   * @throws JournalException if another writer has the directory, or it is damaged or too new
+   */
+  public static Journal open(StateDirectory dir, Listener listener) throws IOException {
+    return open(dir, listener, () -> {});
+  }
+
+  /** Opens the journal, unless a replay of it fails: then the directory is left untouched. */
+  public static Journal open(StateDirectory dir, Listener listener, Replay replay)
+      throws IOException {
+    return open(dir, listener, replay, Disk.REAL, Limits.DEFAULT);
+  }
+
+  static Journal open(
+      StateDirectory dir, Listener listener, Replay replay, Disk disk, Limits limits)
+      throws IOException {
+    if (Files.exists(dir.root()) && !Files.isDirectory(dir.root())) {
+      throw new JournalException(
+          dir.root() + " is not a directory; choose another state directory");
+    }
+    Access.ROOT.createDirectory(dir.root());
+    WriterLock lock = WriterLock.acquire(dir);
+    try {
+      warnOfNetworkFileSystem(dir);
+      Recovery recovery = Recovery.inspect(dir);
+      replay.run();
+      Journal journal = new Journal(dir, listener, disk, limits, lock, recovery);
+      journal.shortage().ifPresent(cause -> LOG.warn("The journal is short of space: {}", cause));
+      journal.committer.start();
+      return journal;
+    } catch (IOException | RuntimeException | Error e) {
+      lock.close();
+      throw e;
+    }
+  }
+
+  private static void warnOfNetworkFileSystem(StateDirectory dir) {
+    try {
+      String type = Files.getFileStore(dir.root()).type();
+      if (NETWORK_FILE_SYSTEM.matcher(type).matches()) {
+        LOG.warn(
+            "{} is on a network file system ({}), where the journal is not safe; use a local disk",
+            dir.root(),
+            type);
+      }
+    } catch (IOException e) {
+      // A chroot can hide the mount point, which is no reason to refuse a start.
+      LOG.debug("Cannot tell the file system of {}", dir.root(), e);
+    }
+  }
+
+  /** 1 at the first start, and higher at each one after. Any thread. */
+  public long epoch() {
+    return recovery.epoch() + 1;
+  }
+
+  /** The last record appended, durable or not; 0 when there is none. Any thread. */
+  public long lastSeq() {
+    return committer.appendedSeq();
+  }
+
+  /** A sentence on the torn tail that this start dropped, if it dropped one. Any thread. */
+  public Optional<String> droppedTail() {
+    return recovery.tail().flatMap(Recovery.Tail::dropped);
+  }
+
+  /**
+   * Copies the buffer's remaining bytes, without moving its position, and returns their sequence
+   * number. They are durable only when the listener says so, after a {@link #flush}.
+   *
+   * @throws UncheckedIOException if {@link #room} was {@code NONE} and they do not fit; nothing is
+   *     written
+   */
+  public long append(ByteBuffer payload) {
+    requireOpen();
+    if (payload.remaining() > MAX_RECORD_BYTES) {
+      throw new IllegalArgumentException(
+          "a record of %s bytes is over the limit of %s"
+              .formatted(payload.remaining(), MAX_RECORD_BYTES));
+    }
+    return appender.append(payload);
+  }
+
+  /** Asks for one sync of all that was appended, and does not wait for it. Any thread. */
+  public void flush() {
+    committer.wake();
+  }
+
+  /**
+   * Syncs this segment and starts another. It does nothing if this one is empty, or if the disk has
+   * no room for a second reserve.
+   */
+  public void roll() {
+    requireOpen();
+    appender.roll();
+  }
+
+  /**
+   * Tops up the reserve if it is due. Unless the answer is {@code NONE}, the next append will fit.
+   */
+  public Room room() {
+    requireOpen();
+    return appender.room();
+  }
+
+  /** Why {@link #room} is not {@code PLENTY}, in the operating system's words. */
+  public Optional<String> shortage() {
+    requireOpen();
+    return appender.shortage();
+  }
+
+  /**
+   * Stores a blob, or finds a recent one with the same content. It is durable before any record
+   * appended after it is committed.
+   *
+   * @throws IOException if the disk is full or it is over {@link Blobs#MAX_BYTES}; the journal goes
+   *     on
+   */
+  public BlobRef store(byte[] content) throws IOException {
+    requireOpen();
+    return blobs.store(content);
+  }
+
+  private void requireOpen() {
+    if (closed) {
+      throw new IllegalStateException("the journal is closed");
+    }
+  }
+
+  /** Commits what was appended and releases the lock. Any thread, once the writer has stopped. */
+  @Override
+  public void close() throws IOException {
+    if (!closed) {
+      closed = true;
+      try (lock;
+          watermark;
+          blobs;
+          appender) {
+        committer.stop();
+      }
+    }
+  }
+}

@@ -1,0 +1,88 @@
+package dev.daybook.journal;
+
+import static java.nio.ByteOrder.LITTLE_ENDIAN;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** One Chronicle queue directory. Its name says all that is known of it without reading it. */
+record Segment(Path directory, long epoch, long firstSeq, long historyId) {
+  private static final Pattern NAME = Pattern.compile("(\\d{10})-(\\d{18})-([0-9a-f]{16})");
+
+  /** Names a segment that is about to be created. */
+  static Segment fresh(StateDirectory dir, long epoch, long firstSeq) {
+    long historyId = new SecureRandom().nextLong();
+    String name = String.format(Locale.ROOT, "%010d-%018d-%016x", epoch, firstSeq, historyId);
+    return new Segment(dir.journal().resolve(name), epoch, firstSeq, historyId);
+  }
+
+  /** The segments in the order they were written. */
+  static List<Segment> list(StateDirectory dir) throws IOException {
+    List<Segment> segments = new ArrayList<>();
+    try (DirectoryStream<Path> entries = Files.newDirectoryStream(dir.journal())) {
+      for (Path entry : entries) {
+        Matcher name = NAME.matcher(entry.getFileName().toString());
+        if (name.matches()) {
+          segments.add(
+              new Segment(
+                  entry,
+                  Long.parseLong(name.group(1)),
+                  Long.parseLong(name.group(2)),
+                  Long.parseUnsignedLong(name.group(3), 16)));
+        }
+      }
+    } catch (NoSuchFileException e) {
+      return List.of();
+    }
+    segments.sort(Comparator.comparing(Segment::directory));
+    return segments;
+  }
+
+  /** The one queue file: Chronicle's clock is held at 0, so it never starts another. */
+  Path records() {
+    return directory.resolve("19700101F.cq4");
+  }
+
+  Path metadata() {
+    return directory.resolve("metadata.cq4t");
+  }
+
+  /** Ends the segment for good with Chronicle's end-of-file word, and frees all that follows. */
+  void seal(long end, Disk disk) throws IOException {
+    try (FileChannel file = FileChannel.open(records(), WRITE)) {
+      disk.write(
+          file,
+          ByteBuffer.allocate(RecordFormat.WORD_BYTES)
+              .order(LITTLE_ENDIAN)
+              .putInt(0, RecordFormat.SEAL),
+          end);
+      file.truncate(end + RecordFormat.WORD_BYTES);
+      disk.force(file);
+    }
+  }
+
+  /** Removes a segment that holds no record. */
+  void delete() throws IOException {
+    if (Files.isDirectory(directory)) {
+      try (DirectoryStream<Path> files = Files.newDirectoryStream(directory)) {
+        for (Path file : files) {
+          Files.delete(file);
+        }
+      }
+      Files.delete(directory);
+    }
+  }
+}

@@ -1,0 +1,46 @@
+package dev.daybook.journal;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Semaphore;
+
+/** A disk that can fill up, fail a sync, or hold syncs back. */
+final class FaultyDisk extends Disk {
+  volatile boolean full;
+  volatile boolean failNextSync;
+
+  /** The files synced so far, each told by what was last written to it. */
+  final List<String> synced = new CopyOnWriteArrayList<>();
+
+  /** While a test holds this permit, syncs wait. */
+  final Semaphore gate = new Semaphore(1);
+
+  private final Map<FileChannel, String> kinds = new java.util.concurrent.ConcurrentHashMap<>();
+
+  @Override
+  void write(FileChannel file, ByteBuffer bytes, long offset) throws IOException {
+    boolean watermark = offset == 0 && bytes.remaining() == RecordFormat.PAYLOAD_AT;
+    if (full && !watermark) {
+      super.write(file, bytes.limit(bytes.limit() / 2), offset);
+      throw new IOException("No space left on device");
+    }
+    kinds.put(file, watermark ? "watermark" : bytes.isDirect() ? "segment" : "blobs");
+    super.write(file, bytes, offset);
+  }
+
+  @Override
+  void force(FileChannel file) throws IOException {
+    gate.acquireUninterruptibly();
+    gate.release();
+    if (failNextSync) {
+      failNextSync = false;
+      throw new IOException("Input/output error");
+    }
+    super.force(file);
+    synced.add(kinds.get(file));
+  }
+}
