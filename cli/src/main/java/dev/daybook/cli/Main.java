@@ -1,0 +1,50 @@
+package dev.daybook.cli;
+
+import static java.util.Map.entry;
+
+import dev.daybook.cli.cluster.QueueCommand;
+import dev.daybook.cli.cluster.ResourceCommand;
+import dev.daybook.cli.cluster.StatusCommand;
+import dev.daybook.cli.command.Caller;
+import dev.daybook.cli.command.Dispatcher;
+import dev.daybook.cli.command.Subcommand;
+import dev.daybook.cli.job.CancelCommand;
+import dev.daybook.cli.job.EventlogCommand;
+import dev.daybook.cli.job.JobsCommand;
+import dev.daybook.cli.job.UrgencyCommand;
+import dev.daybook.cli.job.WaitCommand;
+import dev.daybook.cli.print.Terminal;
+import dev.daybook.cli.submit.RunCommand;
+import dev.daybook.cli.submit.SubmitCommand;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+
+/** The {@code daybook} command. */
+public final class Main {
+  /** In the order that {@code --help} lists them. */
+  private static final List<Map.Entry<String, Class<? extends Subcommand>>> SUBCOMMANDS =
+      List.of(
+          entry("status", StatusCommand.class),
+          entry("submit", SubmitCommand.class),
+          entry("run", RunCommand.class),
+          entry("jobs", JobsCommand.class),
+          entry("eventlog", EventlogCommand.class),
+          entry("wait", WaitCommand.class),
+          entry("cancel", CancelCommand.class),
+          entry("urgency", UrgencyCommand.class),
+          entry("queue", QueueCommand.class),
+          entry("resource", ResourceCommand.class));
+
+  private Main() {}
+
+  public static void main(String[] args) throws IOException {
+    Caller caller = Caller.ofThisProcess(args.length);
+    System.exit(run(caller, Terminal.ofThisProcess(caller.environment())));
+  }
+
+  /** Runs one command line and returns its exit code. */
+  static int run(Caller caller, Terminal terminal) {
+    return new Dispatcher(SUBCOMMANDS, caller, terminal).run();
+  }
+}

@@ -1,0 +1,89 @@
+package dev.daybook.cli.cluster;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.daybook.cli.print.Table;
+import dev.daybook.cli.print.Terminal;
+import dev.daybook.statemachine.format.Hostlist;
+import dev.daybook.statemachine.format.Sizes;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+
+/** Prints an answer to {@code daybook.resource-list}: as it is, or with like nodes in one row. */
+public final class ResourcePrinter {
+  private static final List<String> STATES = List.of("up", "drained", "down", "shrunk", "excluded");
+  private static final List<String> LIKENESS =
+      List.of("state", "reason", "properties", "cores", "gpus", "memory");
+
+  private final Terminal terminal;
+  private final boolean json;
+
+  public ResourcePrinter(Terminal terminal, boolean json) {
+    this.terminal = terminal;
+    this.json = json;
+  }
+
+  public void print(JsonNode resources) {
+    if (json) {
+      terminal.json(resources);
+      return;
+    }
+    Table table =
+        new Table()
+            .word("STATE")
+            .number("NODES")
+            .number("FREE/CORES")
+            .number("FREE/GPUS")
+            .number("FREE/MEMORY")
+            .text("PROPERTIES")
+            .text("HOSTS")
+            .text("REASON");
+    for (List<JsonNode> nodes : alike(resources.path("nodes"))) {
+      JsonNode first = nodes.get(0);
+      StringJoiner properties = new StringJoiner(",");
+      first.path("properties").forEach(property -> properties.add(property.asText()));
+      table.row(
+          first.path("state").asText(),
+          Integer.toString(nodes.size()),
+          count(nodes, "cores"),
+          count(nodes, "gpus"),
+          memory(nodes),
+          properties.toString(),
+          Hostlist.compress(nodes.stream().map(node -> node.path("host").asText()).toList()),
+          first.path("reason").asText(""));
+    }
+    table.print(terminal);
+  }
+
+  private static List<List<JsonNode>> alike(JsonNode nodes) {
+    Map<List<JsonNode>, List<JsonNode>> groups = new LinkedHashMap<>();
+    for (JsonNode node : nodes) {
+      List<JsonNode> likeness = LIKENESS.stream().map(node::path).toList();
+      groups.computeIfAbsent(likeness, unused -> new ArrayList<>()).add(node);
+    }
+    return groups.values().stream()
+        .sorted(Comparator.comparing(group -> STATES.indexOf(group.get(0).path("state").asText())))
+        .toList();
+  }
+
+  private static String count(List<JsonNode> nodes, String kind) {
+    long total = sum(nodes, kind);
+    return total == 0 ? "" : sum(nodes, "free_" + kind) + "/" + total;
+  }
+
+  private static String memory(List<JsonNode> nodes) {
+    long total = sum(nodes, "memory");
+    return total == 0 ? "" : size(sum(nodes, "free_memory")) + "/" + size(total);
+  }
+
+  private static String size(long megabytes) {
+    return Sizes.format(megabytes << 20);
+  }
+
+  private static long sum(List<JsonNode> nodes, String key) {
+    return nodes.stream().mapToLong(node -> node.path(key).asLong()).sum();
+  }
+}

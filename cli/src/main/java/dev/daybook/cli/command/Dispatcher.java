@@ -1,0 +1,153 @@
+package dev.daybook.cli.command;
+
+import dev.daybook.cli.print.ClosedOutputException;
+import dev.daybook.cli.print.Terminal;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.InvalidPathException;
+import java.nio.file.NoSuchFileException;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import picocli.CommandLine;
+import picocli.CommandLine.Help;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** Parses a command line, runs its subcommand, and turns a failure into a line and an exit code. */
+public final class Dispatcher {
+  private static final int FAILURE = 1;
+  private static final int BAD_USAGE = 2;
+
+  static {
+    // Picocli would otherwise spend start-up time probing for Groovy, java.sql and java.time.
+    System.setProperty("picocli.disable.closures", "true");
+    System.setProperty("picocli.converters.excludes", "java\\.(sql|time)\\..*");
+  }
+
+  private final List<Map.Entry<String, Class<? extends Subcommand>>> subcommands;
+  private final List<String> arguments;
+  private final Terminal terminal;
+  private final Invocation invocation;
+
+  public Dispatcher(
+      List<Map.Entry<String, Class<? extends Subcommand>>> subcommands,
+      Caller caller,
+      Terminal terminal) {
+    this.subcommands = subcommands;
+    this.arguments = caller.arguments();
+    this.terminal = terminal;
+    this.invocation = new Invocation(caller, terminal);
+  }
+
+  /** Returns the exit code. */
+  public int run() {
+    try (invocation) {
+      int code = parseAndRun();
+      terminal.flush();
+      return code;
+    } catch (ClosedOutputException e) {
+      return 0;
+    } catch (ParameterException e) {
+      return fail(e, explainUsage(e), BAD_USAGE);
+    } catch (UsageException e) {
+      return fail(e, explain(e), BAD_USAGE);
+    } catch (InvalidPathException e) {
+      return fail(e, e.getMessage() + "; try LC_ALL=C.UTF-8", FAILURE);
+    } catch (UncheckedIOException e) {
+      return fail(e, explain(Objects.requireNonNull(e.getCause())), FAILURE);
+    } catch (IOException | RuntimeException e) {
+      return fail(e, explain(e), FAILURE);
+    }
+  }
+
+  private int parseAndRun() throws IOException {
+    List<CommandLine> path =
+        parser().parseArgs(arguments.toArray(new String[0])).asCommandLineList();
+    CommandLine invoked = path.get(path.size() - 1);
+    if (invocation.version) {
+      String version = Dispatcher.class.getPackage().getImplementationVersion();
+      terminal.line("daybook " + Objects.requireNonNullElse(version, "(not packaged)"));
+      return 0;
+    }
+    if (path.stream().anyMatch(CommandLine::isUsageHelpRequested)) {
+      printHelp(invoked);
+      return 0;
+    }
+    if (path.size() == 1) {
+      throw new ParameterException(invoked, "name a command");
+    }
+    Subcommand subcommand = invoked.getCommand();
+    return subcommand.run(invocation);
+  }
+
+  /** Reading a subcommand's annotations is slow, so only the one that is invoked is registered. */
+  private CommandLine parser() {
+    CommandLine parser = new CommandLine(invocation);
+    String name = subcommandName();
+    boolean known = subcommands.stream().anyMatch(subcommand -> subcommand.getKey().equals(name));
+    for (var subcommand : subcommands) {
+      if (!known || subcommand.getKey().equals(name)) {
+        parser.addSubcommand(subcommand.getKey(), subcommand.getValue());
+      }
+    }
+    parser.setExpandAtFiles(false).setOverwrittenOptionsAllowed(true);
+    for (CommandLine subcommand : parser.getSubcommands().values()) {
+      subcommand.setStopAtPositional(subcommand.getCommand() instanceof TakesCommand);
+    }
+    return parser;
+  }
+
+  private String subcommandName() {
+    int at = 0;
+    while (at < arguments.size() && arguments.get(at).startsWith("--")) {
+      if (arguments.get(at).equals("--help")) {
+        return "";
+      }
+      at += arguments.get(at).equals("--state") ? 2 : 1;
+    }
+    return at < arguments.size() ? arguments.get(at) : "";
+  }
+
+  private void printHelp(CommandLine command) {
+    command
+        .getCommandSpec()
+        .usageMessage()
+        .abbreviateSynopsis(true)
+        .sortOptions(false)
+        .longOptionsMaxWidth(24)
+        .footerHeading("%nExamples:%n");
+    command.getUsageMessage(Help.Ansi.OFF).lines().forEach(terminal::line);
+  }
+
+  private static String explainUsage(ParameterException e) {
+    String help = "see " + e.getCommandLine().getCommandSpec().qualifiedName() + " --help";
+    if (e instanceof UnmatchedArgumentException unmatched && !unmatched.getUnmatched().isEmpty()) {
+      boolean wantsCommand = !e.getCommandLine().getSubcommands().isEmpty();
+      String kind = unmatched.isUnknownOption() ? "option" : wantsCommand ? "command" : "argument";
+      return "unknown " + kind + " '" + unmatched.getUnmatched().get(0) + "'; " + help;
+    }
+    return e.getMessage() + "; " + help;
+  }
+
+  /** Daybook's own exceptions are worded for users. Others need some help. */
+  private static String explain(Exception e) {
+    if (e instanceof NoSuchFileException) {
+      return e.getMessage() + ": no such file";
+    }
+    if (e instanceof AccessDeniedException) {
+      return e.getMessage() + ": permission denied";
+    }
+    boolean worded = e instanceof IOException || e.getClass().getName().startsWith("dev.daybook.");
+    return worded && e.getMessage() != null ? e.getMessage() : e + "; --debug shows where";
+  }
+
+  private int fail(Exception e, String message, int code) {
+    terminal.message(message);
+    if (invocation.debug) {
+      terminal.stackTrace(e);
+    }
+    return code;
+  }
+}

@@ -1,0 +1,31 @@
+package dev.daybook.cli.job;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.daybook.cli.print.Terminal;
+import dev.daybook.cli.print.Text;
+import dev.daybook.statemachine.format.Json;
+import java.util.Map;
+
+/** Prints RFC 18 events, one a line: as they are, or with a local time and KEY=VALUE context. */
+public final class EventlogPrinter {
+  private final Terminal terminal;
+  private final boolean json;
+
+  public EventlogPrinter(Terminal terminal, boolean json) {
+    this.terminal = terminal;
+    this.json = json;
+  }
+
+  public void print(JsonNode event) {
+    if (json) {
+      terminal.json(event);
+      return;
+    }
+    StringBuilder line = new StringBuilder(Text.time(event.path("timestamp").asDouble()));
+    line.append(' ').append(event.path("name").asText());
+    for (Map.Entry<String, JsonNode> entry : event.path("context").properties()) {
+      line.append(' ').append(entry.getKey()).append('=').append(Json.text(entry.getValue()));
+    }
+    terminal.line(line.toString());
+  }
+}

@@ -1,0 +1,128 @@
+package dev.daybook.cli.job;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.daybook.backend.protocol.Client;
+import dev.daybook.backend.protocol.ConnectionException;
+import dev.daybook.backend.protocol.Errno;
+import dev.daybook.cli.command.FailureException;
+import dev.daybook.cli.command.Invocation;
+import dev.daybook.cli.print.Terminal;
+import dev.daybook.statemachine.format.JobId;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
+
+/** Follows jobs to their end, through any restart of the backend. */
+public final class Follower {
+  private static final String WATCH = "job-info.eventlog-watch";
+  private static final int PATIENCE_SECONDS = 120;
+  private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+  /** The flag that waits for an eventlog to be created: the output's comes after {@code start}. */
+  private static final int WAIT_CREATE = 1;
+
+  private final Invocation invocation;
+  private final Terminal terminal;
+  private boolean watchingOutput;
+
+  public Follower(Invocation invocation) {
+    this.invocation = invocation;
+    this.terminal = invocation.terminal();
+  }
+
+  /** Waits for the jobs to end, and returns the highest of their exit codes. */
+  public int await(List<JobId> ids) {
+    List<Progress> jobs = ids.stream().map(id -> new Progress(id, terminal)).toList();
+    throughRestarts(() -> watchAll(jobs));
+    return jobs.stream().mapToInt(Progress::exitCode).max().orElse(0);
+  }
+
+  /** Shows a job's output until it ends, and returns its exit code. */
+  public int attach(JobId id) {
+    var job = new Progress(id, terminal);
+    var output = new LiveOutput(terminal);
+    throughRestarts(() -> watchWithOutput(job, output));
+    return job.exitCode();
+  }
+
+  /** Cancels the jobs that have not ended. Has its own connection, so any thread may call it. */
+  public void cancel(List<JobId> ids, String note) {
+    if (ids.isEmpty()) {
+      return;
+    }
+    try (Client client = patiently(invocation::connect)) {
+      client.pipeline(
+          "job-manager.raise",
+          ids,
+          JobIds.WINDOW,
+          id -> CancelCommand.cancellation(JobIds.request(id), note),
+          (id, answer) -> {
+            if (answer.errnum() != 0 && answer.errnum() != Errno.ENOENT) {
+              terminal.message(JobIds.refusal(id, answer, terminal));
+            }
+          });
+    }
+  }
+
+  private void watchAll(List<Progress> jobs) {
+    Client client = invocation.client();
+    for (Progress job : jobs) {
+      if (!job.isOver()) {
+        job.rewind();
+        client.subscribe(WATCH, watch(job, "eventlog", 0), job::accept);
+        client.awaitAtMost(JobIds.WINDOW - 1);
+      }
+    }
+    client.awaitAtMost(0);
+  }
+
+  private void watchWithOutput(Progress job, LiveOutput output) {
+    Client client = invocation.client();
+    job.rewind();
+    output.rewind();
+    watchingOutput = output.isOver();
+    client.subscribe(
+        WATCH,
+        watch(job, "eventlog", 0),
+        response -> {
+          job.accept(response);
+          if (job.hasStarted() && !watchingOutput) {
+            watchingOutput = true;
+            client.subscribe(WATCH, watch(job, "guest.output", WAIT_CREATE), output::accept);
+          }
+        });
+    client.awaitAtMost(0);
+  }
+
+  private static JsonNode watch(Progress job, String path, int flags) {
+    return JobIds.request(job.id()).put("path", path).put("flags", flags);
+  }
+
+  private void throughRestarts(Runnable watch) {
+    invocation.client(); // A backend that was never there is not waited for.
+    while (true) {
+      try {
+        watch.run();
+        return;
+      } catch (ConnectionException e) {
+        terminal.message("lost the backend; waiting " + PATIENCE_SECONDS + "s for it to return");
+        invocation.close();
+        patiently(invocation::client);
+      }
+    }
+  }
+
+  private static Client patiently(Supplier<Client> connect) {
+    long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(PATIENCE_SECONDS);
+    while (System.nanoTime() - deadline < 0) {
+      try {
+        return connect.get();
+      } catch (ConnectionException e) {
+        LockSupport.parkNanos(RETRY_NANOS);
+      }
+    }
+    throw new FailureException(
+        "the backend did not return; jobs go on without it, so use daybook wait once it is back");
+  }
+}

@@ -1,0 +1,56 @@
+package dev.daybook.cli.job;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.daybook.backend.protocol.Errno;
+import dev.daybook.backend.protocol.Message;
+import dev.daybook.cli.command.FailureException;
+import dev.daybook.cli.command.Invocation;
+import dev.daybook.cli.command.UsageException;
+import dev.daybook.cli.print.Terminal;
+import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Json;
+import java.util.List;
+
+/** Job ids as they are typed, and as they travel in JSON. */
+public final class JobIds {
+  /** How many requests about different jobs may be unanswered at once. */
+  static final int WINDOW = 64;
+
+  static final String UNKNOWN = "no such job; see daybook jobs -a";
+
+  private JobIds() {}
+
+  /** An id in any of its forms, or {@code last} for the caller's newest job. */
+  public static JobId resolve(String typed, Invocation invocation) {
+    if (!typed.equalsIgnoreCase("last")) {
+      return UsageException.parsing("ID", typed, JobId::parse);
+    }
+    JsonNode request = Json.object().put("slice", "[:1]");
+    JsonNode newest = invocation.client().call("job-manager.history.get", request).path("jobs");
+    if (newest.isEmpty()) {
+      throw new FailureException("there is no last job: you have not submitted one");
+    }
+    return read(newest.get(0));
+  }
+
+  /** Resolves them all first, so that a mistyped id stops the command before it does anything. */
+  static List<JobId> resolve(List<String> typed, Invocation invocation) {
+    return typed.stream().map(id -> resolve(id, invocation)).distinct().toList();
+  }
+
+  public static JobId read(JsonNode id) {
+    return new JobId(id.asLong());
+  }
+
+  /** The start of a request about one job. */
+  static ObjectNode request(JobId id) {
+    return Json.object().put("id", id.value());
+  }
+
+  /** Why a request about this job was refused, as a line that names the job. */
+  static String refusal(JobId id, Message refusal, Terminal terminal) {
+    boolean bare = refusal.errnum() == Errno.ENOENT && !refusal.payload().hasRemaining();
+    return terminal.id(id) + ": " + (bare ? UNKNOWN : refusal.errorText());
+  }
+}

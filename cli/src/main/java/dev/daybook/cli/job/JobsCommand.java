@@ -1,0 +1,108 @@
+package dev.daybook.cli.job;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.daybook.backend.protocol.Message;
+import dev.daybook.cli.command.Invocation;
+import dev.daybook.cli.command.JsonOption;
+import dev.daybook.cli.command.Subcommand;
+import dev.daybook.cli.command.UsageException;
+import dev.daybook.cli.print.Terminal;
+import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Json;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code daybook jobs}. */
+@Command(
+    description = "List jobs: your active ones, unless an option says otherwise.",
+    footer = {"  daybook jobs -A -f pending -q batch", "  daybook jobs --json last"})
+public final class JobsCommand implements Subcommand {
+  private static final int TABLE_ROWS = 1000;
+
+  @Mixin JobFilter filter = new JobFilter();
+  @Mixin JsonOption json = new JsonOption();
+
+  @Option(
+      names = {"-c", "--count"},
+      paramLabel = "N",
+      description = "List at most N jobs; 0 is no limit. Default: 1000, or no limit with --json.")
+  @Nullable Integer count;
+
+  @Parameters(paramLabel = "ID", description = "List just these jobs, whatever their state.")
+  List<String> ids = new ArrayList<>();
+
+  private long matched;
+
+  @Override
+  public int run(Invocation invocation) {
+    double now = System.currentTimeMillis() / 1000.0;
+    var printer = new JobsPrinter(invocation.terminal(), json.isSet(), now);
+    return ids.isEmpty() ? listMatching(invocation, printer) : listNamed(invocation, printer);
+  }
+
+  private int listMatching(Invocation invocation, JobsPrinter printer) {
+    int limit = Objects.requireNonNullElse(count, json.isSet() ? 0 : TABLE_ROWS);
+    if (limit < 0 || limit == Integer.MAX_VALUE) {
+      throw new UsageException("--count: give a number of jobs, or 0 for no limit");
+    }
+    // One job more than the limit shows whether the list was cut.
+    ObjectNode request = Json.object().put("max_entries", limit == 0 ? 0 : limit + 1);
+    request.set("constraint", filter.constraint(invocation.caller().userid()));
+    printer.attributes().forEach(request.putArray("attrs")::add);
+    invocation.client().stream("job-list.list", request, batch -> add(batch, limit, printer));
+    printer.finish();
+    if (limit != 0 && matched > limit) {
+      invocation.terminal().message("only the first " + limit + " are shown; --count 0 lists all");
+    }
+    return 0;
+  }
+
+  private void add(JsonNode batch, int limit, JobsPrinter printer) {
+    for (JsonNode job : batch.path("jobs")) {
+      matched++;
+      if (limit == 0 || matched <= limit) {
+        printer.add(job);
+      }
+    }
+  }
+
+  private int listNamed(Invocation invocation, JobsPrinter printer) {
+    if (filter.narrows()) {
+      throw new UsageException("give either job ids or filters, not both");
+    }
+    Terminal terminal = invocation.terminal();
+    List<JobId> jobs = JobIds.resolve(ids, invocation);
+    Map<JobId, Message> answers = new HashMap<>();
+    invocation
+        .client()
+        .pipeline("job-list.list-id", jobs, JobIds.WINDOW, id -> ask(id, printer), answers::put);
+    for (JobId id : jobs) {
+      Message answer = Objects.requireNonNull(answers.get(id));
+      if (answer.errnum() == 0) {
+        printer.add(answer.json().path("job"));
+        matched++;
+      } else {
+        terminal.message(JobIds.refusal(id, answer, terminal));
+      }
+    }
+    if (matched > 0) {
+      printer.finish();
+    }
+    return matched == jobs.size() ? 0 : 1;
+  }
+
+  private static JsonNode ask(JobId id, JobsPrinter printer) {
+    ObjectNode request = JobIds.request(id);
+    printer.attributes().forEach(request.putArray("attrs")::add);
+    return request;
+  }
+}

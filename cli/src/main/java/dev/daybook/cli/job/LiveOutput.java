@@ -1,0 +1,83 @@
+package dev.daybook.cli.job;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.daybook.backend.protocol.Errno;
+import dev.daybook.backend.protocol.Message;
+import dev.daybook.cli.print.Terminal;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.Map;
+
+/**
+ * Passes on a job's output events (RFC 24), each byte once. It counts bytes rather than events,
+ * because a restarted backend may cut the same output into other pieces.
+ */
+final class LiveOutput {
+  private final Terminal terminal;
+  private final Map<String, Long> positions = new HashMap<>();
+  private final Map<String, Long> shown = new HashMap<>();
+  private boolean over;
+
+  LiveOutput(Terminal terminal) {
+    this.terminal = terminal;
+  }
+
+  boolean isOver() {
+    return over;
+  }
+
+  /** A new watch starts again from the first byte. */
+  void rewind() {
+    positions.clear();
+  }
+
+  void accept(Message response) {
+    if (response.errnum() == 0) {
+      Events.parse(response.json().path("event").asText()).forEach(this::show);
+      return;
+    }
+    over = true;
+    // A simulated job, or one that could not start, has no output to be found.
+    if (response.errnum() != Errno.ENODATA && response.errnum() != Errno.ENOENT) {
+      terminal.message("cannot show the job's output: " + response.errorText());
+    }
+  }
+
+  private void show(JsonNode event) {
+    JsonNode context = event.path("context");
+    switch (event.path("name").asText()) {
+      case "data" -> data(context);
+      case "log" -> {
+        if (advance("log", 1) > 0) {
+          terminal.message(context.path("message").asText());
+        }
+      }
+      default -> {}
+    }
+  }
+
+  private void data(JsonNode context) {
+    String text = context.path("data").asText();
+    boolean base64 = context.path("encoding").asText().equals("base64");
+    byte[] bytes = base64 ? Base64.getDecoder().decode(text) : text.getBytes(UTF_8);
+    String stream = context.path("stream").asText();
+    int unseen = advance(stream + " " + context.path("rank").asText(), bytes.length);
+    byte[] rest = Arrays.copyOfRange(bytes, bytes.length - unseen, bytes.length);
+    if (stream.equals("stderr")) {
+      terminal.passError(rest);
+    } else {
+      terminal.passOutput(rest);
+    }
+  }
+
+  /** Moves on by {@code length} in one source, and returns how much of that is new. */
+  private int advance(String source, int length) {
+    long end = positions.merge(source, (long) length, Long::sum);
+    long unseen = Math.max(0, end - shown.getOrDefault(source, 0L));
+    shown.merge(source, end, Math::max);
+    return (int) unseen;
+  }
+}

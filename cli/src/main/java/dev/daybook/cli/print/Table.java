@@ -1,0 +1,118 @@
+package dev.daybook.cli.print;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Aligned columns that fit the terminal. Only free text is ever cut, so an id or a number can
+ * always be copied. A column with nothing in it is left out.
+ */
+public final class Table {
+  private static final int GAP = 2;
+  private static final int NARROWEST_TEXT = 8;
+
+  /** So that one enormous cell does not pad every row of an unlimited table to its size. */
+  private static final int WIDEST_INNER_TEXT = 200;
+
+  private enum Kind {
+    WORD,
+    NUMBER,
+    TEXT
+  }
+
+  private final List<String> headings = new ArrayList<>();
+  private final List<Kind> kinds = new ArrayList<>();
+  private final List<String[]> rows = new ArrayList<>();
+
+  /** Adds a column that is never cut. */
+  public Table word(String heading) {
+    return column(heading, Kind.WORD);
+  }
+
+  /** Adds a column that is aligned to the right. */
+  public Table number(String heading) {
+    return column(heading, Kind.NUMBER);
+  }
+
+  /** Adds a column that may be cut to fit. */
+  public Table text(String heading) {
+    return column(heading, Kind.TEXT);
+  }
+
+  private Table column(String heading, Kind kind) {
+    headings.add(heading);
+    kinds.add(kind);
+    return this;
+  }
+
+  public void row(String... cells) {
+    String[] row = new String[headings.size()];
+    for (int column = 0; column < row.length; column++) {
+      row[column] = Text.printable(cells[column]);
+    }
+    rows.add(row);
+  }
+
+  public void print(Terminal terminal) {
+    int[] widths = naturalWidths();
+    narrow(widths, terminal.columns());
+    terminal.line(format(headings.toArray(new String[0]), widths));
+    for (String[] row : rows) {
+      terminal.line(format(row, widths));
+    }
+  }
+
+  /** Zero for a column that is left out. */
+  private int[] naturalWidths() {
+    int[] widths = new int[headings.size()];
+    for (int column = 0; column < widths.length; column++) {
+      int width = 0;
+      for (String[] row : rows) {
+        width = Math.max(width, Text.width(row[column]));
+      }
+      if (kinds.get(column) == Kind.TEXT && column < widths.length - 1) {
+        width = Math.min(width, WIDEST_INNER_TEXT);
+      }
+      if (width > 0 || rows.isEmpty()) {
+        widths[column] = Math.max(width, headings.get(column).length());
+      }
+    }
+    return widths;
+  }
+
+  /** Takes from the widest text until the table fits or nothing more can give. */
+  private void narrow(int[] widths, int columns) {
+    int total = -GAP;
+    for (int width : widths) {
+      total += width == 0 ? 0 : width + GAP;
+    }
+    for (; total > columns; total--) {
+      int widest = -1;
+      for (int column = 0; column < widths.length; column++) {
+        boolean canGive = kinds.get(column) == Kind.TEXT && widths[column] > NARROWEST_TEXT;
+        if (canGive && (widest < 0 || widths[column] > widths[widest])) {
+          widest = column;
+        }
+      }
+      if (widest < 0) {
+        return;
+      }
+      widths[widest]--;
+    }
+  }
+
+  private String format(String[] row, int[] widths) {
+    StringBuilder line = new StringBuilder();
+    int blanks = 0; // written only when something follows them
+    for (int column = 0; column < row.length; column++) {
+      if (widths[column] > 0) {
+        String cell = Text.shorten(row[column], widths[column]);
+        int padding = widths[column] - Text.width(cell);
+        int before = kinds.get(column) == Kind.NUMBER ? padding : 0;
+        line.append(" ".repeat(blanks + before)).append(cell);
+        blanks = padding - before + GAP;
+      }
+    }
+    return line.toString().stripTrailing();
+  }
+}

@@ -1,0 +1,234 @@
+package dev.daybook.cli.submit;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.daybook.cli.command.UsageException;
+import dev.daybook.statemachine.format.ConstraintQuery;
+import dev.daybook.statemachine.format.FormatException;
+import dev.daybook.statemachine.format.Fsd;
+import dev.daybook.statemachine.format.Json;
+import dev.daybook.statemachine.format.Times;
+import dev.daybook.statemachine.format.Timestamp;
+import dev.daybook.statemachine.jobspec.Dependency;
+import java.math.BigDecimal;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that fill in a jobspec's {@code attributes}. Values wait as text for {cc}. */
+final class AttributeOptions {
+  @Option(
+      names = {"-t", "--time-limit"},
+      paramLabel = "DURATION",
+      description = "End the job after this long, such as 90s or 2h. A bare number is minutes.")
+  @Nullable String timeLimit;
+
+  @Option(
+      names = {"-q", "--queue"},
+      paramLabel = "NAME",
+      description = "Submit to this queue.")
+  @Nullable String queue;
+
+  @Option(
+      names = {"-B", "--bank"},
+      paramLabel = "NAME",
+      description = "Charge this bank.")
+  @Nullable String bank;
+
+  @Option(names = "--job-name", paramLabel = "NAME", description = "Default: the command's name.")
+  @Nullable String name;
+
+  @Option(
+      names = "--dependency",
+      paramLabel = "SCHEME:ID",
+      description =
+          "Wait for another job: after, afterany, afterok, afternotok or afterexcept, with an id"
+              + " or 'last'; or singleton.")
+  List<String> dependencies = new ArrayList<>();
+
+  @Option(
+      names = "--begin-time",
+      paramLabel = "TIME",
+      description = "Start no earlier than this, such as +1h or 2030-01-31T08:00.")
+  @Nullable String beginTime;
+
+  @Option(
+      names = "--requires",
+      paramLabel = "QUERY",
+      description = "Use only such nodes, as in 'ssd and not host:node[0-3]'.")
+  List<String> requirements = new ArrayList<>();
+
+  @Option(
+      names = "--output",
+      paramLabel = "FILE",
+      description = "Write the job's output here. {{id}} stands for its id.")
+  @Nullable String output;
+
+  @Option(names = "--error", paramLabel = "FILE", description = "Write its stderr here instead.")
+  @Nullable String error;
+
+  @Option(names = "--cwd", paramLabel = "DIR", description = "Run here. Default: this directory.")
+  @Nullable String directory;
+
+  @Option(
+      names = "--env",
+      paramLabel = "RULE",
+      description =
+          "Change the environment, which starts as yours: VAR=VALUE sets, -PATTERN removes,"
+              + " PATTERN copies, and ^FILE reads more rules.")
+  List<String> environmentRules = new ArrayList<>();
+
+  @Option(names = "--resilient", description = "Go on after losing any node but the first.")
+  boolean resilient;
+
+  @Option(
+      names = "--simulate",
+      paramLabel = "DURATION",
+      description = "Hold the resources for this long without starting a process.")
+  @Nullable String simulate;
+
+  @Option(
+      names = {"-S", "--setattr"},
+      paramLabel = "KEY[=VALUE]",
+      description = "Set any attribute, under system unless KEY starts with 'user.'.")
+  List<String> settings = new ArrayList<>();
+
+  void apply(ObjectNode attributes, Expansion words) {
+    ObjectNode system = child(attributes, "system");
+    describe(system, words);
+    constrain(system, words);
+    prepareProcess(system, words);
+    for (String setting : settings) {
+      set(attributes, words.text(setting), words);
+    }
+  }
+
+  private void describe(ObjectNode system, Expansion words) {
+    if (timeLimit != null) {
+      system.put("duration", words.value("--time-limit", timeLimit, AttributeOptions::seconds));
+    }
+    if (queue != null) {
+      system.put("queue", words.text(queue));
+    }
+    if (bank != null) {
+      system.put("bank", words.text(bank));
+    }
+    if (name != null) {
+      child(system, "job").put("name", words.text(name));
+    }
+    if (resilient) {
+      system.put("resilient", true);
+    }
+    if (simulate != null) {
+      words.value("--simulate", simulate, Fsd::parse);
+      child(system, "exec", "test").put("run_duration", words.text(simulate).strip());
+    }
+  }
+
+  private void constrain(ObjectNode system, Expansion words) {
+    for (String uri : dependencies) {
+      Dependency dependency = words.value("--dependency", uri, Dependency::parseUri);
+      if (dependency.value().equalsIgnoreCase("last")) {
+        dependency = new Dependency(dependency.scheme(), words.last().f58Plain());
+      }
+      dependenciesOf(system).add(dependency.toJson());
+    }
+    if (beginTime != null) {
+      Timestamp time =
+          words.value(
+              "--begin-time",
+              beginTime,
+              text -> Times.parse(text, words.now(), ZoneId.systemDefault()));
+      String seconds = BigDecimal.valueOf(time.micros(), 6).stripTrailingZeros().toPlainString();
+      String value = seconds.contains(".") ? seconds : seconds + ".0";
+      dependenciesOf(system).add(new Dependency("begin-time", value).toJson());
+    }
+    if (!requirements.isEmpty()) {
+      String query = String.join(" ", requirements);
+      system.set("constraints", words.value("--requires", query, ConstraintQuery::parse));
+    }
+  }
+
+  private void prepareProcess(ObjectNode system, Expansion words) {
+    String here = words.caller().directory();
+    if (directory != null) {
+      String path = words.caller().expandHome(words.text(directory));
+      system.put("cwd", path.startsWith("/") ? path : here + "/" + path);
+    } else if (!system.has("cwd")) {
+      system.put("cwd", here);
+    }
+    if (!system.has("environment")) {
+      words.caller().environment().forEach(child(system, "environment")::put);
+    }
+    var rules = new EnvironmentRules(system, words);
+    environmentRules.forEach(rule -> rules.apply(words.text(rule)));
+    // To Flux, these two names mean the default: output that stays with the job.
+    if (output != null && !output.equals("none") && !output.equals("kvs")) {
+      redirect(system, "stdout", words.text(output));
+    }
+    if (error != null) {
+      redirect(system, "stderr", words.text(error));
+    }
+  }
+
+  private static void redirect(ObjectNode system, String stream, String path) {
+    child(system, "shell", "options", "output", stream).put("type", "file").put("path", path);
+  }
+
+  private static double seconds(String limit) {
+    return Fsd.seconds(Fsd.parse(limit.strip().matches(".*[0-9.]") ? limit.strip() + "m" : limit));
+  }
+
+  private static void set(ObjectNode attributes, String setting, Expansion words) {
+    String[] keyAndValue = setting.split("=", 2);
+    boolean fromFile = setting.startsWith("^");
+    List<String> path = pathOf(keyAndValue[0].substring(fromFile ? 1 : 0));
+    if (path.contains("") || (fromFile && keyAndValue.length == 1)) {
+      throw new UsageException("--setattr: expected KEY=VALUE or ^KEY=FILE, not '" + setting + "'");
+    }
+    String text = keyAndValue.length == 1 ? "1" : keyAndValue[1];
+    JsonNode value =
+        fromFile
+            ? UsageException.parsing("--setattr: " + text, words.fileText(text), Json::parse)
+            : jsonOrString(text);
+    String[] parents = path.subList(0, path.size() - 1).toArray(new String[0]);
+    child(attributes, parents).set(path.get(path.size() - 1), value);
+  }
+
+  /** A key's steps from {@code attributes}. */
+  private static List<String> pathOf(String key) {
+    boolean rooted = key.matches("(attributes|system|user|)\\..*");
+    String path = rooted ? key.replaceFirst("^(attributes)?\\.", "") : "system." + key;
+    return List.of(path.split("\\.", -1));
+  }
+
+  private static JsonNode jsonOrString(String text) {
+    try {
+      return Json.parse(text);
+    } catch (FormatException notJson) {
+      return Json.object().textNode(text);
+    }
+  }
+
+  private static ArrayNode dependenciesOf(ObjectNode system) {
+    if (system.hasNonNull("dependencies") && !system.path("dependencies").isArray()) {
+      throw new FormatException("attributes.system.dependencies: expected a list");
+    }
+    return system.withArrayProperty("dependencies");
+  }
+
+  /** The object at the end of a path, made if need be. */
+  static ObjectNode child(ObjectNode root, String... path) {
+    ObjectNode object = root;
+    for (String key : path) {
+      if (object.hasNonNull(key) && !object.path(key).isObject()) {
+        throw new FormatException("the jobspec's '" + key + "' must be an object");
+      }
+      object = object.withObjectProperty(key);
+    }
+    return object;
+  }
+}

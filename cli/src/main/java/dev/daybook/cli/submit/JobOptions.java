@@ -1,0 +1,104 @@
+package dev.daybook.cli.submit;
+
+import static dev.daybook.cli.submit.AttributeOptions.child;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.daybook.backend.protocol.Envelope;
+import dev.daybook.cli.command.FailureException;
+import dev.daybook.cli.command.UsageException;
+import dev.daybook.cli.job.Urgency;
+import dev.daybook.statemachine.format.FormatException;
+import dev.daybook.statemachine.format.Json;
+import dev.daybook.statemachine.jobspec.Submission;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** Everything that {@code submit} and {@code run} say about a job. */
+final class JobOptions {
+  @Mixin ResourceOptions resources = new ResourceOptions();
+  @Mixin AttributeOptions attributes = new AttributeOptions();
+
+  @Option(
+      names = "--urgency",
+      paramLabel = "N",
+      description = "0 to 31, hold (0), default (16) or expedite (31).")
+  String urgency = "default";
+
+  @Option(
+      names = "--cc",
+      paramLabel = "IDSET",
+      description = "Make an array: a job for each index, which is {cc} and $FLUX_JOB_CC to it.")
+  @Nullable String copies;
+
+  @Option(
+      names = "--jobspec",
+      paramLabel = "FILE",
+      description = "Start from this jobspec, in JSON or YAML; - is standard input.")
+  @Nullable String file;
+
+  @Option(names = "--dry-run", description = "Print the jobspec instead of submitting it.")
+  boolean dryRun;
+
+  @Parameters(paramLabel = "COMMAND", description = "The program to run, and its arguments.")
+  List<String> command = new ArrayList<>();
+
+  /** A fresh jobspec, which the backend has yet to check. */
+  ObjectNode jobspec(Expansion words) {
+    ObjectNode jobspec = file == null ? resources.newJobspec(words) : read(words.text(file), words);
+    if (file == null || !command.isEmpty()) {
+      setCommand(jobspec, words);
+    }
+    resources.applySystemCores(jobspec, child(jobspec, "attributes", "system"), words);
+    attributes.apply(child(jobspec, "attributes"), words);
+    return jobspec;
+  }
+
+  /** The body of a request to submit it. */
+  JsonNode request(ObjectNode jobspec, Expansion words) {
+    return Json.object()
+        .put("J", Envelope.wrap(Json.bytes(jobspec), words.caller().userid()))
+        .put("urgency", Urgency.parse(words.text(urgency)))
+        .put("flags", 0);
+  }
+
+  /** Refuses what the backend would refuse on sight, for a dry run. */
+  ObjectNode checked(ObjectNode jobspec, Expansion words) {
+    Urgency.parse(words.text(urgency));
+    Submission.parse(jobspec);
+    return jobspec;
+  }
+
+  private ObjectNode read(String name, Expansion words) {
+    resources.requireNone();
+    String source = name.equals("-") ? "standard input" : name;
+    try {
+      JsonNode jobspec = Json.parseYaml(words.file(name));
+      if (!jobspec.isObject()) {
+        throw new FormatException("expected a jobspec, with version, resources and tasks");
+      }
+      return (ObjectNode) jobspec;
+    } catch (FormatException e) {
+      throw new FailureException(source + ": " + e.getMessage());
+    }
+  }
+
+  private void setCommand(ObjectNode jobspec, Expansion words) {
+    if (command.isEmpty() && attributes.simulate == null) {
+      throw new UsageException("name a command to run, or give --jobspec or --simulate");
+    }
+    JsonNode task = jobspec.path("tasks").path(0);
+    if (!task.isObject()) {
+      throw new FormatException("the jobspec has no task to give the command to");
+    }
+    ArrayNode arguments = ((ObjectNode) task).putArray("command");
+    for (String word : command.isEmpty() ? List.of("simulated") : command) {
+      arguments.add(words.text(word));
+    }
+  }
+}

@@ -1,0 +1,127 @@
+package dev.daybook.cli.submit;
+
+import static dev.daybook.cli.submit.AttributeOptions.child;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.daybook.backend.protocol.Client;
+import dev.daybook.backend.protocol.ConnectionException;
+import dev.daybook.backend.protocol.Message;
+import dev.daybook.cli.command.FailureException;
+import dev.daybook.cli.command.Invocation;
+import dev.daybook.cli.command.UsageException;
+import dev.daybook.cli.job.JobIds;
+import dev.daybook.statemachine.format.FormatException;
+import dev.daybook.statemachine.format.IdSet;
+import dev.daybook.statemachine.format.JobId;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.UUID;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Sends a job, or each job of an array, to the backend. */
+final class Submitter {
+  private static final int MAX_ARRAY_JOBS = 10_000_000;
+
+  /**
+   * Enough to fill the backend's group commits, and few enough for their answers to fit a socket.
+   */
+  private static final int WINDOW = 256;
+
+  private final JobOptions options;
+  private final Invocation invocation;
+  private final Expansion words;
+  private final int[] indexes;
+  private final @Nullable String arrayId;
+  private volatile boolean stopped;
+  private @Nullable String refusal;
+  private int acknowledged;
+
+  Submitter(JobOptions options, Invocation invocation) {
+    this.options = options;
+    this.invocation = invocation;
+    this.words = new Expansion(invocation);
+    this.indexes = options.copies == null ? new int[] {0} : indexes(options.copies);
+    this.arrayId = options.copies == null ? null : UUID.randomUUID().toString();
+  }
+
+  private static int[] indexes(String typed) {
+    IdSet indexes = UsageException.parsing("--cc", typed, IdSet::parse);
+    if (indexes.isEmpty() || indexes.size() > MAX_ARRAY_JOBS) {
+      throw new UsageException("--cc: expected from 1 to " + MAX_ARRAY_JOBS + " indexes");
+    }
+    return indexes.stream().toArray();
+  }
+
+  /** Prints the jobspecs and submits nothing. */
+  void print() {
+    for (int index : indexes) {
+      invocation.terminal().json(options.checked(jobspec(index), words));
+    }
+  }
+
+  /** Hands over each id as it is acknowledged. The first refusal stops the rest of an array. */
+  void submit(Consumer<JobId> onAcknowledged) {
+    // Bad usage is reported before a missing backend is, and 'last' is found before it changes.
+    JsonNode first = request(indexes[0]);
+    Client client = invocation.client();
+    try {
+      client.pipeline(
+          "job-ingest.submit",
+          this::remaining,
+          WINDOW,
+          index -> index == indexes[0] ? first : request(index),
+          (index, answer) -> accept(index, answer, onAcknowledged));
+    } catch (UsageException | FormatException | FailureException | UncheckedIOException e) {
+      client.awaitAtMost(0); // The jobs before this one exist, so their ids are owed.
+      throw e;
+    } catch (ConnectionException e) {
+      throw new FailureException(
+          "lost the backend" + tally() + "; see daybook jobs before you submit again");
+    }
+    if (refusal != null) {
+      throw new FailureException(refusal + tally());
+    }
+  }
+
+  /** Sends no more jobs. Any thread may call this. */
+  void stop() {
+    stopped = true;
+  }
+
+  private Iterator<Integer> remaining() {
+    return Arrays.stream(indexes).takeWhile(unused -> !stopped).iterator();
+  }
+
+  private void accept(int index, Message answer, Consumer<JobId> onAcknowledged) {
+    if (answer.errnum() == 0) {
+      acknowledged++;
+      onAcknowledged.accept(JobIds.read(answer.json().path("id")));
+    } else if (refusal == null) {
+      refusal = (arrayId == null ? "" : "--cc " + index + ": ") + answer.errorText();
+      stop();
+    }
+  }
+
+  private String tally() {
+    return arrayId == null ? "" : " (" + acknowledged + " of " + indexes.length + " acknowledged)";
+  }
+
+  private JsonNode request(int index) {
+    return options.request(jobspec(index), words);
+  }
+
+  private ObjectNode jobspec(int index) {
+    if (arrayId == null) {
+      return options.jobspec(words);
+    }
+    words.select(index);
+    ObjectNode jobspec = options.jobspec(words);
+    ObjectNode system = child(jobspec, "attributes", "system");
+    child(system, "array").put("id", arrayId).put("index", index);
+    child(system, "environment").put("FLUX_JOB_CC", Integer.toString(index));
+    return jobspec;
+  }
+}
