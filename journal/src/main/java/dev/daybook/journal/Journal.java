@@ -80,7 +80,7 @@ public final class Journal implements AutoCloseable {
       new Watermark(segment.epoch(), recovery.lastSeq()).writeTo(watermark, disk);
       disk.force(watermark);
       writer = SegmentWriter.create(dir, segment, disk);
-      recovery.removeEmptyTail();
+      recovery.removeEmptySegments();
     } catch (IOException e) {
       watermark.close();
       if (writer == null) {
@@ -161,7 +161,7 @@ public final class Journal implements AutoCloseable {
 
   /** A sentence on the torn tail that this start dropped, if it dropped one. Any thread. */
   public Optional<String> droppedTail() {
-    return recovery.tail().flatMap(Recovery.Tail::dropped);
+    return recovery.dropped();
   }
 
   /**

@@ -30,15 +30,17 @@ import java.util.Optional;
  *
  * @param epoch the highest epoch used so far
  * @param lastSeq the last record that is kept
+ * @param empty the segments after the tail, which hold no valid record
  */
-record Recovery(long epoch, long lastSeq, Optional<Tail> tail) {
+record Recovery(
+    long epoch, long lastSeq, Optional<String> dropped, Optional<Tail> tail, List<Segment> empty) {
   /**
-   * The last segment.
+   * The last segment that holds a record.
    *
    * @param syncedEnd the offset up to which the watermark vouches for it
    * @param end the offset up to which it is kept
    */
-  record Tail(Segment segment, long syncedEnd, long end, Optional<String> dropped) {}
+  record Tail(Segment segment, long syncedEnd, long end) {}
 
   static Recovery inspect(StateDirectory dir) throws IOException {
     Watermark mark = Watermark.read(dir);
@@ -47,22 +49,44 @@ record Recovery(long epoch, long lastSeq, Optional<Tail> tail) {
       if (mark.seq() > 0) {
         throw JournalException.missing(dir, 1, mark.seq());
       }
-      return new Recovery(mark.epoch(), 0, Optional.empty());
+      return new Recovery(mark.epoch(), 0, Optional.empty(), Optional.empty(), List.of());
     }
     Segment last = segments.get(segments.size() - 1);
     try (SegmentScanner scan = new SegmentScanner(last)) {
-      long syncedEnd = 0;
-      for (JournalRecord record = scan.next(); record != null; record = scan.next()) {
-        if (record.seq() <= mark.seq()) {
-          syncedEnd = scan.offset();
-        }
-      }
+      Tail tail = scanToEnd(scan, mark.seq());
       long lastSeq = scan.nextSeq() - 1;
-      if (lastSeq < mark.seq()) {
-        throw scan.loss(mark.seq());
+      long epoch = Math.max(mark.epoch(), last.epoch());
+      Optional<Tail> kept =
+          lastSeq >= last.firstSeq() ? Optional.of(tail) : unsealedTail(segments, lastSeq);
+      List<Segment> empty =
+          segments.stream().filter(segment -> segment.firstSeq() > lastSeq).toList();
+      return new Recovery(epoch, lastSeq, describeTornTail(scan), kept, empty);
+    }
+  }
+
+  private static Tail scanToEnd(SegmentScanner scan, long durableSeq) throws IOException {
+    long syncedEnd = 0;
+    for (JournalRecord record = scan.next(); record != null; record = scan.next()) {
+      if (record.seq() <= durableSeq) {
+        syncedEnd = scan.offset();
       }
-      Tail tail = new Tail(last, syncedEnd, scan.offset(), describeTornTail(scan));
-      return new Recovery(Math.max(mark.epoch(), last.epoch()), lastSeq, Optional.of(tail));
+    }
+    if (scan.nextSeq() <= durableSeq) {
+      throw scan.loss(durableSeq);
+    }
+    return new Tail(scan.segment(), syncedEnd, scan.offset());
+  }
+
+  /** A crash in the middle of a roll leaves an empty segment, and the one before it unsealed. */
+  private static Optional<Tail> unsealedTail(List<Segment> segments, long lastSeq)
+      throws IOException {
+    Optional<Segment> before =
+        segments.stream().filter(segment -> segment.firstSeq() <= lastSeq).reduce((a, b) -> b);
+    if (before.isEmpty() || before.get().isSealed()) {
+      return Optional.empty();
+    }
+    try (SegmentScanner scan = new SegmentScanner(before.get())) {
+      return Optional.of(scanToEnd(scan, lastSeq));
     }
   }
 
@@ -102,15 +126,14 @@ record Recovery(long epoch, long lastSeq, Optional<Tail> tail) {
 
   /** Makes the kept records durable, and frees the rest of their segment. Safe to repeat. */
   void settleTail(Disk disk) throws IOException {
+    for (Segment segment : empty) {
+      // The directory stays until its successor exists, as its name says where the journal ends.
+      Files.deleteIfExists(segment.records());
+    }
     if (tail.isEmpty()) {
       return;
     }
     Tail last = tail.get();
-    if (isEmpty(last)) {
-      // The directory stays until its successor exists, as its name says where the journal ends.
-      Files.deleteIfExists(last.segment().records());
-      return;
-    }
     try (FileChannel file = FileChannel.open(last.segment().records(), READ, WRITE)) {
       // After a failed sync the kernel may hold pages as clean that never reached the disk.
       disk.rewrite(file, last.syncedEnd(), last.end());
@@ -120,13 +143,9 @@ record Recovery(long epoch, long lastSeq, Optional<Tail> tail) {
   }
 
   /** Keeps idle restarts from piling up segments. Call once the new segment exists. */
-  void removeEmptyTail() throws IOException {
-    if (tail.isPresent() && isEmpty(tail.get())) {
-      tail.get().segment().delete();
+  void removeEmptySegments() throws IOException {
+    for (Segment segment : empty) {
+      segment.delete();
     }
-  }
-
-  private boolean isEmpty(Tail last) {
-    return lastSeq < last.segment().firstSeq();
   }
 }

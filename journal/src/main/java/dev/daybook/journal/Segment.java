@@ -1,6 +1,7 @@
 package dev.daybook.journal;
 
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
+import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import java.io.IOException;
@@ -71,6 +72,16 @@ record Segment(Path directory, long epoch, long firstSeq, long historyId) {
           end);
       file.truncate(end + RecordFormat.WORD_BYTES);
       disk.force(file);
+    }
+  }
+
+  boolean isSealed() throws IOException {
+    ByteBuffer word = ByteBuffer.allocate(RecordFormat.WORD_BYTES).order(LITTLE_ENDIAN);
+    try (FileChannel file = FileChannel.open(records(), READ)) {
+      return Disk.read(file, word, Math.max(0, file.size() - word.capacity()))
+          && word.getInt(0) == RecordFormat.SEAL;
+    } catch (NoSuchFileException e) {
+      return false;
     }
   }
 

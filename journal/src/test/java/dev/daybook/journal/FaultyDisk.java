@@ -5,6 +5,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
 
@@ -19,11 +20,14 @@ final class FaultyDisk extends Disk {
   /** While a test holds this permit, syncs wait. */
   final Semaphore gate = new Semaphore(1);
 
-  private final Map<FileChannel, String> kinds = new java.util.concurrent.ConcurrentHashMap<>();
+  private final Map<FileChannel, String> kinds = new ConcurrentHashMap<>();
 
   @Override
   void write(FileChannel file, ByteBuffer bytes, long offset) throws IOException {
-    boolean watermark = offset == 0 && bytes.remaining() == RecordFormat.PAYLOAD_AT;
+    boolean watermark =
+        offset == 0
+            && bytes.remaining() == RecordFormat.PAYLOAD_AT
+            && bytes.get(RecordFormat.VERSION_AT) == RecordFormat.VERSION;
     if (full && !watermark) {
       super.write(file, bytes.limit(bytes.limit() / 2), offset);
       throw new IOException("No space left on device");

@@ -1,5 +1,6 @@
 package dev.daybook.journal;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -18,6 +19,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -71,7 +73,7 @@ abstract class JournalFixture implements Journal.Listener {
     }
   }
 
-  static void eventually(java.util.concurrent.Callable<Boolean> condition) {
+  static void eventually(Callable<Boolean> condition) {
     await()
         .pollInSameThread()
         .pollInterval(Duration.ofMillis(2))
@@ -103,8 +105,7 @@ abstract class JournalFixture implements Journal.Listener {
 
   /** Where a record's document starts, given a payload whose text is unique in the segment. */
   static long offsetOf(Segment segment, String text) throws IOException {
-    String bytes =
-        Files.readString(segment.records(), java.nio.charset.StandardCharsets.ISO_8859_1);
+    String bytes = Files.readString(segment.records(), ISO_8859_1);
     assertThat(bytes.indexOf(text)).isPositive();
     return (long) bytes.indexOf(text) - RecordFormat.PAYLOAD_AT - RecordFormat.WORD_BYTES;
   }
