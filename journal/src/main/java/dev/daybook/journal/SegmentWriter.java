@@ -35,6 +35,7 @@ final class SegmentWriter implements Closeable {
     System.setProperty("chronicle.analytics.disable", "true");
     System.setProperty("chronicle.announcer.disable", "true");
     System.setProperty("chronicle.disk.monitor.disable", "true");
+    System.setProperty("disable.perf.info", "true");
     // Unless it is given a file, Chronicle loads system.properties from "." or "..".
     System.setProperty("system.properties", "/dev/null");
   }
