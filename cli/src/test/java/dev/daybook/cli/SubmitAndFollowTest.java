@@ -145,12 +145,12 @@ class SubmitAndFollowTest extends CommandFixture {
   }
 
   @Test
-  void waitReportsAnExceptionOnceAcrossARestart() {
+  void waitSaysEverythingOnceThoughTheBackendKeepsCrashing() {
     var watches = new AtomicInteger();
     backend.on(
         WATCH,
         watch ->
-            watches.incrementAndGet() == 1
+            watches.incrementAndGet() <= 3
                 ? events(watch, true, TIMEOUT)
                 : events(watch, false, TIMEOUT, CLEAN));
 

@@ -43,12 +43,13 @@ public final class Dispatcher {
 
   /** Returns the exit code. */
   public int run() {
+    int code = 0;
     try (invocation) {
-      int code = parseAndRun();
+      code = parseAndRun();
       terminal.flush();
       return code;
     } catch (ClosedOutputException e) {
-      return 0;
+      return code;
     } catch (ParameterException e) {
       return fail(e, explainUsage(e), BAD_USAGE);
     } catch (UsageException e) {

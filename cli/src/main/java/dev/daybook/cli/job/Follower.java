@@ -18,6 +18,7 @@ public final class Follower {
   private static final String WATCH = "job-info.eventlog-watch";
   private static final int PATIENCE_SECONDS = 120;
   private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+  private static final long SETTLED_NANOS = TimeUnit.SECONDS.toNanos(5);
 
   /** The flag that waits for an eventlog to be created: the output's comes after {@code start}. */
   private static final int WAIT_CREATE = 1;
@@ -51,7 +52,7 @@ public final class Follower {
     if (ids.isEmpty()) {
       return;
     }
-    try (Client client = patiently(invocation::connect)) {
+    try (Client client = patiently(invocation::connect, System.nanoTime())) {
       client.pipeline(
           "job-manager.raise",
           ids,
@@ -101,21 +102,27 @@ public final class Follower {
 
   private void throughRestarts(Runnable watch) {
     invocation.client(); // A backend that was never there is not waited for.
-    while (true) {
+    long lostAt = 0;
+    for (boolean first = true; ; first = false) {
+      long connectedAt = System.nanoTime();
       try {
         watch.run();
         return;
       } catch (ConnectionException e) {
-        terminal.message("lost the backend; waiting " + PATIENCE_SECONDS + "s for it to return");
+        // A backend that drops us again at once has not really returned.
+        if (first || System.nanoTime() - connectedAt > SETTLED_NANOS) {
+          lostAt = System.nanoTime();
+          terminal.message("lost the backend; waiting " + PATIENCE_SECONDS + "s for it to return");
+        }
         invocation.close();
-        patiently(invocation::client);
+        LockSupport.parkNanos(RETRY_NANOS);
+        patiently(invocation::client, lostAt);
       }
     }
   }
 
-  private static Client patiently(Supplier<Client> connect) {
-    long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(PATIENCE_SECONDS);
-    while (System.nanoTime() - deadline < 0) {
+  private static Client patiently(Supplier<Client> connect, long sinceNanos) {
+    while (System.nanoTime() - sinceNanos < TimeUnit.SECONDS.toNanos(PATIENCE_SECONDS)) {
       try {
         return connect.get();
       } catch (ConnectionException e) {
