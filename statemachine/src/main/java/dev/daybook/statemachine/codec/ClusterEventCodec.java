@@ -1,0 +1,61 @@
+package dev.daybook.statemachine.codec;
+
+import dev.daybook.statemachine.event.ClusterEvent;
+import dev.daybook.statemachine.event.ClusterEventType;
+import java.util.Arrays;
+
+/** The body of each cluster event: what follows its type code. */
+public final class ClusterEventCodec {
+  private ClusterEventCodec() {}
+
+  public static ClusterEventType typeOf(int code) {
+    return Arrays.stream(ClusterEventType.values())
+        .filter(type -> type.code() == code)
+        .findFirst()
+        .orElseThrow(() -> TransactionReader.unknownType(code));
+  }
+
+  public static Encoder write(Encoder out, ClusterEvent event) {
+    return switch (event.type()) {
+      case RESTART, SHUTDOWN -> out;
+      case CONFIGURE -> {
+        var configure = (ClusterEvent.Configure) event;
+        yield out.list(configure.queues(), Encoder::text).text(configure.json());
+      }
+      case CLOCK_STEP -> out.duration(((ClusterEvent.ClockStep) event).offset());
+      case RESOURCE_DEFINE ->
+          ResourceCodec.writeInventory(out, ((ClusterEvent.ResourceDefine) event).inventory());
+      case UP, DOWN, DRAIN, UNDRAIN, SHRINK, GROW -> {
+        var change = (ClusterEvent.NodeChange) event;
+        yield ResourceCodec.writeIds(out, change.ranks())
+            .text(change.nodelist())
+            .text(change.reason())
+            .unsigned(change.overwrite())
+            .unsigned(change.userid());
+      }
+      case QUEUE_START, QUEUE_STOP, QUEUE_ENABLE, QUEUE_DISABLE -> {
+        var change = (ClusterEvent.QueueChange) event;
+        yield out.text(change.queue()).text(change.reason()).unsigned(change.userid());
+      }
+    };
+  }
+
+  public static ClusterEvent read(Decoder in, ClusterEventType type) {
+    return switch (type) {
+      case RESTART, SHUTDOWN -> new ClusterEvent.Plain(type);
+      case CONFIGURE -> new ClusterEvent.Configure(in.list(Decoder::text), in.text());
+      case CLOCK_STEP -> new ClusterEvent.ClockStep(in.duration());
+      case RESOURCE_DEFINE -> new ClusterEvent.ResourceDefine(ResourceCodec.readInventory(in));
+      case UP, DOWN, DRAIN, UNDRAIN, SHRINK, GROW ->
+          new ClusterEvent.NodeChange(
+              type,
+              ResourceCodec.readIds(in),
+              in.text(),
+              in.text(),
+              in.unsignedInt(),
+              in.unsigned());
+      case QUEUE_START, QUEUE_STOP, QUEUE_ENABLE, QUEUE_DISABLE ->
+          new ClusterEvent.QueueChange(type, in.text(), in.text(), in.unsigned());
+    };
+  }
+}

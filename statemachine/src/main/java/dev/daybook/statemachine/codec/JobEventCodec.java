@@ -1,0 +1,130 @@
+package dev.daybook.statemachine.codec;
+
+import dev.daybook.statemachine.event.JobEvent;
+import dev.daybook.statemachine.event.JobEventType;
+import dev.daybook.statemachine.event.SecretsRef;
+import dev.daybook.statemachine.jobspec.Jobspec;
+import org.jspecify.annotations.Nullable;
+
+/** The body of each job event: what follows its type code. */
+public final class JobEventCodec {
+  /** Job events' codes are below this, and cluster events' from it up. */
+  static final int CODE_LIMIT = 64;
+
+  private static final @Nullable JobEventType[] BY_CODE = new JobEventType[CODE_LIMIT];
+
+  static {
+    for (JobEventType type : JobEventType.values()) {
+      BY_CODE[type.code()] = type;
+    }
+  }
+
+  private JobEventCodec() {}
+
+  public static JobEventType typeOf(int code) {
+    JobEventType type = code < CODE_LIMIT ? BY_CODE[code] : null;
+    if (type == null) {
+      throw TransactionReader.unknownType(code);
+    }
+    return type;
+  }
+
+  public static Encoder write(Encoder out, JobEvent event) {
+    return switch (event.type()) {
+      case VALIDATE, INVALIDATE, DEPEND, FLUX_RESTART, START, FREE, CLEAN -> out;
+      case SUBMIT -> {
+        var submit = (JobEvent.Submit) event;
+        yield writeSubmit(JobspecCodec.write(out, submit.jobspec()), submit);
+      }
+      case DEPENDENCY_ADD -> out.text(((JobEvent.DependencyAdd) event).description());
+      case DEPENDENCY_REMOVE -> out.text(((JobEvent.DependencyRemove) event).description());
+      case PRIORITY -> out.unsigned(((JobEvent.Priority) event).priority());
+      case URGENCY -> {
+        var change = (JobEvent.Urgency) event;
+        yield out.unsigned(change.urgency()).unsigned(change.userid());
+      }
+      case JOBSPEC_UPDATE -> {
+        var update = (JobEvent.JobspecUpdate) event;
+        yield JobspecCodec.write(out.text(update.changesJson()), update.result());
+      }
+      case ALLOC -> ResourceCodec.writeResources(out, ((JobEvent.Alloc) event).resources());
+      case RESOURCE_UPDATE -> out.time(((JobEvent.ResourceUpdate) event).expiration());
+      case PROLOG_START -> out.text(((JobEvent.PrologStart) event).description());
+      case PROLOG_FINISH -> {
+        var finish = (JobEvent.PrologFinish) event;
+        yield out.text(finish.description()).signed(finish.status());
+      }
+      case FINISH -> out.signed(((JobEvent.Finish) event).status());
+      case EPILOG_START -> out.text(((JobEvent.EpilogStart) event).description());
+      case EPILOG_FINISH -> {
+        var finish = (JobEvent.EpilogFinish) event;
+        yield out.text(finish.description()).signed(finish.status());
+      }
+      case RELEASE -> {
+        var release = (JobEvent.Release) event;
+        yield out.text(release.ranks()).flag(release.isFinal());
+      }
+      case EXCEPTION -> {
+        var raised = (JobEvent.Raised) event;
+        yield out.text(raised.exceptionType())
+            .unsigned(raised.severity())
+            .text(raised.note())
+            .unsigned(raised.userid());
+      }
+      case SET_FLAGS -> out.list(((JobEvent.SetFlags) event).flags(), Encoder::text);
+      case MEMO -> out.text(((JobEvent.Memo) event).json());
+      case OTHER -> out.text(event.eventName()).text(((JobEvent.Other) event).contextJson());
+    };
+  }
+
+  public static JobEvent read(Decoder in, JobEventType type) {
+    return switch (type) {
+      case VALIDATE -> JobEvent.Plain.VALIDATE;
+      case INVALIDATE -> JobEvent.Plain.INVALIDATE;
+      case DEPEND -> JobEvent.Plain.DEPEND;
+      case FLUX_RESTART -> JobEvent.Plain.FLUX_RESTART;
+      case START -> JobEvent.Plain.START;
+      case FREE -> JobEvent.Plain.FREE;
+      case CLEAN -> JobEvent.Plain.CLEAN;
+      case SUBMIT -> readSubmit(in, JobspecCodec.read(in));
+      case DEPENDENCY_ADD -> new JobEvent.DependencyAdd(in.text());
+      case DEPENDENCY_REMOVE -> new JobEvent.DependencyRemove(in.text());
+      case PRIORITY -> new JobEvent.Priority(in.unsigned());
+      case URGENCY -> new JobEvent.Urgency(in.unsignedInt(), in.unsigned());
+      case JOBSPEC_UPDATE -> new JobEvent.JobspecUpdate(in.text(), JobspecCodec.read(in));
+      case ALLOC -> new JobEvent.Alloc(ResourceCodec.readResources(in));
+      case RESOURCE_UPDATE -> new JobEvent.ResourceUpdate(in.time());
+      case PROLOG_START -> new JobEvent.PrologStart(in.text());
+      case PROLOG_FINISH -> new JobEvent.PrologFinish(in.text(), in.signedInt());
+      case FINISH -> new JobEvent.Finish(in.signedInt());
+      case EPILOG_START -> new JobEvent.EpilogStart(in.text());
+      case EPILOG_FINISH -> new JobEvent.EpilogFinish(in.text(), in.signedInt());
+      case RELEASE -> new JobEvent.Release(in.text(), in.flag());
+      case EXCEPTION -> new JobEvent.Raised(in.text(), in.unsignedInt(), in.text(), in.unsigned());
+      case SET_FLAGS -> new JobEvent.SetFlags(in.list(Decoder::text));
+      case MEMO -> new JobEvent.Memo(in.text());
+      case OTHER -> new JobEvent.Other(in.text(), in.text());
+    };
+  }
+
+  /** All of a submission but its jobspec, which a snapshot writes once for many jobs. */
+  public static Encoder writeSubmit(Encoder out, JobEvent.Submit submit) {
+    return out.unsigned(submit.userid())
+        .unsigned(submit.urgency())
+        .unsigned(submit.flags())
+        .optional(submit.jobName(), Encoder::text)
+        .signed(submit.arrayIndex())
+        .optional(submit.secrets(), (to, ref) -> to.unsigned(ref.address()).signed(ref.checksum()));
+  }
+
+  public static JobEvent.Submit readSubmit(Decoder in, Jobspec jobspec) {
+    return new JobEvent.Submit(
+        in.unsigned(),
+        in.unsignedInt(),
+        in.unsignedInt(),
+        jobspec,
+        in.optional(Decoder::text),
+        in.signedInt(),
+        in.optional(from -> new SecretsRef(from.unsigned(), from.signedInt())));
+  }
+}

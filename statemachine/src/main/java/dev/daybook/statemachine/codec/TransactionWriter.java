@@ -1,0 +1,58 @@
+package dev.daybook.statemachine.codec;
+
+import dev.daybook.statemachine.event.ClusterEvent;
+import dev.daybook.statemachine.event.JobEvent;
+import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Timestamp;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Builds one journal record's payload at a time. Job ids are differences, and an event that repeats
+ * the one before costs only its id, which makes a batch over many jobs compact.
+ */
+public final class TransactionWriter {
+  static final int VERSION = 1;
+
+  /** In place of a type code: the previous job event again, for another job. */
+  static final int DITTO = 0;
+
+  private final Encoder out = new Encoder(4096);
+  private long previousId;
+  private @Nullable JobEvent previousEvent;
+
+  public void add(Timestamp time, JobId id, JobEvent event) {
+    open(time);
+    boolean repeats = event.equals(previousEvent);
+    out.unsigned(repeats ? DITTO : event.type().code()).signed(id.value() - previousId);
+    if (!repeats) {
+      JobEventCodec.write(out, event);
+    }
+    previousId = id.value();
+    previousEvent = event;
+  }
+
+  public void add(Timestamp time, ClusterEvent event) {
+    open(time);
+    ClusterEventCodec.write(out.unsigned(event.type().code()), event);
+  }
+
+  public int size() {
+    return out.size();
+  }
+
+  /** Ends the record. Its payload is valid until the next entry is added. */
+  public ByteBuffer finish() {
+    ByteBuffer payload = out.view();
+    out.truncate(0);
+    previousId = 0;
+    previousEvent = null;
+    return payload;
+  }
+
+  private void open(Timestamp time) {
+    if (out.size() == 0) {
+      out.unsigned(VERSION).time(time);
+    }
+  }
+}

@@ -1,0 +1,61 @@
+package dev.daybook.statemachine.event;
+
+import dev.daybook.statemachine.format.IdSet;
+import java.time.Duration;
+import java.util.List;
+
+/** The events that are not a job's: those of nodes, of queues and of the backend itself. */
+public sealed interface ClusterEvent extends Event {
+
+  ClusterEventType type();
+
+  @Override
+  default String eventName() {
+    return type().eventName();
+  }
+
+  /** An event that has no context: restart or shutdown. */
+  record Plain(ClusterEventType type) implements ClusterEvent {}
+
+  /** The configuration that later decisions rest on. The anonymous queue's name is empty. */
+  record Configure(List<String> queues, String json) implements ClusterEvent {
+    @Override
+    public ClusterEventType type() {
+      return ClusterEventType.CONFIGURE;
+    }
+  }
+
+  /** From here on, the wall clock reads the journal's time plus this offset. */
+  record ClockStep(Duration offset) implements ClusterEvent {
+    @Override
+    public ClusterEventType type() {
+      return ClusterEventType.CLOCK_STEP;
+    }
+  }
+
+  record ResourceDefine(Inventory inventory) implements ClusterEvent {
+    @Override
+    public ClusterEventType type() {
+      return ClusterEventType.RESOURCE_DEFINE;
+    }
+  }
+
+  /**
+   * Up, down, drain, undrain, shrink or grow. The nodelist names the same nodes as the ranks, for
+   * readers that do not follow the inventory.
+   *
+   * @param overwrite for a drain of drained nodes: 1 replaces the reason, 2 the time as well
+   */
+  record NodeChange(
+      ClusterEventType type,
+      IdSet ranks,
+      String nodelist,
+      String reason,
+      int overwrite,
+      long userid)
+      implements ClusterEvent {}
+
+  /** Start, stop, enable or disable, of one queue. */
+  record QueueChange(ClusterEventType type, String queue, String reason, long userid)
+      implements ClusterEvent {}
+}

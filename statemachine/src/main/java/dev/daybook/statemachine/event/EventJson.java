@@ -1,0 +1,117 @@
+package dev.daybook.statemachine.event;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.daybook.statemachine.format.Fsd;
+import dev.daybook.statemachine.format.Json;
+import dev.daybook.statemachine.format.Timestamp;
+
+/** Writes events as RFC 18 eventlog entries, with the keys that Flux writes. */
+public final class EventJson {
+  private static final int EVENTLOG_VERSION = 1;
+
+  private EventJson() {}
+
+  public static ObjectNode of(Timestamp time, JobEvent event) {
+    return entry(time, event, context(event));
+  }
+
+  public static ObjectNode of(Timestamp time, ClusterEvent event) {
+    return entry(time, event, context(event));
+  }
+
+  private static ObjectNode entry(Timestamp time, Event event, JsonNode context) {
+    ObjectNode entry =
+        Json.object().put("timestamp", time.seconds()).put("name", event.eventName());
+    return context.isEmpty() ? entry : entry.set("context", context);
+  }
+
+  public static JsonNode context(JobEvent event) {
+    ObjectNode json = Json.object();
+    return switch (event.type()) {
+      case VALIDATE, INVALIDATE, DEPEND, FLUX_RESTART, START, FREE, CLEAN -> json;
+      case SUBMIT -> {
+        var submit = (JobEvent.Submit) event;
+        yield json.put("userid", submit.userid())
+            .put("urgency", submit.urgency())
+            .put("flags", submit.flags())
+            .put("version", EVENTLOG_VERSION);
+      }
+      case DEPENDENCY_ADD ->
+          json.put("description", ((JobEvent.DependencyAdd) event).description());
+      case DEPENDENCY_REMOVE ->
+          json.put("description", ((JobEvent.DependencyRemove) event).description());
+      case PRIORITY -> json.put("priority", ((JobEvent.Priority) event).priority());
+      case URGENCY -> {
+        var change = (JobEvent.Urgency) event;
+        yield json.put("userid", change.userid()).put("urgency", change.urgency());
+      }
+      case JOBSPEC_UPDATE -> Json.parse(((JobEvent.JobspecUpdate) event).changesJson());
+      case ALLOC -> {
+        String summary = ((JobEvent.Alloc) event).resources().summary();
+        json.putObject("annotations").putObject("sched").put("resource_summary", summary);
+        yield json;
+      }
+      case RESOURCE_UPDATE -> {
+        Timestamp expiration = ((JobEvent.ResourceUpdate) event).expiration();
+        yield json.put("expiration", expiration.equals(Timestamp.NEVER) ? 0 : expiration.seconds());
+      }
+      case PROLOG_START -> json.put("description", ((JobEvent.PrologStart) event).description());
+      case PROLOG_FINISH -> {
+        var finish = (JobEvent.PrologFinish) event;
+        yield json.put("description", finish.description()).put("status", finish.status());
+      }
+      case FINISH -> json.put("status", ((JobEvent.Finish) event).status());
+      case EPILOG_START -> json.put("description", ((JobEvent.EpilogStart) event).description());
+      case EPILOG_FINISH -> {
+        var finish = (JobEvent.EpilogFinish) event;
+        yield json.put("description", finish.description()).put("status", finish.status());
+      }
+      case RELEASE -> {
+        var release = (JobEvent.Release) event;
+        yield json.put("ranks", release.ranks()).put("final", release.isFinal());
+      }
+      case EXCEPTION -> {
+        var raised = (JobEvent.Raised) event;
+        yield json.put("type", raised.exceptionType())
+            .put("severity", raised.severity())
+            .put("note", raised.note())
+            .put("userid", raised.userid());
+      }
+      case SET_FLAGS -> {
+        ((JobEvent.SetFlags) event).flags().forEach(json.putArray("flags")::add);
+        yield json;
+      }
+      case MEMO -> Json.parse(((JobEvent.Memo) event).json());
+      case OTHER -> Json.parse(((JobEvent.Other) event).contextJson());
+    };
+  }
+
+  public static JsonNode context(ClusterEvent event) {
+    ObjectNode json = Json.object();
+    return switch (event.type()) {
+      case RESTART, SHUTDOWN -> json;
+      case CONFIGURE -> json.set("config", Json.parse(((ClusterEvent.Configure) event).json()));
+      case CLOCK_STEP -> json.put("offset", Fsd.seconds(((ClusterEvent.ClockStep) event).offset()));
+      case RESOURCE_DEFINE ->
+          json.set("R", ((ClusterEvent.ResourceDefine) event).inventory().toResourceSet().toJson());
+      case UP, DOWN, DRAIN, UNDRAIN, SHRINK, GROW -> {
+        var change = (ClusterEvent.NodeChange) event;
+        json.put("idset", change.ranks().toString()).put("nodelist", change.nodelist());
+        if (change.type() == ClusterEventType.DRAIN) {
+          json.put("overwrite", change.overwrite());
+        }
+        yield putIfGiven(json, "reason", change.reason()).put("userid", change.userid());
+      }
+      case QUEUE_START, QUEUE_STOP, QUEUE_ENABLE, QUEUE_DISABLE -> {
+        var change = (ClusterEvent.QueueChange) event;
+        putIfGiven(json, "queue", change.queue());
+        yield putIfGiven(json, "reason", change.reason()).put("userid", change.userid());
+      }
+    };
+  }
+
+  private static ObjectNode putIfGiven(ObjectNode json, String key, String value) {
+    return value.isEmpty() ? json : json.put(key, value);
+  }
+}

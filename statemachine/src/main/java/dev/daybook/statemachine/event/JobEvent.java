@@ -1,0 +1,211 @@
+package dev.daybook.statemachine.event;
+
+import dev.daybook.statemachine.format.ResourceSet;
+import dev.daybook.statemachine.format.Timestamp;
+import dev.daybook.statemachine.jobspec.Jobspec;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The events of RFC 21. Fields that hold free-form JSON hold it as text, to stay immutable. */
+public sealed interface JobEvent extends Event {
+
+  JobEventType type();
+
+  @Override
+  default String eventName() {
+    return type().eventName();
+  }
+
+  /** The events that have no context. */
+  enum Plain implements JobEvent {
+    VALIDATE(JobEventType.VALIDATE),
+    INVALIDATE(JobEventType.INVALIDATE),
+    DEPEND(JobEventType.DEPEND),
+    FLUX_RESTART(JobEventType.FLUX_RESTART),
+    START(JobEventType.START),
+    FREE(JobEventType.FREE),
+    CLEAN(JobEventType.CLEAN);
+
+    private final JobEventType type;
+
+    Plain(JobEventType type) {
+      this.type = type;
+    }
+
+    @Override
+    public JobEventType type() {
+      return type;
+    }
+  }
+
+  /** The jobspec has its defaults filled in. The array index is -1 outside an array. */
+  record Submit(
+      long userid,
+      int urgency,
+      int flags,
+      Jobspec jobspec,
+      @Nullable String jobName,
+      int arrayIndex,
+      @Nullable SecretsRef secrets)
+      implements JobEvent {
+    public Submit withJobspec(Jobspec other) {
+      return new Submit(userid, urgency, flags, other, jobName, arrayIndex, secrets);
+    }
+
+    @Override
+    public JobEventType type() {
+      return JobEventType.SUBMIT;
+    }
+  }
+
+  record DependencyAdd(String description) implements JobEvent {
+
+    @Override
+    public JobEventType type() {
+      return JobEventType.DEPENDENCY_ADD;
+    }
+  }
+
+  record DependencyRemove(String description) implements JobEvent {
+
+    @Override
+    public JobEventType type() {
+      return JobEventType.DEPENDENCY_REMOVE;
+    }
+  }
+
+  /** Volatile: replay reproduces it, but a restart discards it from every pending job. */
+  record Priority(long priority) implements JobEvent {
+    public static final long MAX = 0xFFFF_FFFFL;
+
+    @Override
+    public JobEventType type() {
+      return JobEventType.PRIORITY;
+    }
+  }
+
+  /** The levels are those of RFC 30. */
+  record Urgency(int urgency, long userid) implements JobEvent {
+    public static final int HOLD = 0;
+    public static final int DEFAULT = 16;
+    public static final int EXPEDITE = 31;
+
+    @Override
+    public JobEventType type() {
+      return JobEventType.URGENCY;
+    }
+  }
+
+  record JobspecUpdate(String changesJson, Jobspec result) implements JobEvent {
+
+    @Override
+    public JobEventType type() {
+      return JobEventType.JOBSPEC_UPDATE;
+    }
+  }
+
+  record Alloc(ResourceSet resources) implements JobEvent {
+
+    @Override
+    public JobEventType type() {
+      return JobEventType.ALLOC;
+    }
+  }
+
+  record ResourceUpdate(Timestamp expiration) implements JobEvent {
+
+    @Override
+    public JobEventType type() {
+      return JobEventType.RESOURCE_UPDATE;
+    }
+  }
+
+  record PrologStart(String description) implements JobEvent {
+
+    @Override
+    public JobEventType type() {
+      return JobEventType.PROLOG_START;
+    }
+  }
+
+  record PrologFinish(String description, int status) implements JobEvent {
+
+    @Override
+    public JobEventType type() {
+      return JobEventType.PROLOG_FINISH;
+    }
+  }
+
+  /** The status is a wait status, as wait(2) gives it. */
+  record Finish(int status) implements JobEvent {
+
+    @Override
+    public JobEventType type() {
+      return JobEventType.FINISH;
+    }
+  }
+
+  record EpilogStart(String description) implements JobEvent {
+
+    @Override
+    public JobEventType type() {
+      return JobEventType.EPILOG_START;
+    }
+  }
+
+  record EpilogFinish(String description, int status) implements JobEvent {
+
+    @Override
+    public JobEventType type() {
+      return JobEventType.EPILOG_FINISH;
+    }
+  }
+
+  record Release(String ranks, boolean isFinal) implements JobEvent {
+    public static final Release ALL = new Release("all", true);
+
+    @Override
+    public JobEventType type() {
+      return JobEventType.RELEASE;
+    }
+  }
+
+  /** An exception, from severity 0, which ends the job, to 7. */
+  record Raised(String exceptionType, int severity, String note, long userid) implements JobEvent {
+    public static final int FATAL = 0;
+    public static final int MILDEST = 7;
+
+    public boolean isFatal() {
+      return severity == FATAL;
+    }
+
+    @Override
+    public JobEventType type() {
+      return JobEventType.EXCEPTION;
+    }
+  }
+
+  record SetFlags(List<String> flags) implements JobEvent {
+
+    @Override
+    public JobEventType type() {
+      return JobEventType.SET_FLAGS;
+    }
+  }
+
+  record Memo(String json) implements JobEvent {
+
+    @Override
+    public JobEventType type() {
+      return JobEventType.MEMO;
+    }
+  }
+
+  record Other(String eventName, String contextJson) implements JobEvent {
+
+    @Override
+    public JobEventType type() {
+      return JobEventType.OTHER;
+    }
+  }
+}

@@ -1,0 +1,78 @@
+package dev.daybook.statemachine.job;
+
+import dev.daybook.statemachine.codec.Decoder;
+import dev.daybook.statemachine.codec.Encoder;
+import dev.daybook.statemachine.codec.JobEventCodec;
+import dev.daybook.statemachine.event.JobEvent;
+import dev.daybook.statemachine.event.JobEventType;
+import dev.daybook.statemachine.format.FormatException;
+import dev.daybook.statemachine.format.Timestamp;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A job's own events, packed: a time difference, a type code and a body each. It is immutable, and
+ * a chain of short chunks, so that appending costs the same however long it is. The bodies of
+ * {@code submit} and {@code alloc} are left out, because the job holds them.
+ */
+final class Eventlog {
+  private static final int CHUNK_BYTES = 256;
+
+  private final @Nullable Eventlog earlier;
+  private final byte[] chunk;
+
+  private Eventlog(@Nullable Eventlog earlier, byte[] chunk) {
+    this.earlier = earlier;
+    this.chunk = chunk;
+  }
+
+  static final Eventlog EMPTY = of(new byte[0]);
+
+  static Eventlog of(byte[] packed) {
+    return new Eventlog(null, packed);
+  }
+
+  Eventlog append(Timestamp previous, Timestamp time, JobEvent event) {
+    boolean full = chunk.length >= CHUNK_BYTES;
+    Encoder out = full ? new Encoder(32) : new Encoder(chunk.length + 32).raw(chunk);
+    out.signed(time.micros() - previous.micros()).unsigned(event.type().code());
+    if (event.type() != JobEventType.ALLOC) {
+      JobEventCodec.write(out, event);
+    }
+    return new Eventlog(full ? this : earlier, out.toByteArray());
+  }
+
+  byte[] packed() {
+    if (earlier == null) {
+      return chunk;
+    }
+    Deque<byte[]> chunks = new ArrayDeque<>();
+    for (Eventlog log = this; log != null; log = log.earlier) {
+      chunks.addFirst(log.chunk);
+    }
+    Encoder out = new Encoder(chunks.size() * CHUNK_BYTES);
+    chunks.forEach(out::raw);
+    return out.toByteArray();
+  }
+
+  /** Visits the events that follow {@code submit}. */
+  void forEach(
+      Timestamp submitted,
+      JobEvent.@Nullable Alloc alloc,
+      BiConsumer<Timestamp, JobEvent> visitor) {
+    Decoder in = new Decoder(packed());
+    Timestamp time = submitted;
+    while (in.hasMore()) {
+      long elapsed = in.signed();
+      time = elapsed == 0 ? time : new Timestamp(time.micros() + elapsed);
+      JobEventType type = JobEventCodec.typeOf(in.unsignedInt());
+      JobEvent event = type == JobEventType.ALLOC ? alloc : JobEventCodec.read(in, type);
+      if (event == null) {
+        throw new FormatException("an eventlog has alloc, but its job has no resources");
+      }
+      visitor.accept(time, event);
+    }
+  }
+}

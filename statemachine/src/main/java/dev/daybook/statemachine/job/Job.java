@@ -1,0 +1,236 @@
+package dev.daybook.statemachine.job;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.daybook.statemachine.event.EventJson;
+import dev.daybook.statemachine.event.JobEvent;
+import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.ResourceSet;
+import dev.daybook.statemachine.format.Timestamp;
+import dev.daybook.statemachine.jobspec.Jobspec;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One job at one instant. It is immutable once {@link JobMachine}, the only code that writes its
+ * fields, has returned it; any thread may then read it.
+ */
+public final class Job implements Cloneable {
+  static final long NO_PRIORITY = -1;
+  static final int NO_STATUS = -1;
+
+  private final long id;
+  private final JobEvent.Submit submit;
+  private final Timestamp submitted;
+
+  JobState state = JobState.NEW;
+  Jobspec jobspec;
+  int urgency;
+  long priority = NO_PRIORITY;
+  int openDependencies;
+
+  JobEvent.@Nullable Alloc alloc;
+  Timestamp expiration = Timestamp.NEVER;
+  boolean released;
+  boolean freed;
+
+  int waitStatus = NO_STATUS;
+  boolean succeeded;
+  boolean endedByException;
+  JobEvent.@Nullable Raised worstException;
+
+  @Nullable Timestamp enteredDepend;
+  @Nullable Timestamp enteredPriority;
+  @Nullable Timestamp enteredSched;
+  @Nullable Timestamp enteredRun;
+  @Nullable Timestamp enteredCleanup;
+  @Nullable Timestamp started;
+
+  Eventlog eventlog = Eventlog.EMPTY;
+  Timestamp lastLogged;
+
+  /** An entry of the eventlog. */
+  public record Logged(Timestamp time, JobEvent event) {
+    public ObjectNode toJson() {
+      return EventJson.of(time, event);
+    }
+  }
+
+  Job(JobId id, Timestamp submitted, JobEvent.Submit submit) {
+    this.id = id.value();
+    this.submit = submit;
+    this.submitted = submitted;
+    this.jobspec = submit.jobspec();
+    this.urgency = submit.urgency();
+    this.lastLogged = submitted;
+  }
+
+  Job copy() {
+    try {
+      return (Job) clone();
+    } catch (CloneNotSupportedException e) {
+      throw new AssertionError(e);
+    }
+  }
+
+  public JobId id() {
+    return new JobId(id);
+  }
+
+  /** The job as it was submitted, before any update. */
+  public JobEvent.Submit submit() {
+    return submit;
+  }
+
+  public long userid() {
+    return submit.userid();
+  }
+
+  /** The name that it was given, or else its program's. */
+  public String name() {
+    return Objects.requireNonNullElse(submit.jobName(), jobspec.program());
+  }
+
+  /** Empty for the anonymous queue. */
+  public String queue() {
+    return Objects.requireNonNullElse(jobspec.queue(), "");
+  }
+
+  public Jobspec jobspec() {
+    return jobspec;
+  }
+
+  /** The current jobspec, without its environment and files. */
+  public ObjectNode jobspecJson() {
+    return jobspec.toJson(submit.jobName(), submit.arrayIndex());
+  }
+
+  public JobState state() {
+    return state;
+  }
+
+  public int urgency() {
+    return urgency;
+  }
+
+  public boolean isHeld() {
+    return urgency == JobEvent.Urgency.HOLD;
+  }
+
+  /** Empty until one is assigned, and again from a restart until it is recalculated. */
+  public OptionalLong priority() {
+    return priority == NO_PRIORITY ? OptionalLong.empty() : OptionalLong.of(priority);
+  }
+
+  public boolean hasOpenDependencies() {
+    return openDependencies > 0;
+  }
+
+  /** The descriptions of the dependencies that were added and not removed. */
+  public List<String> openDependencies() {
+    if (!hasOpenDependencies()) {
+      return List.of();
+    }
+    Set<String> open = new LinkedHashSet<>();
+    for (Logged logged : eventlog()) {
+      if (logged.event() instanceof JobEvent.DependencyAdd added) {
+        open.add(added.description());
+      } else if (logged.event() instanceof JobEvent.DependencyRemove removed) {
+        open.remove(removed.description());
+      }
+    }
+    return List.copyOf(open);
+  }
+
+  /** Whether it was ever given resources. */
+  public boolean wasAllocated() {
+    return alloc != null;
+  }
+
+  public boolean holdsResources() {
+    return alloc != null && !freed;
+  }
+
+  /** Its R, with the current expiration. Only for a job that {@link #wasAllocated}. */
+  public ResourceSet resources() {
+    ResourceSet granted = requireNonNull(alloc).resources();
+    return granted.expiration().equals(expiration) ? granted : granted.withExpiration(expiration);
+  }
+
+  public Timestamp expiration() {
+    return expiration;
+  }
+
+  /** Whether the executor has said that nothing of it is left on its nodes. */
+  public boolean isReleased() {
+    return released;
+  }
+
+  public OptionalInt waitStatus() {
+    return waitStatus == NO_STATUS ? OptionalInt.empty() : OptionalInt.of(waitStatus);
+  }
+
+  /** The first of its most severe exceptions. */
+  public JobEvent.@Nullable Raised worstException() {
+    return worstException;
+  }
+
+  /** Whether a fatal exception, and not {@code finish}, took it to CLEANUP. */
+  public boolean endedByException() {
+    return endedByException;
+  }
+
+  /** Flux's rule. Null while the job is active. */
+  public @Nullable JobResult result() {
+    if (state != JobState.INACTIVE) {
+      return null;
+    }
+    if (succeeded) {
+      return JobResult.COMPLETED;
+    }
+    return worstException == null
+        ? JobResult.FAILED
+        : JobResult.ofException(worstException.exceptionType());
+  }
+
+  public Timestamp submitted() {
+    return submitted;
+  }
+
+  /** When its tasks started, if they did. */
+  public @Nullable Timestamp started() {
+    return started;
+  }
+
+  /** When it first entered a state, if it did. */
+  public @Nullable Timestamp entered(JobState which) {
+    return switch (which) {
+      case NEW -> submitted;
+      case DEPEND -> enteredDepend;
+      case PRIORITY -> enteredPriority;
+      case SCHED -> enteredSched;
+      case RUN -> enteredRun;
+      case CLEANUP -> enteredCleanup;
+      case INACTIVE -> state == JobState.INACTIVE ? lastLogged : null;
+    };
+  }
+
+  public List<Logged> eventlog() {
+    List<Logged> entries = new ArrayList<>();
+    entries.add(new Logged(submitted, submit));
+    eventlog.forEach(submitted, alloc, (time, event) -> entries.add(new Logged(time, event)));
+    return entries;
+  }
+
+  @Override
+  public String toString() {
+    return id() + " " + state;
+  }
+}

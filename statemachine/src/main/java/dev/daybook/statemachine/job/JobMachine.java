@@ -1,0 +1,102 @@
+package dev.daybook.statemachine.job;
+
+import dev.daybook.statemachine.event.JobEvent;
+import dev.daybook.statemachine.event.JobEventType;
+import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Timestamp;
+import java.util.Objects;
+
+/** What each event does to a job. */
+public final class JobMachine {
+  private JobMachine() {}
+
+  public static Job create(JobId id, Timestamp time, JobEvent.Submit submit) {
+    return new Job(id, time, submit);
+  }
+
+  /** The job after an event. The one given is left as it was. */
+  public static Job apply(Job job, Timestamp time, JobEvent event) {
+    Job next = job.copy();
+    advance(next, time, event);
+    if (isLogged(job, event)) {
+      next.eventlog = job.eventlog.append(job.lastLogged, time, event);
+      next.lastLogged = time;
+    }
+    return next;
+  }
+
+  /** Whether an event joins the job's own eventlog. The journal has the others too. */
+  public static boolean isLogged(Job before, JobEvent event) {
+    return event.type() != JobEventType.PRIORITY || before.state == JobState.PRIORITY;
+  }
+
+  /** Changes a job that nobody else can see yet. */
+  static Job advance(Job job, Timestamp time, JobEvent event) {
+    JobState state = Transitions.next(job.state, event);
+    if (state == null) {
+      throw new IllegalEventException(
+          "job " + job.id() + ": " + event.eventName() + " cannot happen in state " + job.state);
+    }
+    record(job, time, event);
+    if (state != job.state) {
+      enter(job, state, time);
+    }
+    return job;
+  }
+
+  private static void record(Job job, Timestamp time, JobEvent event) {
+    switch (event.type()) {
+      case DEPENDENCY_ADD -> job.openDependencies++;
+      case DEPENDENCY_REMOVE -> job.openDependencies--;
+      case PRIORITY -> job.priority = ((JobEvent.Priority) event).priority();
+      case FLUX_RESTART -> job.priority = job.state.isPending() ? Job.NO_PRIORITY : job.priority;
+      case URGENCY -> job.urgency = ((JobEvent.Urgency) event).urgency();
+      case JOBSPEC_UPDATE -> job.jobspec = ((JobEvent.JobspecUpdate) event).result();
+      case ALLOC -> {
+        job.alloc = (JobEvent.Alloc) event;
+        job.expiration = job.alloc.resources().expiration();
+      }
+      case RESOURCE_UPDATE -> job.expiration = ((JobEvent.ResourceUpdate) event).expiration();
+      case START -> job.started = time;
+      case FINISH -> {
+        job.waitStatus = ((JobEvent.Finish) event).status();
+        job.succeeded |= job.state == JobState.RUN && job.waitStatus == 0;
+      }
+      case RELEASE -> job.released |= ((JobEvent.Release) event).isFinal();
+      case FREE -> job.freed = true;
+      case EXCEPTION -> raise(job, (JobEvent.Raised) event);
+      // These change the state at most; the rest of their meaning is in the eventlog.
+      case SUBMIT,
+          VALIDATE,
+          INVALIDATE,
+          DEPEND,
+          PROLOG_START,
+          PROLOG_FINISH,
+          EPILOG_START,
+          EPILOG_FINISH,
+          CLEAN,
+          SET_FLAGS,
+          MEMO,
+          OTHER -> {}
+    }
+  }
+
+  private static void raise(Job job, JobEvent.Raised raised) {
+    job.endedByException |= raised.isFatal() && job.state != JobState.CLEANUP;
+    if (job.worstException == null || raised.severity() < job.worstException.severity()) {
+      job.worstException = raised;
+    }
+  }
+
+  private static void enter(Job job, JobState state, Timestamp time) {
+    job.state = state;
+    switch (state) {
+      case DEPEND -> job.enteredDepend = time;
+      case PRIORITY -> job.enteredPriority = Objects.requireNonNullElse(job.enteredPriority, time);
+      case SCHED -> job.enteredSched = Objects.requireNonNullElse(job.enteredSched, time);
+      case RUN -> job.enteredRun = time;
+      case CLEANUP -> job.enteredCleanup = time;
+      case NEW, INACTIVE -> {}
+    }
+  }
+}

@@ -1,0 +1,20 @@
+package dev.daybook.statemachine.job;
+
+import dev.daybook.statemachine.format.JobId;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+import org.jspecify.annotations.Nullable;
+
+/** Jobs in the order of their ids. */
+public interface Jobs extends Iterable<Job> {
+  @Nullable Job find(JobId id);
+
+  int size();
+
+  /** The newest first. */
+  Stream<Job> descending();
+
+  default Stream<Job> stream() {
+    return StreamSupport.stream(spliterator(), false);
+  }
+}

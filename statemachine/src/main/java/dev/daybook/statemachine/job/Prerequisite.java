@@ -1,0 +1,64 @@
+package dev.daybook.statemachine.job;
+
+import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Timestamp;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Optional;
+
+/**
+ * What a dependency waits for. Its description, as Flux words it in {@code dependency-add}, says it
+ * all, so the eventlog alone is enough to rebuild a job's place in the dependency graph.
+ */
+public record Prerequisite(Kind kind, String value) {
+  public enum Kind {
+    AFTER_START("after-start"),
+    AFTER_ANY("after-finish"),
+    AFTER_OK("after-success"),
+    AFTER_NOT_OK("after-failure"),
+    AFTER_EXCEPT("after-except"),
+    BEGIN_TIME("begin-time"),
+    SINGLETON("singleton");
+
+    private final String label;
+
+    Kind(String label) {
+      this.label = label;
+    }
+
+    public boolean namesJob() {
+      return this != BEGIN_TIME && this != SINGLETON;
+    }
+  }
+
+  /** Empty for a description that some Flux plugin made up. */
+  public static Optional<Prerequisite> parse(String description) {
+    String[] parts = description.split("=", 2);
+    return Arrays.stream(Kind.values())
+        .filter(kind -> kind.label.equals(parts[0]))
+        .findFirst()
+        .map(kind -> new Prerequisite(kind, parts.length > 1 ? parts[1] : ""));
+  }
+
+  public static Prerequisite after(Kind kind, JobId antecedent) {
+    return new Prerequisite(kind, antecedent.toString());
+  }
+
+  public static Prerequisite beginAt(double epochSeconds) {
+    return new Prerequisite(Kind.BEGIN_TIME, String.format(Locale.ROOT, "%.3f", epochSeconds));
+  }
+
+  public String description() {
+    return value.isEmpty() ? kind.label : kind.label + "=" + value;
+  }
+
+  /** Only for a kind that names a job. */
+  public JobId antecedent() {
+    return JobId.parse(value);
+  }
+
+  /** On the wall clock. Only for {@link Kind#BEGIN_TIME}. */
+  public Timestamp beginTime() {
+    return Timestamp.ofSeconds(Double.parseDouble(value));
+  }
+}

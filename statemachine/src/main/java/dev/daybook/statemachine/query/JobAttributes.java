@@ -1,0 +1,211 @@
+package dev.daybook.statemachine.query;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.daybook.statemachine.event.JobEvent;
+import dev.daybook.statemachine.format.FormatException;
+import dev.daybook.statemachine.format.Fsd;
+import dev.daybook.statemachine.format.Json;
+import dev.daybook.statemachine.format.Timestamp;
+import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.job.JobResult;
+import dev.daybook.statemachine.job.JobState;
+import dev.daybook.statemachine.jobspec.Request;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Describes jobs by the attributes of RFC 43, leaving out those that a job does not have yet. */
+public final class JobAttributes {
+  /** Gives a number, a boolean, text, JSON or a time; or null. */
+  private interface Getter {
+    @Nullable JsonNode of(Job job);
+  }
+
+  private static final com.fasterxml.jackson.databind.node.JsonNodeFactory JSON =
+      com.fasterxml.jackson.databind.node.JsonNodeFactory.instance;
+  private static final Map<String, Getter> STANDARD = standard();
+
+  /** Ours. They are left out of "all", which stock clients expect to mean RFC 43's. */
+  private static final Map<String, Getter> EXTRA =
+      Map.of(
+          "R", job -> job.wasAllocated() ? job.resources().toJson() : null,
+          "suspended", job -> job.state() == JobState.RUN ? JSON.booleanNode(false) : null);
+
+  private final Map<String, Getter> chosen = new LinkedHashMap<>();
+
+  public JobAttributes(List<String> names) {
+    for (String name : names) {
+      Getter getter = STANDARD.getOrDefault(name, EXTRA.get(name));
+      if (getter != null) {
+        chosen.put(name, getter);
+      } else if (name.equals("all")) {
+        chosen.putAll(STANDARD);
+      } else if (!name.equals("id")) {
+        throw new FormatException(
+            "attrs: " + FormatException.quote(name) + " is not a job attribute");
+      }
+    }
+  }
+
+  public static JobAttributes everything() {
+    return new JobAttributes(List.of("all", "R", "suspended"));
+  }
+
+  public static Set<String> standardNames() {
+    return Collections.unmodifiableSet(STANDARD.keySet());
+  }
+
+  public ObjectNode describe(Job job) {
+    ObjectNode json = Json.object();
+    json.set("id", job.id().toJson());
+    chosen.forEach(
+        (name, getter) -> {
+          JsonNode value = getter.of(job);
+          if (value != null) {
+            json.set(name, value);
+          }
+        });
+    return json;
+  }
+
+  private static Map<String, Getter> standard() {
+    Map<String, Getter> all = new LinkedHashMap<>();
+    all.put("userid", job -> number(job.userid()));
+    all.put("urgency", job -> number(job.urgency()));
+    all.put(
+        "priority", job -> job.priority().isPresent() ? number(job.priority().getAsLong()) : null);
+    for (JobState state : JobState.values()) {
+      all.put(timeName(state), job -> time(job.entered(state)));
+    }
+    all.put("state", job -> number(job.state().bit()));
+    all.put("name", job -> text(job.name()));
+    all.put("cwd", job -> systemAttribute(job, "cwd"));
+    all.put("queue", job -> text(job.jobspec().queue()));
+    all.put("project", job -> systemAttribute(job, "project"));
+    all.put("bank", job -> text(job.jobspec().bank()));
+    all.put("duration", job -> JSON.numberNode(Fsd.seconds(job.jobspec().duration())));
+    addSizes(all);
+    addOutcome(all);
+    all.put("annotations", JobAttributes::annotations);
+    all.put("dependencies", JobAttributes::dependencies);
+    return all;
+  }
+
+  private static void addSizes(Map<String, Getter> all) {
+    all.put("ntasks", job -> job.jobspec().tasks() > 0 ? number(job.jobspec().tasks()) : null);
+    all.put(
+        "ncores",
+        job -> {
+          Request request = job.jobspec().request();
+          return job.wasAllocated()
+              ? number(job.resources().coreCount())
+              : request.nodes() > 0 && request.exclusive() ? null : number(request.totalCores());
+        });
+    all.put(
+        "nnodes",
+        job -> {
+          int nodes =
+              job.wasAllocated()
+                  ? job.resources().shares().size()
+                  : job.jobspec().request().nodes();
+          return nodes > 0 ? number(nodes) : null;
+        });
+    all.put(
+        "ranks", job -> job.wasAllocated() ? text(job.resources().ranks().toBracketed()) : null);
+    all.put("nodelist", job -> job.wasAllocated() ? text(job.resources().nodelist()) : null);
+    all.put(
+        "expiration",
+        job ->
+            !job.wasAllocated()
+                ? null
+                : time(
+                    job.expiration().equals(Timestamp.NEVER) ? Timestamp.EPOCH : job.expiration()));
+  }
+
+  private static void addOutcome(Map<String, Getter> all) {
+    all.put(
+        "waitstatus",
+        job -> job.waitStatus().isPresent() ? number(job.waitStatus().getAsInt()) : null);
+    all.put("result", job -> job.result() == null ? null : number(job.result().bit()));
+    all.put(
+        "success",
+        job -> job.result() == null ? null : JSON.booleanNode(job.result() == JobResult.COMPLETED));
+    all.put(
+        "exception_occurred",
+        job -> job.result() == null ? null : JSON.booleanNode(job.worstException() != null));
+    all.put("exception_type", ofException(raised -> JSON.textNode(raised.exceptionType())));
+    all.put("exception_severity", ofException(raised -> number(raised.severity())));
+    all.put("exception_note", ofException(raised -> JSON.textNode(raised.note())));
+  }
+
+  private static Getter ofException(Function<JobEvent.Raised, JsonNode> field) {
+    return job ->
+        job.result() == null || job.worstException() == null
+            ? null
+            : field.apply(job.worstException());
+  }
+
+  static String timeName(JobState state) {
+    return state == JobState.NEW ? "t_submit" : "t_" + state.name().toLowerCase(Locale.ROOT);
+  }
+
+  private static @Nullable JsonNode systemAttribute(Job job, String key) {
+    return job.jobspecJson().path("attributes").path("system").get(key);
+  }
+
+  private static @Nullable JsonNode annotations(Job job) {
+    ObjectNode annotations = Json.object();
+    if (job.wasAllocated()) {
+      annotations.putObject("sched").put("resource_summary", job.resources().summary());
+    }
+    ObjectNode memos = Json.object();
+    for (Job.Logged logged : job.eventlog()) {
+      if (logged.event() instanceof JobEvent.Memo memo) {
+        merge(memos, Json.parse(memo.json()));
+      }
+    }
+    if (!memos.isEmpty()) {
+      annotations.set("user", memos);
+    }
+    return annotations.isEmpty() ? null : annotations;
+  }
+
+  /** A null removes its key, and objects merge key by key. */
+  private static void merge(ObjectNode into, JsonNode changes) {
+    for (Map.Entry<String, JsonNode> change : changes.properties()) {
+      if (change.getValue().isNull()) {
+        into.remove(change.getKey());
+      } else if (change.getValue().isObject()
+          && into.get(change.getKey()) instanceof ObjectNode nested) {
+        merge(nested, change.getValue());
+      } else {
+        into.set(change.getKey(), change.getValue());
+      }
+    }
+  }
+
+  private static @Nullable JsonNode dependencies(Job job) {
+    ArrayNode open = Json.array();
+    job.openDependencies().forEach(open::add);
+    return open.isEmpty() ? null : open;
+  }
+
+  private static JsonNode number(long value) {
+    return JSON.numberNode(value);
+  }
+
+  private static @Nullable JsonNode text(@Nullable String value) {
+    return value == null ? null : JSON.textNode(value);
+  }
+
+  private static @Nullable JsonNode time(@Nullable Timestamp value) {
+    return value == null ? null : JSON.numberNode(value.seconds());
+  }
+}

@@ -1,0 +1,145 @@
+package dev.daybook.statemachine.resource;
+
+import dev.daybook.statemachine.event.Inventory;
+import dev.daybook.statemachine.format.IdSet;
+import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.ResourceSet;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.Set;
+
+/** One host, and what jobs hold of it. A shrunk one is outside the graph but keeps its accounts. */
+public final class Node implements Vertex {
+  private final Inventory.Host host;
+  private final Subtree rack;
+  private final Capacity total;
+  private final Set<JobId> jobs = new LinkedHashSet<>();
+
+  final IdPool cores;
+  final IdPool gpus;
+  final MemoryPool memory;
+
+  private NodeStatus status;
+  private int exclusiveHolders;
+  private Capacity free;
+
+  Node(Inventory.Host host, Subtree rack, NodeStatus status) {
+    Inventory.Traits traits = host.traits();
+    this.host = host;
+    this.rack = rack;
+    this.status = status;
+    this.cores = new IdPool(traits.cores().minus(traits.systemCores()));
+    this.gpus = new IdPool(traits.gpus());
+    this.memory = new MemoryPool(traits.memoryBytes());
+    this.total = new Capacity(cores.offered().size(), traits.gpus().size(), traits.memoryBytes());
+    this.free = total;
+  }
+
+  public int rank() {
+    return host.rank();
+  }
+
+  public String name() {
+    return host.name();
+  }
+
+  public Inventory.Traits traits() {
+    return host.traits();
+  }
+
+  public Subtree rack() {
+    return rack;
+  }
+
+  public NodeStatus status() {
+    return status;
+  }
+
+  public NodeState state() {
+    if (status.shrunk() != null) {
+      return NodeState.SHRUNK;
+    }
+    if (traits().excluded()) {
+      return NodeState.EXCLUDED;
+    }
+    if (status.down() != null) {
+      return NodeState.DOWN;
+    }
+    return status.drained() != null ? NodeState.DRAINED : NodeState.UP;
+  }
+
+  /** What it offers to jobs that share it: everything but the system's cores. */
+  public Capacity total() {
+    return total;
+  }
+
+  /** The part of {@link #total} that no job holds, whatever the node's state. */
+  public Capacity free() {
+    return free;
+  }
+
+  public IdSet freeCores() {
+    return cores.free();
+  }
+
+  public IdSet freeGpus() {
+    return gpus.free();
+  }
+
+  public IdSet usedCores() {
+    return cores.used();
+  }
+
+  public IdSet usedGpus() {
+    return gpus.used();
+  }
+
+  public boolean isIdle() {
+    return jobs.isEmpty();
+  }
+
+  /** The jobs that hold part of it. */
+  public Set<JobId> jobs() {
+    return Collections.unmodifiableSet(jobs);
+  }
+
+  void setStatus(NodeStatus newStatus) {
+    status = newStatus;
+  }
+
+  boolean canGive(ResourceSet.Share share) {
+    return exclusiveHolders == 0
+        && !cores.used().intersects(share.cores())
+        && !gpus.used().intersects(share.gpus());
+  }
+
+  void take(JobId job, ResourceSet.Share share, boolean exclusive) {
+    jobs.add(job);
+    exclusiveHolders += exclusive ? 1 : 0;
+    cores.take(share.cores());
+    gpus.take(share.gpus());
+    memory.take(share.memoryBytes());
+    recount();
+  }
+
+  void giveBack(JobId job, ResourceSet.Share share, boolean exclusive) {
+    jobs.remove(job);
+    exclusiveHolders -= exclusive ? 1 : 0;
+    cores.giveBack(share.cores());
+    gpus.giveBack(share.gpus());
+    memory.giveBack(share.memoryBytes());
+    recount();
+  }
+
+  private void recount() {
+    free =
+        exclusiveHolders > 0
+            ? Capacity.NONE
+            : new Capacity(cores.free().size(), gpus.free().size(), memory.freeBytes());
+  }
+
+  @Override
+  public String toString() {
+    return name();
+  }
+}

@@ -1,0 +1,228 @@
+package dev.daybook.statemachine.resource;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.daybook.statemachine.event.ClusterEvent;
+import dev.daybook.statemachine.event.Inventory;
+import dev.daybook.statemachine.format.Constraint;
+import dev.daybook.statemachine.format.Hostlist;
+import dev.daybook.statemachine.format.IdSet;
+import dev.daybook.statemachine.format.ResourceSet;
+import dev.daybook.statemachine.format.Timestamp;
+import dev.daybook.statemachine.job.IllegalEventException;
+import dev.daybook.statemachine.job.Job;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.BiConsumer;
+import org.jgrapht.Graph;
+import org.jgrapht.Graphs;
+import org.jgrapht.graph.DefaultEdge;
+import org.jgrapht.graph.SimpleDirectedGraph;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The containment graph of one inventory, with what is allocated in it. Every change touches only
+ * the nodes concerned and the counts above them.
+ */
+public final class ResourceGraph implements Constraint.Nodes {
+  private final Graph<Vertex, DefaultEdge> contains = new SimpleDirectedGraph<>(DefaultEdge.class);
+  private final Subtree cluster = new Subtree("cluster");
+  private final Vacancies vacancies = new Vacancies();
+  private final Inventory inventory;
+
+  /** Also of hosts that the inventory has lost, in case they come back. */
+  private final Map<String, NodeStatus> statuses;
+
+  private final Map<String, Node> byName = new HashMap<>();
+  private final @Nullable Node[] byRank;
+  private final List<Node> nodes = new ArrayList<>();
+  private final Map<NodeState, BitSet> byState = new EnumMap<>(NodeState.class);
+  private final Map<String, IdSet> byProperty;
+  private final IdSet ranks;
+  private List<Subtree> racks = List.of();
+
+  public ResourceGraph(Inventory inventory, Map<String, NodeStatus> statuses) {
+    ResourceSet everything = inventory.toResourceSet();
+    this.inventory = inventory;
+    this.statuses = new HashMap<>(statuses);
+    this.byProperty = everything.properties();
+    this.ranks = everything.ranks();
+    this.byRank = new Node[ranks.isEmpty() ? 0 : ranks.last() + 1];
+    contains.addVertex(cluster);
+    Map<String, Subtree> racksByName = new HashMap<>();
+    for (Inventory.Host host : inventory.hosts()) {
+      Subtree rack = racksByName.computeIfAbsent(host.traits().rack(), Subtree::new);
+      Node node = new Node(host, rack, statuses.getOrDefault(host.name(), NodeStatus.HEALTHY));
+      nodes.add(node);
+      byName.put(host.name(), node);
+      byRank[host.rank()] = node;
+      connect(node);
+      count(node, +1);
+    }
+    listRacks();
+  }
+
+  public Inventory inventory() {
+    return inventory;
+  }
+
+  /** The hosts that are drained, down or shrunk, as they are now. */
+  public Map<String, NodeStatus> statuses() {
+    return Map.copyOf(statuses);
+  }
+
+  public Subtree cluster() {
+    return cluster;
+  }
+
+  /** The racks that have a node in the graph, by name. */
+  public List<Subtree> racks() {
+    return racks;
+  }
+
+  public Vacancies vacancies() {
+    return vacancies;
+  }
+
+  /** Every node of the inventory in rank order, shrunk ones too. */
+  public List<Node> nodes() {
+    return Collections.unmodifiableList(nodes);
+  }
+
+  /** The node with a rank that is in {@link #all}. */
+  public Node node(int rank) {
+    return requireNonNull(byRank[rank]);
+  }
+
+  public @Nullable Node find(String host) {
+    return byName.get(host);
+  }
+
+  public boolean isInGraph(Node node) {
+    return contains.containsVertex(node);
+  }
+
+  public IdSet ranksIn(NodeState state) {
+    return IdSet.from(stateSet(state));
+  }
+
+  public String nodelist(IdSet which) {
+    return Hostlist.compress(which.stream().mapToObj(rank -> node(rank).name()).toList());
+  }
+
+  @Override
+  public IdSet all() {
+    return ranks;
+  }
+
+  @Override
+  public IdSet withProperty(String name) {
+    return byProperty.getOrDefault(name, IdSet.EMPTY);
+  }
+
+  @Override
+  public IdSet named(List<String> hosts) {
+    return IdSet.of(
+        hosts.stream().map(byName::get).filter(Objects::nonNull).mapToInt(Node::rank).toArray());
+  }
+
+  public void apply(Timestamp time, ClusterEvent.NodeChange change) {
+    if (!ranks.containsAll(change.ranks())) {
+      throw new IllegalEventException(
+          change.eventName()
+              + " names ranks outside the inventory: "
+              + change.ranks().minus(ranks));
+    }
+    for (int rank : change.ranks().stream().toArray()) {
+      Node node = node(rank);
+      NodeStatus status = node.status().after(time, change);
+      count(node, -1);
+      node.setStatus(status);
+      count(node, +1);
+      connect(node);
+      if (status.equals(NodeStatus.HEALTHY)) {
+        statuses.remove(node.name());
+      } else {
+        statuses.put(node.name(), status);
+      }
+    }
+    listRacks();
+  }
+
+  /** Gives a job its resources. Nothing is ever given twice: that is checked in production too. */
+  public void allocate(Job job) {
+    for (ResourceSet.Share share : job.resources().shares()) {
+      Node node = byName.get(share.host());
+      if (node != null && !node.canGive(share)) {
+        throw new IllegalEventException(
+            "job "
+                + job.id()
+                + " is given part of "
+                + node
+                + " that one of "
+                + node.jobs()
+                + " holds");
+      }
+    }
+    boolean exclusive = job.jobspec().request().exclusive();
+    change(job, (node, share) -> node.take(job.id(), share, exclusive));
+  }
+
+  public void free(Job job) {
+    boolean exclusive = job.jobspec().request().exclusive();
+    change(job, (node, share) -> node.giveBack(job.id(), share, exclusive));
+  }
+
+  /** By host name, since ranks may have changed since the allocation, and hosts may have gone. */
+  private void change(Job job, BiConsumer<Node, ResourceSet.Share> change) {
+    for (ResourceSet.Share share : job.resources().shares()) {
+      Node node = byName.get(share.host());
+      if (node != null) {
+        count(node, -1);
+        change.accept(node, share);
+        count(node, +1);
+      }
+    }
+  }
+
+  private void count(Node node, int change) {
+    cluster.count(node, change);
+    node.rack().count(node, change);
+    vacancies.count(node, change);
+    stateSet(node.state()).set(node.rank(), change > 0);
+  }
+
+  private BitSet stateSet(NodeState state) {
+    return byState.computeIfAbsent(state, unused -> new BitSet());
+  }
+
+  /** Puts a node and its pools into the graph or, if it is shrunk, takes them out. */
+  private void connect(Node node) {
+    List<Vertex> pools = List.of(node.cores, node.gpus, node.memory);
+    if (node.state() != NodeState.SHRUNK) {
+      Graphs.addEdgeWithVertices(contains, cluster, node.rack());
+      Graphs.addEdgeWithVertices(contains, node.rack(), node);
+      Graphs.addOutgoingEdges(contains, node, pools);
+    } else if (contains.removeVertex(node)) {
+      contains.removeAllVertices(pools);
+      if (!Graphs.vertexHasSuccessors(contains, node.rack())) {
+        contains.removeVertex(node.rack());
+      }
+    }
+  }
+
+  private void listRacks() {
+    racks =
+        Graphs.successorListOf(contains, cluster).stream()
+            .map(Subtree.class::cast)
+            .sorted(Comparator.comparing(Subtree::name))
+            .toList();
+  }
+}

@@ -1,0 +1,22 @@
+package dev.daybook.statemachine.state;
+
+import dev.daybook.statemachine.event.ClusterEvent;
+import dev.daybook.statemachine.event.Inventory;
+import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Timestamp;
+import dev.daybook.statemachine.job.Jobs;
+import dev.daybook.statemachine.resource.NodeStatus;
+import java.time.Duration;
+import java.util.Map;
+
+/** The whole state at one instant, immutable. What it leaves out of {@link State} is derived. */
+public record Cut(
+    Jobs jobs,
+    Inventory inventory,
+    Map<String, NodeStatus> nodes,
+    Map<String, QueueStatus> queues,
+    ClusterEvent.Configure configuration,
+    Timestamp origin,
+    Timestamp time,
+    Duration clockOffset,
+    JobId lastId) {}

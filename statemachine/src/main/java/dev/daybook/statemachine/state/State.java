@@ -1,0 +1,197 @@
+package dev.daybook.statemachine.state;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.daybook.statemachine.event.ClusterEvent;
+import dev.daybook.statemachine.event.Entry;
+import dev.daybook.statemachine.event.Inventory;
+import dev.daybook.statemachine.event.JobEvent;
+import dev.daybook.statemachine.event.JobEventType;
+import dev.daybook.statemachine.event.Transaction;
+import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Timestamp;
+import dev.daybook.statemachine.job.IllegalEventException;
+import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.job.JobCounts;
+import dev.daybook.statemachine.job.JobMachine;
+import dev.daybook.statemachine.job.JobTable;
+import dev.daybook.statemachine.job.Jobs;
+import dev.daybook.statemachine.resource.ResourceGraph;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * Jobs, resources and queues: a fold over the journal. Live work, restart and replay all build it
+ * through {@code apply}. One thread owns it; others read a {@link #cut}.
+ */
+public final class State {
+  private final JobTable jobs = new JobTable();
+  private final JobspecPool jobspecs = new JobspecPool();
+  private final JobCounts counts = new JobCounts();
+  private final Map<String, JobCounts> countsByQueue = new HashMap<>();
+  private final Set<JobId> holders = new LinkedHashSet<>();
+  private final Map<String, QueueStatus> queues = new TreeMap<>();
+
+  private ResourceGraph resources = new ResourceGraph(Inventory.EMPTY, Map.of());
+  private ClusterEvent.Configure configuration = new ClusterEvent.Configure(List.of(), "{}");
+  private Timestamp origin = Timestamp.NEVER;
+  private Timestamp time = Timestamp.EPOCH;
+  private Duration clockOffset = Duration.ZERO;
+  private JobId lastId = new JobId(0);
+
+  /** Applies a whole record. */
+  public void apply(Transaction transaction) {
+    for (Entry entry : transaction.entries()) {
+      if (entry instanceof Entry.OfJob ofJob) {
+        apply(transaction.time(), ofJob.id(), ofJob.event());
+      } else {
+        apply(transaction.time(), ((Entry.OfCluster) entry).event());
+      }
+    }
+  }
+
+  /**
+   * Applies a job's event and returns the job as it leaves it.
+   *
+   * @throws IllegalEventException if it cannot happen now; nothing is changed then
+   */
+  public Job apply(Timestamp at, JobId id, JobEvent event) {
+    Job before = jobs.find(id);
+    Job after = before == null ? create(at, id, event) : JobMachine.apply(before, at, event);
+    boolean held = before != null && before.holdsResources();
+    if (after.holdsResources() && !held) {
+      resources.allocate(after);
+      holders.add(id);
+    } else if (held && !after.holdsResources()) {
+      resources.free(after);
+      holders.remove(id);
+    }
+    if (before != null) {
+      count(before, -1);
+    }
+    if (event.type() == JobEventType.INVALIDATE) {
+      jobs.remove(id);
+    } else {
+      jobs.put(after);
+      count(after, +1);
+    }
+    advanceTo(at);
+    return after;
+  }
+
+  public void apply(Timestamp at, ClusterEvent event) {
+    switch (event.type()) {
+      // A restart sets the journal's time by the wall clock again.
+      case RESTART -> clockOffset = Duration.ZERO;
+      case SHUTDOWN -> {}
+      case CONFIGURE -> configuration = (ClusterEvent.Configure) event;
+      case CLOCK_STEP -> clockOffset = ((ClusterEvent.ClockStep) event).offset();
+      case RESOURCE_DEFINE -> define(((ClusterEvent.ResourceDefine) event).inventory());
+      case UP, DOWN, DRAIN, UNDRAIN, SHRINK, GROW ->
+          resources.apply(at, (ClusterEvent.NodeChange) event);
+      case QUEUE_START, QUEUE_STOP, QUEUE_ENABLE, QUEUE_DISABLE -> {
+        var change = (ClusterEvent.QueueChange) event;
+        queues.put(change.queue(), queue(change.queue()).after(change));
+      }
+    }
+    advanceTo(at);
+  }
+
+  private Job create(Timestamp at, JobId id, JobEvent event) {
+    if (!(event instanceof JobEvent.Submit submit)) {
+      throw new IllegalEventException(
+          "job " + id + ": " + event.eventName() + " comes before submit");
+    }
+    lastId = id.compareTo(lastId) > 0 ? id : lastId;
+    return JobMachine.create(id, at, submit.withJobspec(jobspecs.share(submit.jobspec())));
+  }
+
+  private void define(Inventory inventory) {
+    resources = new ResourceGraph(inventory, resources.statuses());
+    holders().forEach(resources::allocate);
+  }
+
+  private void count(Job job, int change) {
+    counts.add(job, change);
+    countsByQueue.computeIfAbsent(job.queue(), unused -> new JobCounts()).add(job, change);
+  }
+
+  private void advanceTo(Timestamp at) {
+    origin = Timestamp.min(origin, at);
+    time = Timestamp.max(time, at);
+  }
+
+  public Jobs jobs() {
+    return jobs;
+  }
+
+  /** A job that is known to be in memory. */
+  public Job job(JobId id) {
+    return requireNonNull(jobs.find(id));
+  }
+
+  /** The jobs that hold resources. */
+  public Stream<Job> holders() {
+    return holders.stream().map(this::job);
+  }
+
+  public JobCounts counts() {
+    return counts;
+  }
+
+  public JobCounts counts(String queue) {
+    return countsByQueue.getOrDefault(queue, new JobCounts());
+  }
+
+  /** The highest id ever given. */
+  public JobId lastId() {
+    return lastId;
+  }
+
+  public ResourceGraph resources() {
+    return resources;
+  }
+
+  public ClusterEvent.Configure configuration() {
+    return configuration;
+  }
+
+  public QueueStatus queue(String name) {
+    return queues.getOrDefault(name, QueueStatus.OPEN);
+  }
+
+  /** The time of the first event. */
+  public Timestamp origin() {
+    return origin;
+  }
+
+  /** The time of the last event. */
+  public Timestamp time() {
+    return time;
+  }
+
+  /** What to add to the journal's time to get the wall clock's. */
+  public Duration clockOffset() {
+    return clockOffset;
+  }
+
+  /** Everything as it is now, for any thread to read. It takes a moment, however many jobs. */
+  public Cut cut() {
+    return new Cut(
+        jobs.cut(),
+        resources.inventory(),
+        resources.statuses(),
+        Map.copyOf(queues),
+        configuration,
+        origin,
+        time,
+        clockOffset,
+        lastId);
+  }
+}
