@@ -1,2 +1,2 @@
-/** What happens next: commands in, events out. */
+/** What happens next: commands in, events out. {@code Engine} is the way in. */
 package dev.daybook.scheduler;

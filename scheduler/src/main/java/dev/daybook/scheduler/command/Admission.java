@@ -1,0 +1,83 @@
+package dev.daybook.scheduler.command;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.daybook.scheduler.config.Config;
+import dev.daybook.scheduler.config.QueueConfig;
+import dev.daybook.scheduler.core.Rejection;
+import dev.daybook.scheduler.match.Feasibility;
+import dev.daybook.scheduler.match.Fit;
+import dev.daybook.statemachine.event.ClusterEvent;
+import dev.daybook.statemachine.format.FormatException;
+import dev.daybook.statemachine.format.Fsd;
+import dev.daybook.statemachine.format.Json;
+import dev.daybook.statemachine.jobspec.Jobspec;
+import dev.daybook.statemachine.state.State;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Decides whether a queue takes a jobspec, and fills in the defaults. */
+public final class Admission {
+  private final State state;
+  private final Config config;
+  private final Feasibility feasibility;
+
+  /** Filling in defaults parses the jobspec again, and submissions come in runs of equal ones. */
+  private Map.@Nullable Entry<Jobspec, Jobspec> lastFilled;
+
+  public Admission(State state, Config config, Feasibility feasibility) {
+    this.state = state;
+    this.config = config;
+    this.feasibility = feasibility;
+  }
+
+  /** The jobspec as it will be journaled. */
+  Jobspec admit(Jobspec submitted) {
+    QueueConfig queue =
+        queueNamed(Objects.requireNonNullElse(submitted.queue(), config.defaultQueue()));
+    ClusterEvent.QueueChange disabled = state.queue(queue.name()).disabled();
+    if (disabled != null) {
+      throw Rejection.invalid(
+          "job submission"
+              + (queue.name().isEmpty() ? "" : " to " + queue.name())
+              + " is disabled: "
+              + disabled.reason());
+    }
+    if (lastFilled == null || !lastFilled.getKey().equals(submitted)) {
+      lastFilled = Map.entry(submitted, withDefaults(submitted, queue));
+    }
+    Jobspec jobspec = lastFilled.getValue();
+    if (feasibility.of(new Feasibility.Question(jobspec.request(), queue.name()))
+        instanceof Fit.Never never) {
+      throw Rejection.invalid(never.reason());
+    }
+    return jobspec;
+  }
+
+  QueueConfig queueNamed(String name) {
+    if (config.queueNames().contains(name)) {
+      return config.queue(name);
+    }
+    String choices =
+        config.queueNames().contains("")
+            ? "no queues are configured"
+            : "choose one of " + String.join(", ", config.queueNames());
+    throw Rejection.invalid(
+        (name.isEmpty()
+                ? "no queue is named, and there is no default"
+                : FormatException.quote(name) + " is not a valid queue")
+            + "; "
+            + choices);
+  }
+
+  private static Jobspec withDefaults(Jobspec jobspec, QueueConfig queue) {
+    ObjectNode defaults = Json.object();
+    if (jobspec.queue() == null && !queue.name().isEmpty()) {
+      defaults.put("attributes.system.queue", queue.name());
+    }
+    if (jobspec.duration().isZero() && !queue.defaultDuration().isZero()) {
+      defaults.put("attributes.system.duration", Fsd.seconds(queue.defaultDuration()));
+    }
+    return defaults.isEmpty() ? jobspec : jobspec.updated(defaults);
+  }
+}

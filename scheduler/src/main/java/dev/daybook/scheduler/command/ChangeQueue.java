@@ -1,0 +1,25 @@
+package dev.daybook.scheduler.command;
+
+import dev.daybook.statemachine.event.ClusterEvent;
+import dev.daybook.statemachine.event.ClusterEventType;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Starts, stops, enables or disables one queue or, without a name, all. Replies with the names. */
+public record ChangeQueue(
+    Caller caller, ClusterEventType change, @Nullable String name, String reason)
+    implements Command<List<String>> {
+  @Override
+  public List<String> execute(Context context) {
+    caller.requireOwner();
+    Notes.checked("reason", reason);
+    List<String> queues =
+        name == null
+            ? context.config().queueNames()
+            : List.of(context.admission().queueNamed(name).name());
+    for (String queue : queues) {
+      context.ledger().post(new ClusterEvent.QueueChange(change, queue, reason, caller.userid()));
+    }
+    return queues;
+  }
+}

@@ -1,0 +1,41 @@
+package dev.daybook.scheduler.command;
+
+import dev.daybook.scheduler.config.Config;
+import dev.daybook.scheduler.core.Ledger;
+import dev.daybook.scheduler.core.Rejection;
+import dev.daybook.scheduler.execution.Launcher;
+import dev.daybook.scheduler.execution.TimeLimits;
+import dev.daybook.scheduler.priority.Prioritizer;
+import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.state.State;
+
+/** What a command may consult and post to. */
+public record Context(
+    Ledger ledger,
+    Config config,
+    Admission admission,
+    Prioritizer prioritizer,
+    Launcher launcher,
+    TimeLimits timeLimits) {
+  public State state() {
+    return ledger.state();
+  }
+
+  /**
+   * An active job that the caller may change.
+   *
+   * @param ifMissing what to answer for an unknown or inactive one; Flux's topics differ in this
+   */
+  Job activeJob(Caller caller, JobId id, Rejection.Kind ifMissing) {
+    Job job = state().jobs().find(id);
+    if (job == null) {
+      throw new Rejection(ifMissing, "unknown job id");
+    }
+    caller.requireAccess(job);
+    if (!job.state().isActive()) {
+      throw new Rejection(ifMissing, "job is inactive");
+    }
+    return job;
+  }
+}

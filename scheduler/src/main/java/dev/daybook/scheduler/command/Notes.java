@@ -1,0 +1,17 @@
+package dev.daybook.scheduler.command;
+
+import dev.daybook.scheduler.core.Rejection;
+
+/** The limit on free text that users attach to events. */
+final class Notes {
+  private static final int MAX_CHARS = 4096;
+
+  private Notes() {}
+
+  static String checked(String field, String text) {
+    if (text.length() > MAX_CHARS) {
+      throw Rejection.invalid(field + ": longer than " + MAX_CHARS + " characters");
+    }
+    return text;
+  }
+}

@@ -1,0 +1,22 @@
+package dev.daybook.scheduler.command;
+
+import dev.daybook.scheduler.core.Rejection;
+import dev.daybook.statemachine.event.JobEvent;
+import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.job.Job;
+
+/** Changes a pending job's urgency (RFC 30), and replies with the old one. */
+public record SetUrgency(Caller caller, JobId id, int urgency) implements Command<Integer> {
+  @Override
+  public Integer execute(Context context) {
+    Job job = context.activeJob(caller, id, Rejection.Kind.INVALID);
+    caller.requireUrgency(urgency, job.urgency());
+    if (!job.state().isPending()) {
+      throw Rejection.invalid("urgency cannot be changed once resources are allocated");
+    }
+    if (urgency != job.urgency()) {
+      context.ledger().post(id, new JobEvent.Urgency(urgency, caller.userid()));
+    }
+    return job.urgency();
+  }
+}

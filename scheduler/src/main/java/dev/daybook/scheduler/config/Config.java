@@ -1,0 +1,89 @@
+package dev.daybook.scheduler.config;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.daybook.statemachine.event.Inventory;
+import dev.daybook.statemachine.format.Fields;
+import dev.daybook.statemachine.format.Json;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/**
+ * A checked configuration. docs/configuration.md describes every key.
+ *
+ * @param defaultQueue empty if there is none
+ * @param json the configuration as it is journaled
+ * @param ignored the keys that only Flux reads
+ */
+public record Config(
+    Inventory inventory,
+    boolean exclusiveSystemCores,
+    SortedMap<String, QueueConfig> queues,
+    String defaultQueue,
+    String json,
+    List<String> ignored) {
+
+  /** With no {@code resource.config}, the cluster is the host given. */
+  public static Config parse(JsonNode document, Inventory.Host thisHost) {
+    ObjectNode ours = document.isObject() ? document.deepCopy() : Json.object();
+    List<String> ignored = FluxOnlyKeys.remove(ours);
+    Fields root = Fields.of(ours, "");
+    root.allowOnly("access", "resource", "policy", "queues");
+
+    Fields access = root.optionalObject("access");
+    access.allowOnly("allow-guest-user");
+    if (access.bool("allow-guest-user", false)) {
+      throw access.error(
+          "allow-guest-user", "only the owner can connect to this version; set it to false");
+    }
+
+    Fields resource = root.optionalObject("resource");
+    resource.allowOnly("config", "exclude", "exclusive-system-cores");
+    Inventory inventory = InventoryConfig.parse(resource, thisHost);
+    SortedMap<String, QueueConfig> queues = queues(root, inventory);
+    return new Config(
+        inventory,
+        resource.bool("exclusive-system-cores", true),
+        queues,
+        defaultQueue(root, queues.keySet()),
+        Json.text(ours),
+        ignored);
+  }
+
+  private static SortedMap<String, QueueConfig> queues(Fields root, Inventory inventory) {
+    QueueConfig global = QueueConfig.anonymous(root.optionalObject("policy"));
+    Fields tables = root.optionalObject("queues");
+    SortedMap<String, QueueConfig> queues = new TreeMap<>();
+    for (String name : tables.keys()) {
+      queues.put(name, QueueConfig.parse(tables, name, global, inventory));
+    }
+    if (queues.isEmpty()) {
+      queues.put("", global);
+    }
+    return Collections.unmodifiableSortedMap(queues);
+  }
+
+  private static String defaultQueue(Fields root, Set<String> names) {
+    Fields defaults = QueueConfig.systemDefaults(root.optionalObject("policy"));
+    String name = defaults.optionalText("queue");
+    if (name != null && !names.contains(name)) {
+      throw defaults.error("queue", "there is no table [queues." + name + "]");
+    }
+    return name != null ? name : names.size() == 1 ? names.iterator().next() : "";
+  }
+
+  public List<String> queueNames() {
+    return List.copyOf(queues.keySet());
+  }
+
+  /**
+   * A queue that has left the configuration has no limits, so that its jobs wait and do not fail.
+   */
+  public QueueConfig queue(String name) {
+    QueueConfig queue = queues.get(name);
+    return queue != null ? queue : QueueConfig.anonymous(Fields.of(Json.object(), ""));
+  }
+}

@@ -1,0 +1,74 @@
+package dev.daybook.scheduler.config;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.daybook.statemachine.event.Inventory;
+import dev.daybook.statemachine.format.Constraint;
+import dev.daybook.statemachine.format.Fields;
+import dev.daybook.statemachine.format.FormatException;
+import dev.daybook.statemachine.format.Fsd;
+import dev.daybook.statemachine.format.Json;
+import java.time.Duration;
+import java.util.regex.Pattern;
+
+/**
+ * One queue of RFC 33, with the global policy already folded in.
+ *
+ * @param name empty for the anonymous queue
+ * @param defaultDuration zero for none
+ */
+public record QueueConfig(String name, Constraint nodes, Duration defaultDuration) {
+  private static final Pattern NAME = Pattern.compile("[\\w.@+-]{1,64}");
+
+  static QueueConfig anonymous(Fields globalPolicy) {
+    return new QueueConfig("", Constraint.ANY, defaultDuration(globalPolicy, Duration.ZERO));
+  }
+
+  static QueueConfig parse(Fields queues, String name, QueueConfig global, Inventory inventory) {
+    if (!NAME.matcher(name).matches()) {
+      throw queues.error(name, "a queue's name is 1 to 64 letters, digits or characters of _.@+-");
+    }
+    Fields queue = queues.object(name);
+    queue.allowOnly("hosts", "requires", "policy");
+    return new QueueConfig(
+        name,
+        nodes(queue, inventory),
+        defaultDuration(queue.optionalObject("policy"), global.defaultDuration));
+  }
+
+  private static Duration defaultDuration(Fields policy, Duration fallback) {
+    policy.allowOnly("jobspec", "scheduler");
+    return systemDefaults(policy).parse("duration", Fsd::parse, fallback);
+  }
+
+  static Fields systemDefaults(Fields policy) {
+    Fields jobspec = policy.optionalObject("jobspec");
+    jobspec.allowOnly("defaults");
+    Fields defaults = jobspec.optionalObject("defaults");
+    defaults.allowOnly("system");
+    Fields system = defaults.optionalObject("system");
+    system.allowOnly("duration", "queue");
+    return system;
+  }
+
+  private static Constraint nodes(Fields queue, Inventory inventory) {
+    ObjectNode constraint = Json.object();
+    if (queue.has("hosts") && queue.has("requires")) {
+      throw queue.error("hosts", "give hosts or requires, not both");
+    }
+    if (queue.has("hosts") && !queue.text("hosts").equals("all")) {
+      queue.parse(
+          "hosts",
+          hosts ->
+              InventoryConfig.ranksOf(
+                  hosts, inventory.hosts().stream().map(Inventory.Host::name).toList()));
+      constraint.putArray("hostlist").add(queue.text("hosts"));
+    } else if (queue.has("requires")) {
+      queue.texts("requires").forEach(constraint.putArray("properties")::add);
+    }
+    try {
+      return Constraint.fromJson(constraint);
+    } catch (FormatException e) {
+      throw queue.error(queue.has("hosts") ? "hosts" : "requires", String.valueOf(e.getMessage()));
+    }
+  }
+}

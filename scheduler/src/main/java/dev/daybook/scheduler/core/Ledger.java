@@ -1,0 +1,144 @@
+package dev.daybook.scheduler.core;
+
+import dev.daybook.scheduler.port.Log;
+import dev.daybook.statemachine.codec.TransactionWriter;
+import dev.daybook.statemachine.event.ClusterEvent;
+import dev.daybook.statemachine.event.JobEvent;
+import dev.daybook.statemachine.event.SecretsRef;
+import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Timestamp;
+import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.state.State;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Where events are posted. Each is applied at once, so the next decision sees it, and all that are
+ * posted between {@link #begin} and {@link #commit} become one record.
+ */
+public final class Ledger {
+  /** A batch ends at either size, which bounds both its record and how long commands wait. */
+  private static final int BATCH_BYTES = 256 * 1024;
+
+  public static final int BATCH_EVENTS = 4096;
+
+  private final State state;
+  private final Log log;
+  private final Gate gate;
+  private final long owner;
+  private final TransactionWriter record = new TransactionWriter();
+  private final List<Runnable> effects = new ArrayList<>();
+  private final List<Manager> followers = new ArrayList<>();
+
+  private Timestamp now;
+  private int events;
+  private long lastSeq;
+
+  public Ledger(State state, Log log, Gate gate, long owner) {
+    this.state = state;
+    this.log = log;
+    this.gate = gate;
+    this.owner = owner;
+    this.now = state.time();
+  }
+
+  public void addFollower(Manager manager) {
+    followers.add(manager);
+  }
+
+  /** Only to be read: it changes through {@code post}. */
+  public State state() {
+    return state;
+  }
+
+  /** The instant of the record that is being written. */
+  public Timestamp now() {
+    return now;
+  }
+
+  public Log.Room room() {
+    return log.room();
+  }
+
+  /** The number of the last record appended, durable or not. */
+  public long lastSeq() {
+    return lastSeq;
+  }
+
+  public void begin(Timestamp time) {
+    now = time;
+  }
+
+  public Job post(JobId id, JobEvent event) {
+    requireRoom();
+    Job before = state.jobs().find(id);
+    Job after = state.apply(now, id, event);
+    record.add(now, id, event);
+    for (Manager follower : followers) {
+      follower.onJob(before == null ? after : before, after, event);
+    }
+    return after;
+  }
+
+  public void post(ClusterEvent event) {
+    requireRoom();
+    state.apply(now, event);
+    record.add(now, event);
+    for (Manager follower : followers) {
+      follower.onCluster(event);
+    }
+  }
+
+  /** Raises an exception in the backend's own name. */
+  public void raise(JobId id, String type, int severity, String note) {
+    post(id, new JobEvent.Raised(type, severity, note, owner));
+  }
+
+  public SecretsRef store(byte[] secrets) {
+    try {
+      return log.store(secrets);
+    } catch (IOException e) {
+      throw new Rejection(
+          Rejection.Kind.NO_SPACE, "cannot store the job's environment: " + e.getMessage());
+    }
+  }
+
+  /** Runs an effect once all that has been posted so far is durable. */
+  public void afterCommit(Runnable effect) {
+    effects.add(effect);
+  }
+
+  public boolean isEmpty() {
+    return events == 0;
+  }
+
+  public boolean isFull() {
+    return events >= BATCH_EVENTS || record.size() >= BATCH_BYTES || effects.size() >= BATCH_EVENTS;
+  }
+
+  public void commit() {
+    if (events > 0) {
+      lastSeq = log.append(record.finish());
+      events = 0;
+    }
+    for (Runnable effect : effects) {
+      gate.hold(lastSeq, effect);
+    }
+    effects.clear();
+  }
+
+  /** Room for one record of any legal size is checked before its first event changes anything. */
+  private void requireRoom() {
+    if (events == 0 && log.room() == Log.Room.NONE) {
+      throw diskFull();
+    }
+    events++;
+  }
+
+  public static Rejection diskFull() {
+    return new Rejection(
+        Rejection.Kind.NO_SPACE,
+        "no space left on the journal's disk; free some, and Daybook recovers by itself");
+  }
+}

@@ -1,0 +1,149 @@
+package dev.daybook.scheduler.depend;
+
+import dev.daybook.scheduler.core.Agenda;
+import dev.daybook.scheduler.core.Deadlines;
+import dev.daybook.scheduler.core.Ledger;
+import dev.daybook.scheduler.core.Manager;
+import dev.daybook.statemachine.event.JobEvent;
+import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Timestamp;
+import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.job.JobState;
+import dev.daybook.statemachine.job.Prerequisite;
+import java.util.Optional;
+
+/**
+ * Removes dependencies as they are met, fails the jobs whose cannot be, and posts {@code depend}.
+ */
+public final class Dependencies implements Manager {
+  private final Ledger ledger;
+  private final DependencyGraph graph = new DependencyGraph();
+  private final Singletons singletons = new Singletons();
+  private final Deadlines<Wait> beginTimes;
+  private final Agenda<Wait> toCheck;
+  private final Agenda<JobId> unblocked;
+
+  public Dependencies(Ledger ledger) {
+    this.ledger = ledger;
+    this.beginTimes = new Deadlines<>(ledger);
+    this.toCheck = new Agenda<>(ledger);
+    this.unblocked = new Agenda<>(ledger);
+  }
+
+  @Override
+  public void recover(Job job) {
+    if (job.state().isActive()) {
+      singletons.count(job, +1);
+    }
+    if (job.state() == JobState.DEPEND) {
+      job.openDependencies().forEach(description -> watch(job, description));
+      noteIfUnblocked(job);
+    }
+  }
+
+  @Override
+  public void onJob(Job before, Job after, JobEvent event) {
+    switch (event.type()) {
+      case DEPENDENCY_ADD -> watch(after, ((JobEvent.DependencyAdd) event).description());
+      case VALIDATE -> {
+        singletons.count(after, +1);
+        noteIfUnblocked(after);
+      }
+      case DEPENDENCY_REMOVE -> {
+        unwatch(after, ((JobEvent.DependencyRemove) event).description());
+        noteIfUnblocked(after);
+      }
+      case EXCEPTION -> {
+        if (before.state() == JobState.DEPEND && after.state() == JobState.CLEANUP) {
+          after.openDependencies().forEach(description -> unwatch(after, description));
+        }
+      }
+      case START -> graph.waitingOn(after.id()).forEach(toCheck::add);
+      case CLEAN -> {
+        graph.waitingOn(after.id()).forEach(toCheck::add);
+        singletons.count(after, -1);
+        singletons.next(after).ifPresent(toCheck::add);
+      }
+      default -> {}
+    }
+  }
+
+  @Override
+  public Timestamp due() {
+    Timestamp begin = beginTimes.earliest();
+    begin = begin.equals(Timestamp.NEVER) ? begin : begin.minus(ledger.state().clockOffset());
+    return Timestamp.min(begin, Timestamp.min(toCheck.due(), unblocked.due()));
+  }
+
+  @Override
+  public void work() {
+    beginTimes.drain(ledger.now().plus(ledger.state().clockOffset()), this::release);
+    toCheck.drain(this::check);
+    unblocked.drain(
+        id -> {
+          Job job = ledger.state().jobs().find(id);
+          if (job != null && job.state() == JobState.DEPEND) {
+            ledger.post(id, JobEvent.Plain.DEPEND);
+          }
+        });
+  }
+
+  private void watch(Job job, String description) {
+    Wait wait = waitOf(job, description);
+    switch (wait.prerequisite().kind()) {
+      case BEGIN_TIME -> beginTimes.set(wait, wait.prerequisite().beginTime());
+      case SINGLETON -> {
+        singletons.add(job, wait);
+        toCheck.add(wait);
+      }
+      default -> {
+        graph.add(wait);
+        toCheck.add(wait);
+      }
+    }
+  }
+
+  private void unwatch(Job job, String description) {
+    Wait wait = waitOf(job, description);
+    switch (wait.prerequisite().kind()) {
+      case BEGIN_TIME -> beginTimes.clear(wait);
+      case SINGLETON -> singletons.remove(job, wait);
+      default -> graph.remove(wait);
+    }
+  }
+
+  private void check(Wait wait) {
+    Prerequisite prerequisite = wait.prerequisite();
+    if (prerequisite.kind() == Prerequisite.Kind.SINGLETON) {
+      Optional.ofNullable(ledger.state().jobs().find(wait.job()))
+          .flatMap(singletons::next)
+          .ifPresent(this::release);
+    } else if (graph.contains(wait)) {
+      Verdict verdict =
+          Verdict.of(prerequisite.kind(), ledger.state().job(prerequisite.antecedent()));
+      if (verdict == Verdict.MET) {
+        release(wait);
+      } else if (verdict.fails()) {
+        ledger.raise(
+            wait.job(),
+            "dependency",
+            JobEvent.Raised.FATAL,
+            "dependency " + prerequisite.description() + " " + verdict.failure);
+      }
+    }
+  }
+
+  private void release(Wait wait) {
+    ledger.post(wait.job(), new JobEvent.DependencyRemove(wait.prerequisite().description()));
+  }
+
+  private void noteIfUnblocked(Job job) {
+    if (job.state() == JobState.DEPEND && !job.hasOpenDependencies()) {
+      unblocked.add(job.id());
+    }
+  }
+
+  private static Wait waitOf(Job job, String description) {
+    return new Wait(job.id(), Prerequisite.parse(description).orElseThrow());
+  }
+}

@@ -1,0 +1,56 @@
+package dev.daybook.scheduler.depend;
+
+import dev.daybook.statemachine.format.JobId;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jgrapht.Graph;
+import org.jgrapht.Graphs;
+import org.jgrapht.graph.AbstractBaseGraph;
+import org.jgrapht.graph.DefaultGraphSpecificsStrategy;
+import org.jgrapht.graph.DefaultGraphType;
+import org.jgrapht.graph.EdgeSetFactory;
+
+/**
+ * The open dependencies between jobs, as edges from antecedent to dependent. It is a DAG without
+ * being checked, because a job can only name one that was submitted before it.
+ */
+final class DependencyGraph {
+  private final Graph<JobId, Wait> graph =
+      new AbstractBaseGraph<>(
+          null, null, DefaultGraphType.directedMultigraph(), new HashedEdges()) {};
+
+  /** The default edge lists would make releasing a wide fan-out quadratic. */
+  private static final class HashedEdges extends DefaultGraphSpecificsStrategy<JobId, Wait> {
+    private static final long serialVersionUID = 1;
+
+    @Override
+    public EdgeSetFactory<JobId, Wait> getEdgeSetFactory() {
+      return vertex -> new LinkedHashSet<>(2);
+    }
+  }
+
+  void add(Wait wait) {
+    JobId antecedent = wait.prerequisite().antecedent();
+    Graphs.addAllVertices(graph, List.of(antecedent, wait.job()));
+    graph.addEdge(antecedent, wait.job(), wait);
+  }
+
+  void remove(Wait wait) {
+    if (graph.removeEdge(wait)) {
+      for (JobId end : List.of(wait.prerequisite().antecedent(), wait.job())) {
+        if (graph.degreeOf(end) == 0) {
+          graph.removeVertex(end);
+        }
+      }
+    }
+  }
+
+  boolean contains(Wait wait) {
+    return graph.containsEdge(wait);
+  }
+
+  Set<Wait> waitingOn(JobId antecedent) {
+    return graph.containsVertex(antecedent) ? graph.outgoingEdgesOf(antecedent) : Set.of();
+  }
+}

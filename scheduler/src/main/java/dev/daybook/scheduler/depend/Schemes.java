@@ -1,0 +1,102 @@
+package dev.daybook.scheduler.depend;
+
+import dev.daybook.scheduler.core.Rejection;
+import dev.daybook.statemachine.format.FormatException;
+import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.job.Prerequisite;
+import dev.daybook.statemachine.jobspec.Dependency;
+import dev.daybook.statemachine.jobspec.Submission;
+import dev.daybook.statemachine.state.State;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Checks a submission's dependencies, and says what each waits for. */
+public final class Schemes {
+  private static final Map<String, Prerequisite.Kind> KINDS =
+      Map.of(
+          "after", Prerequisite.Kind.AFTER_START,
+          "afterstart", Prerequisite.Kind.AFTER_START,
+          "afterany", Prerequisite.Kind.AFTER_ANY,
+          "afterok", Prerequisite.Kind.AFTER_OK,
+          "afternotok", Prerequisite.Kind.AFTER_NOT_OK,
+          "afterexcept", Prerequisite.Kind.AFTER_EXCEPT,
+          "begin-time", Prerequisite.Kind.BEGIN_TIME,
+          "singleton", Prerequisite.Kind.SINGLETON);
+
+  /** Epoch seconds, up to the year 33658. */
+  private static final Pattern SECONDS = Pattern.compile("\\d{1,12}(\\.\\d{0,20})?");
+
+  private Schemes() {}
+
+  /** Without repeats. A dependency that is already known to fail refuses the job. */
+  public static Set<Prerequisite> resolve(State state, long userid, Submission submission) {
+    Set<Prerequisite> prerequisites = new LinkedHashSet<>();
+    for (Dependency dependency : submission.dependencies()) {
+      Prerequisite.Kind kind = KINDS.get(dependency.scheme());
+      if (kind == null) {
+        throw Rejection.invalid(
+            "dependency: unknown scheme "
+                + FormatException.quote(dependency.scheme())
+                + "; use one of "
+                + String.join(", ", new TreeSet<>(KINDS.keySet())));
+      }
+      prerequisites.add(
+          switch (kind) {
+            case BEGIN_TIME -> beginTime(dependency);
+            case SINGLETON -> singleton(dependency, submission);
+            case AFTER_START, AFTER_ANY, AFTER_OK, AFTER_NOT_OK, AFTER_EXCEPT ->
+                after(state, userid, kind, dependency);
+          });
+    }
+    return prerequisites;
+  }
+
+  private static Prerequisite beginTime(Dependency dependency) {
+    if (!SECONDS.matcher(dependency.value()).matches()) {
+      throw refusal(
+          dependency,
+          FormatException.quote(dependency.value()) + " is not a time in epoch seconds");
+    }
+    return Prerequisite.beginAt(Double.parseDouble(dependency.value()));
+  }
+
+  private static Prerequisite singleton(Dependency dependency, Submission submission) {
+    if (submission.name() == null) {
+      throw refusal(dependency, "the job needs a name; give --job-name");
+    }
+    return new Prerequisite(Prerequisite.Kind.SINGLETON, "");
+  }
+
+  private static Prerequisite after(
+      State state, long userid, Prerequisite.Kind kind, Dependency dependency) {
+    JobId id;
+    try {
+      id = JobId.parse(dependency.value());
+    } catch (FormatException e) {
+      throw refusal(dependency, e.getMessage());
+    }
+    Job antecedent = state.jobs().find(id);
+    if (antecedent == null) {
+      throw refusal(dependency, "id " + id.f58Plain() + ": job not found");
+    }
+    if (antecedent.userid() != userid) {
+      throw refusal(dependency, "job " + id.f58Plain() + " is another user's");
+    }
+    Verdict verdict = Verdict.of(kind, antecedent);
+    if (verdict.fails()) {
+      throw refusal(
+          dependency,
+          "job " + id.f58Plain() + " is " + antecedent.result() + ": " + verdict.failure);
+    }
+    return Prerequisite.after(kind, id);
+  }
+
+  private static Rejection refusal(Dependency dependency, @Nullable String problem) {
+    return Rejection.invalid("dependency: " + dependency.scheme() + ": " + problem);
+  }
+}

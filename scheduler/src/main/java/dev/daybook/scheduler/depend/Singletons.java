@@ -1,0 +1,48 @@
+package dev.daybook.scheduler.depend;
+
+import dev.daybook.statemachine.job.Job;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lets a singleton go when every other active job of its user and name is a singleton behind it.
+ */
+final class Singletons {
+  private record Name(long userid, @Nullable String name) {
+    Name(Job job) {
+      this(job.userid(), job.submit().jobName());
+    }
+  }
+
+  private final Map<Name, Integer> active = new HashMap<>();
+  private final Map<Name, Set<Wait>> waiting = new HashMap<>();
+
+  /** Counts an active job in (+1) or out (-1). */
+  void count(Job job, int change) {
+    if (job.submit().jobName() != null) {
+      active.merge(new Name(job), change, (count, more) -> count + more == 0 ? null : count + more);
+    }
+  }
+
+  void add(Job job, Wait wait) {
+    waiting.computeIfAbsent(new Name(job), unused -> new LinkedHashSet<>()).add(wait);
+  }
+
+  void remove(Job job, Wait wait) {
+    waiting.computeIfPresent(
+        new Name(job), (unused, waits) -> waits.remove(wait) && waits.isEmpty() ? null : waits);
+  }
+
+  /** The singleton of this job's name whose turn it is, if any. */
+  Optional<Wait> next(Job job) {
+    Name name = new Name(job);
+    Set<Wait> waits = waiting.get(name);
+    return waits != null && waits.size() == active.getOrDefault(name, 0)
+        ? Optional.of(waits.iterator().next())
+        : Optional.empty();
+  }
+}

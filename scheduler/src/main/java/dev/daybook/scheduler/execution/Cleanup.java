@@ -1,0 +1,55 @@
+package dev.daybook.scheduler.execution;
+
+import dev.daybook.scheduler.core.Agenda;
+import dev.daybook.scheduler.core.Ledger;
+import dev.daybook.scheduler.core.Manager;
+import dev.daybook.statemachine.event.JobEvent;
+import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Timestamp;
+import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.job.JobState;
+
+/** Takes a job from CLEANUP to INACTIVE once nothing of it is left running. */
+public final class Cleanup implements Manager {
+  private final Ledger ledger;
+  private final Agenda<JobId> done;
+
+  public Cleanup(Ledger ledger) {
+    this.ledger = ledger;
+    this.done = new Agenda<>(ledger);
+  }
+
+  @Override
+  public void recover(Job job) {
+    if (isDone(job)) {
+      done.add(job.id());
+    }
+  }
+
+  @Override
+  public void onJob(Job before, Job after, JobEvent event) {
+    if (isDone(after) && !isDone(before)) {
+      done.add(after.id());
+    }
+  }
+
+  @Override
+  public Timestamp due() {
+    return done.due();
+  }
+
+  @Override
+  public void work() {
+    done.drain(
+        id -> {
+          if (ledger.state().job(id).holdsResources()) {
+            ledger.post(id, JobEvent.Plain.FREE);
+          }
+          ledger.post(id, JobEvent.Plain.CLEAN);
+        });
+  }
+
+  private static boolean isDone(Job job) {
+    return job.state() == JobState.CLEANUP && (job.isReleased() || !job.holdsResources());
+  }
+}

@@ -1,0 +1,98 @@
+package dev.daybook.scheduler.execution;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.daybook.scheduler.core.Agenda;
+import dev.daybook.scheduler.core.Deadlines;
+import dev.daybook.scheduler.core.Ledger;
+import dev.daybook.scheduler.core.Manager;
+import dev.daybook.statemachine.event.JobEvent;
+import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Timestamp;
+import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.job.JobState;
+import java.time.Duration;
+
+/**
+ * Runs the jobs that hold resources without a process. Their end follows from their start, so they
+ * go on across a restart like real ones.
+ */
+public final class SimulatedExecutor implements Manager {
+  private static final int SIGALRM = 14;
+  private static final int SIGTERM = 15;
+
+  private final Ledger ledger;
+  private final Agenda<JobId> toStartOrKill;
+  private final Deadlines<JobId> ends;
+
+  public SimulatedExecutor(Ledger ledger) {
+    this.ledger = ledger;
+    this.toStartOrKill = new Agenda<>(ledger);
+    this.ends = new Deadlines<>(ledger);
+  }
+
+  @Override
+  public void recover(Job job) {
+    if (isOurs(job)) {
+      toStartOrKill.add(job.id());
+    }
+  }
+
+  @Override
+  public void onJob(Job before, Job after, JobEvent event) {
+    if (before.state() != after.state() && isOurs(after)) {
+      ends.clear(after.id());
+      toStartOrKill.add(after.id());
+    }
+  }
+
+  @Override
+  public Timestamp due() {
+    return Timestamp.min(toStartOrKill.due(), ends.earliest());
+  }
+
+  @Override
+  public void work() {
+    toStartOrKill.drain(this::startOrKill);
+    ends.drain(ledger.now(), this::finish);
+  }
+
+  private void startOrKill(JobId id) {
+    Job job = ledger.state().jobs().find(id);
+    if (job == null || !isOurs(job)) {
+      return;
+    }
+    if (job.state() == JobState.RUN) {
+      ends.set(id, endOf(job.started() == null ? ledger.post(id, JobEvent.Plain.START) : job));
+      return;
+    }
+    if (job.started() != null) {
+      boolean timedOut =
+          job.worstException() != null && job.worstException().exceptionType().equals("timeout");
+      ledger.post(id, new JobEvent.Finish(timedOut ? SIGALRM : SIGTERM));
+    }
+    ledger.post(id, JobEvent.Release.ALL);
+  }
+
+  private void finish(JobId id) {
+    Job job = ledger.state().job(id);
+    // If both its end and its limit passed while the backend was down, the earlier one counts.
+    if (!endOf(job).isAfter(job.expiration())) {
+      ledger.post(id, new JobEvent.Finish(requireNonNull(job.jobspec().simulation()).waitStatus()));
+      ledger.post(id, JobEvent.Release.ALL);
+    }
+  }
+
+  /** When a started job's simulated work is done. */
+  static Timestamp endOf(Job job) {
+    Duration runTime = requireNonNull(job.jobspec().simulation()).runTime();
+    return runTime.isZero() ? Timestamp.NEVER : requireNonNull(job.started()).plus(runTime);
+  }
+
+  private static boolean isOurs(Job job) {
+    return job.jobspec().simulation() != null
+        && job.holdsResources()
+        && !job.isReleased()
+        && job.waitStatus().isEmpty();
+  }
+}

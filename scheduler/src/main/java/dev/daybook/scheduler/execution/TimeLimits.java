@@ -1,0 +1,84 @@
+package dev.daybook.scheduler.execution;
+
+import dev.daybook.scheduler.core.Deadlines;
+import dev.daybook.scheduler.core.Ledger;
+import dev.daybook.scheduler.core.Manager;
+import dev.daybook.statemachine.event.JobEvent;
+import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Timestamp;
+import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.job.JobState;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.Set;
+
+/** Raises {@code timeout} on a running job when its resources expire. */
+public final class TimeLimits implements Manager {
+  /** An executor that finds a job ended says "started" and then "ended": this is time for both. */
+  private static final Duration REPORT_GAP = Duration.ofSeconds(1);
+
+  private final Ledger ledger;
+  private final Deadlines<JobId> limits;
+
+  /**
+   * Real jobs not heard of since the start. One may have ended in good time while the backend was
+   * down, so its limit waits until the executor has found it.
+   */
+  private final Set<JobId> unheard = new HashSet<>();
+
+  public TimeLimits(Ledger ledger) {
+    this.ledger = ledger;
+    this.limits = new Deadlines<>(ledger);
+  }
+
+  @Override
+  public void recover(Job job) {
+    if (job.state() != JobState.RUN) {
+      return;
+    }
+    if (job.jobspec().simulation() == null) {
+      unheard.add(job.id());
+    } else {
+      limits.set(job.id(), job.expiration());
+    }
+  }
+
+  public void heardOf(Job job) {
+    if (unheard.remove(job.id())) {
+      limits.set(job.id(), Timestamp.max(job.expiration(), ledger.now().plus(REPORT_GAP)));
+    }
+  }
+
+  @Override
+  public void onJob(Job before, Job after, JobEvent event) {
+    if (after.state() == JobState.RUN) {
+      if (!before.expiration().equals(after.expiration())) {
+        limits.set(after.id(), after.expiration());
+      }
+    } else if (before.state() == JobState.RUN) {
+      limits.clear(after.id());
+      unheard.remove(after.id());
+    }
+  }
+
+  @Override
+  public Timestamp due() {
+    return limits.earliest();
+  }
+
+  @Override
+  public void work() {
+    limits.drain(ledger.now(), this::expire);
+  }
+
+  private void expire(JobId id) {
+    Job job = ledger.state().job(id);
+    boolean endedInTime =
+        job.jobspec().simulation() != null
+            && job.started() != null
+            && !SimulatedExecutor.endOf(job).isAfter(job.expiration());
+    if (!endedInTime) {
+      ledger.raise(id, "timeout", JobEvent.Raised.FATAL, "resource allocation expired");
+    }
+  }
+}

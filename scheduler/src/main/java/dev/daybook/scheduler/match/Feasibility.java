@@ -1,0 +1,150 @@
+package dev.daybook.scheduler.match;
+
+import dev.daybook.scheduler.config.Config;
+import dev.daybook.scheduler.core.Manager;
+import dev.daybook.statemachine.event.ClusterEvent;
+import dev.daybook.statemachine.event.ClusterEventType;
+import dev.daybook.statemachine.format.IdSet;
+import dev.daybook.statemachine.format.Sizes;
+import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.jobspec.Request;
+import dev.daybook.statemachine.resource.Capacity;
+import dev.daybook.statemachine.resource.Node;
+import dev.daybook.statemachine.resource.NodeState;
+import dev.daybook.statemachine.resource.ResourceGraph;
+import dev.daybook.statemachine.state.State;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Measures requests against the nodes in the graph, whether or not they are up. It works on classes
+ * of like nodes and remembers its answers, so a submission never visits the nodes.
+ */
+public final class Feasibility implements Manager {
+  private static final int MAX_REMEMBERED = 4096;
+
+  /** What a job's fit depends on. */
+  public record Question(Request request, String queue) {
+    public Question(Job job) {
+      this(job.jobspec().request(), job.queue());
+    }
+  }
+
+  private record NodeClass(Node sample, IdSet ranks) {}
+
+  private final State state;
+  private final Config config;
+  private final Map<Question, Fit> answers = new HashMap<>();
+  private List<NodeClass> classes;
+
+  public Feasibility(State state, Config config) {
+    this.state = state;
+    this.config = config;
+    this.classes = classify(state.resources());
+  }
+
+  @Override
+  public void onCluster(ClusterEvent event) {
+    if (changesTheGraph(event)) {
+      classes = classify(state.resources());
+      answers.clear();
+    }
+  }
+
+  public static boolean changesTheGraph(ClusterEvent event) {
+    return event.type() == ClusterEventType.SHRINK
+        || event.type() == ClusterEventType.GROW
+        || event.type() == ClusterEventType.RESOURCE_DEFINE;
+  }
+
+  public Fit of(Question question) {
+    if (answers.size() >= MAX_REMEMBERED) {
+      answers.clear();
+    }
+    return answers.computeIfAbsent(question, this::answer);
+  }
+
+  private Fit answer(Question question) {
+    Request request = question.request;
+    ResourceGraph graph = state.resources();
+    IdSet allowed =
+        request
+            .constraint()
+            .select(graph)
+            .intersect(config.queue(question.queue).nodes().select(graph));
+    Demand demand = measure(request, allowed);
+    if (demand.possibleUnits() >= demand.wanted()) {
+      return new Fit.Possible(demand);
+    }
+    return new Fit.Never(
+        "unsatisfiable request: " + shortfall(demand, allowed) + systemCoresHint(request, allowed));
+  }
+
+  private Demand measure(Request request, IdSet allowed) {
+    Demand demand = new Demand(request, config.exclusiveSystemCores());
+    classes.forEach(alike -> demand.offer(alike.sample, alike.ranks.intersect(allowed)));
+    return demand;
+  }
+
+  private String shortfall(Demand demand, IdSet allowed) {
+    if (allowed.isEmpty()) {
+      return "no node matches its constraints and queue";
+    }
+    Capacity unit = demand.unit();
+    String size =
+        unit.cores()
+            + " core(s)"
+            + (unit.gpus() > 0 ? ", " + unit.gpus() + " GPU(s)" : "")
+            + (unit.memoryBytes() > 0
+                ? ", " + Sizes.format(unit.memoryBytes()) + " of memory"
+                : "");
+    IdSet shrunk = state.resources().ranksIn(NodeState.SHRUNK).intersect(allowed);
+    return "it needs "
+        + demand.wanted()
+        + (demand.request().nodes() > 0 ? " node(s)" : " slot(s)")
+        + " of "
+        + size
+        + ", and the nodes that it may use have room for "
+        + demand.possibleUnits()
+        + (shrunk.isEmpty() ? "" : " (" + shrunk.size() + " removed by shrink)");
+  }
+
+  private String systemCoresHint(Request request, IdSet allowed) {
+    Request whole =
+        new Request(
+            request.nodes(),
+            request.slots(),
+            request.coresPerSlot(),
+            request.gpusPerSlot(),
+            request.memoryPerSlot(),
+            true,
+            0,
+            request.constraint());
+    Demand withThem = measure(whole, allowed);
+    if (withThem.possibleUnits() < withThem.wanted()) {
+      return "";
+    }
+    boolean exclusiveWouldDo = config.exclusiveSystemCores() && request.systemCores() < 0;
+    return "; it fits only by using cores reserved for the system, so ask for whole nodes (-N) with "
+        + (exclusiveWouldDo ? "-x or " : "")
+        + "--system-cores 0";
+  }
+
+  private static List<NodeClass> classify(ResourceGraph graph) {
+    Map<List<?>, BitSet> alike = new LinkedHashMap<>();
+    for (Node node : graph.nodes()) {
+      if (graph.isInGraph(node) && !node.traits().excluded()) {
+        alike
+            .computeIfAbsent(
+                List.of(node.total(), node.traits().cores().size()), unused -> new BitSet())
+            .set(node.rank());
+      }
+    }
+    return alike.values().stream()
+        .map(ranks -> new NodeClass(graph.node(ranks.nextSetBit(0)), IdSet.from(ranks)))
+        .toList();
+  }
+}

@@ -1,0 +1,17 @@
+package dev.daybook.scheduler.port;
+
+import dev.daybook.statemachine.job.Job;
+
+/**
+ * Runs jobs' processes. The engine calls it only once the reason is durable, and again after a
+ * restart, so every method must be idempotent and return at once. It answers with {@code Report}s.
+ */
+public interface JobExecutor {
+  /** Starts a job or, if it was ever started, finds it again and repeats its reports. */
+  void start(Job job);
+
+  /** Ends a job, or makes sure that it never starts. */
+  void terminate(Job job);
+
+  void signal(Job job, int signal);
+}

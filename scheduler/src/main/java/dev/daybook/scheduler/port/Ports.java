@@ -1,0 +1,9 @@
+package dev.daybook.scheduler.port;
+
+/**
+ * The world, as one engine sees it.
+ *
+ * @param owner the user id that the backend runs as
+ */
+public record Ports(
+    Clock clock, Log log, JobExecutor executor, PriorityProvider priorities, long owner) {}

@@ -1,0 +1,83 @@
+package dev.daybook.scheduler.priority;
+
+import dev.daybook.scheduler.core.Agenda;
+import dev.daybook.scheduler.core.Ledger;
+import dev.daybook.scheduler.core.Manager;
+import dev.daybook.scheduler.port.PriorityProvider;
+import dev.daybook.statemachine.event.JobEvent;
+import dev.daybook.statemachine.event.JobEventType;
+import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Timestamp;
+import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.job.JobState;
+import java.util.OptionalLong;
+
+/** Gets a priority for each job that enters PRIORITY. Hold and expedite bypass the provider. */
+public final class Prioritizer implements Manager {
+  private final Ledger ledger;
+  private final PriorityProvider provider;
+  private final Agenda<JobId> waiting;
+
+  public Prioritizer(Ledger ledger, PriorityProvider provider) {
+    this.ledger = ledger;
+    this.provider = provider;
+    this.waiting = new Agenda<>(ledger);
+  }
+
+  @Override
+  public void recover(Job job) {
+    if (job.state() == JobState.PRIORITY) {
+      waiting.add(job.id());
+    }
+  }
+
+  @Override
+  public void onJob(Job before, Job after, JobEvent event) {
+    boolean askAgain =
+        event.type() == JobEventType.URGENCY || event.type() == JobEventType.JOBSPEC_UPDATE;
+    if (askAgain || before.state() != after.state()) {
+      recover(after);
+    }
+  }
+
+  @Override
+  public Timestamp due() {
+    return waiting.due();
+  }
+
+  @Override
+  public void work() {
+    waiting.drain(this::prioritize);
+  }
+
+  /** Takes the provider's answer, whether it was asked for or is a later change of mind. */
+  public void assign(Job job, long priority) {
+    boolean news =
+        job.state() == JobState.PRIORITY
+            || (job.state() == JobState.SCHED && job.priority().orElseThrow() != priority);
+    if (news && fixed(job).isEmpty()) {
+      ledger.post(job.id(), new JobEvent.Priority(priority));
+    }
+  }
+
+  private void prioritize(JobId id) {
+    Job job = ledger.state().jobs().find(id);
+    if (job == null || job.state() != JobState.PRIORITY) {
+      return;
+    }
+    OptionalLong priority = fixed(job).isPresent() ? fixed(job) : provider.known(job);
+    if (priority.isPresent()) {
+      ledger.post(id, new JobEvent.Priority(priority.getAsLong()));
+    } else {
+      ledger.afterCommit(() -> provider.request(job));
+    }
+  }
+
+  private static OptionalLong fixed(Job job) {
+    return switch (job.urgency()) {
+      case JobEvent.Urgency.HOLD -> OptionalLong.of(0);
+      case JobEvent.Urgency.EXPEDITE -> OptionalLong.of(JobEvent.Priority.MAX);
+      default -> OptionalLong.empty();
+    };
+  }
+}

@@ -1,0 +1,88 @@
+package dev.daybook.scheduler.schedule;
+
+import dev.daybook.scheduler.core.Ledger;
+import dev.daybook.scheduler.core.Manager;
+import dev.daybook.scheduler.match.Feasibility;
+import dev.daybook.scheduler.match.Fit;
+import dev.daybook.statemachine.event.ClusterEvent;
+import dev.daybook.statemachine.event.JobEvent;
+import dev.daybook.statemachine.event.JobEventType;
+import dev.daybook.statemachine.format.Timestamp;
+import dev.daybook.statemachine.job.Job;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.Map;
+
+/** Fails the pending jobs that can never fit once the graph has lost nodes (RFC 28). */
+public final class Unsatisfiable implements Manager {
+  private final Ledger ledger;
+  private final Feasibility feasibility;
+
+  /** Pending jobs by what they ask, so that a shrink which hurts none of them visits none. */
+  private final Map<Feasibility.Question, int[]> asked = new HashMap<>();
+
+  private boolean graphChanged = true;
+  private Iterator<Job> sweep = Collections.emptyIterator();
+
+  public Unsatisfiable(Ledger ledger, Feasibility feasibility) {
+    this.ledger = ledger;
+    this.feasibility = feasibility;
+  }
+
+  @Override
+  public void recover(Job job) {
+    count(job, +1);
+  }
+
+  @Override
+  public void onJob(Job before, Job after, JobEvent event) {
+    if (before.state().isPending() != after.state().isPending()
+        || event.type() == JobEventType.JOBSPEC_UPDATE) {
+      count(before, -1);
+      count(after, +1);
+    }
+  }
+
+  @Override
+  public void onCluster(ClusterEvent event) {
+    graphChanged |= Feasibility.changesTheGraph(event);
+  }
+
+  @Override
+  public Timestamp due() {
+    return graphChanged || sweep.hasNext() ? NOW : Timestamp.NEVER;
+  }
+
+  @Override
+  public void work() {
+    if (graphChanged
+        && asked.keySet().stream()
+            .anyMatch(question -> feasibility.of(question) instanceof Fit.Never)) {
+      sweep = ledger.state().cut().jobs().iterator();
+    }
+    graphChanged = false;
+    for (int visited = 0;
+        sweep.hasNext() && visited < Ledger.BATCH_EVENTS && !ledger.isFull();
+        visited++) {
+      Job job = ledger.state().jobs().find(sweep.next().id());
+      if (job != null
+          && job.state().isPending()
+          && feasibility.of(new Feasibility.Question(job)) instanceof Fit.Never never) {
+        ledger.raise(job.id(), "alloc", JobEvent.Raised.FATAL, never.reason());
+      }
+    }
+    if (!sweep.hasNext()) {
+      sweep = Collections.emptyIterator(); // Lets go of the cut.
+    }
+  }
+
+  private void count(Job job, int change) {
+    if (job.state().isPending()) {
+      Feasibility.Question question = new Feasibility.Question(job);
+      if ((asked.computeIfAbsent(question, unused -> new int[1])[0] += change) == 0) {
+        asked.remove(question);
+      }
+    }
+  }
+}
