@@ -64,7 +64,7 @@ public final class Fsd {
     return format(seconds(duration));
   }
 
-  /** Six significant digits in the largest unit that fits, such as {@code 1.5h}. */
+  /** Six significant digits in the unit that Flux would choose, such as {@code 1.5h}. */
   public static String format(double seconds) {
     if (seconds == Double.POSITIVE_INFINITY) {
       return "infinity";
@@ -77,12 +77,12 @@ public final class Fsd {
   }
 
   private static String unitFor(double seconds) {
-    for (String unit : List.of("d", "h", "m", "s")) {
+    for (String unit : List.of("d", "h", "m")) {
       if (seconds >= secondsIn(unit)) {
         return unit;
       }
     }
-    return seconds == 0 ? "s" : "ms";
+    return seconds > 0 && seconds < 0.1 ? "ms" : "s";
   }
 
   private static double secondsIn(String unit) {

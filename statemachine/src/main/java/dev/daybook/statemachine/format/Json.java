@@ -59,7 +59,7 @@ public final class Json {
     }
   }
 
-  /** Reads one YAML or JSON document. YAML may be 3 MiB long, with its aliases written out. */
+  /** Reads one YAML or JSON document. YAML may be 1 MiB long, with its aliases written out. */
   public static JsonNode parseYaml(byte[] bytes) {
     try {
       // YAML 1.1 is not quite a superset of JSON: it refuses tabs, for one.

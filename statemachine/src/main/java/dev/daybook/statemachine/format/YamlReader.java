@@ -26,7 +26,11 @@ import org.yaml.snakeyaml.resolver.Resolver;
 
 /** YAML to a JSON tree. Jackson's own reader would give an alias's name in place of its value. */
 final class YamlReader extends SafeConstructor {
-  private static final int MAX_SIZE = 3 << 20;
+  /** SnakeYAML's time grows with the square of a scalar's length. JSON has no such cost. */
+  private static final int MAX_SIZE = 1 << 20;
+
+  private static final int MAX_NUMBER_LENGTH = 100;
+  private static final Set<Tag> TYPED = Set.of(Tag.INT, Tag.FLOAT, Tag.BOOL, Tag.NULL);
 
   private long size;
 
@@ -41,7 +45,6 @@ final class YamlReader extends SafeConstructor {
     }
     LoaderOptions options = new LoaderOptions();
     options.setNestingDepthLimit(Json.MAX_DEPTH);
-    options.setMergeOnCompose(true);
     try {
       StreamReader text = new StreamReader(new UnicodeReader(new ByteArrayInputStream(bytes)));
       Node root =
@@ -54,7 +57,7 @@ final class YamlReader extends SafeConstructor {
       throw invalid(
           e.getProblemMark(),
           (Objects.toString(e.getContext(), "") + " " + e.getProblem()).strip());
-    } catch (YAMLException e) {
+    } catch (YAMLException | NumberFormatException e) {
       String problem = e.getCause() == null ? String.valueOf(e.getMessage()) : "not UTF-8 text";
       throw new FormatException("invalid YAML: " + FormatException.shorten(problem, 120));
     }
@@ -78,7 +81,22 @@ final class YamlReader extends SafeConstructor {
             field.getKeyNode().getStartMark(), "duplicate key " + FormatException.quote(key));
       }
     }
+    if (node.isMerged()) {
+      merge(object, node.getStartMark());
+    }
     return object;
+  }
+
+  /** Applies a {@code <<} key. SnakeYAML's own merging never ends if a mapping merges itself. */
+  private static void merge(ObjectNode object, Mark at) {
+    JsonNode sources = object.path("<<");
+    object.remove("<<");
+    for (JsonNode source : sources.isArray() ? sources : Json.array().add(sources)) {
+      if (!source.isObject()) {
+        throw invalid(at, "<< takes a mapping or a list of mappings");
+      }
+      source.properties().forEach(field -> object.putIfAbsent(field.getKey(), field.getValue()));
+    }
   }
 
   private JsonNode array(SequenceNode node, int depth) {
@@ -89,14 +107,31 @@ final class YamlReader extends SafeConstructor {
 
   private JsonNode scalar(Node node) {
     String text = text(node);
-    if (!Set.of(Tag.INT, Tag.FLOAT, Tag.BOOL, Tag.NULL).contains(node.getTag())) {
+    if (node.getTag().equals(Tag.STR) || node.getTag().equals(Tag.TIMESTAMP)) {
       return JsonNodeFactory.instance.textNode(text);
     }
-    try {
-      return Json.parse(String.valueOf(constructObject(node)));
-    } catch (FormatException | NumberFormatException e) {
-      throw invalid(node.getStartMark(), FormatException.quote(text) + " is not a finite number");
+    if (!TYPED.contains(node.getTag()) || text.length() > MAX_NUMBER_LENGTH) {
+      throw noJsonForm(node, text);
     }
+    Object value;
+    try {
+      value = constructObject(node);
+    } catch (NumberFormatException | IndexOutOfBoundsException mistagged) {
+      throw noJsonForm(node, text);
+    }
+    if (value == null
+        ? !node.getTag().equals(Tag.NULL)
+        : value instanceof Double number && !Double.isFinite(number)) {
+      throw noJsonForm(node, text);
+    }
+    return Json.parse(String.valueOf(value));
+  }
+
+  private static FormatException noJsonForm(Node node, String text) {
+    return invalid(
+        node.getStartMark(),
+        "expected a string, a finite number, a boolean or null, got "
+            + FormatException.quote(text));
   }
 
   private String text(Node node) {
