@@ -1,2 +1,0 @@
-/** Reading history. */
-package dev.daybook.replay;

@@ -1,0 +1,34 @@
+package dev.daybook.replay.rebuild;
+
+import dev.daybook.journal.JournalReader;
+import dev.daybook.journal.JournalRecord;
+import dev.daybook.journal.StateDirectory;
+import dev.daybook.statemachine.codec.TransactionReader;
+import dev.daybook.statemachine.event.Transaction;
+import dev.daybook.statemachine.format.FormatException;
+import java.io.IOException;
+
+/** Decodes journal records, naming the record when that fails. */
+public final class Records {
+  private Records() {}
+
+  /** Refuses a mistyped path, which would otherwise read as an empty history. */
+  public static void requireJournal(StateDirectory dir) throws IOException {
+    if (!JournalReader.exists(dir)) {
+      throw new IOException(
+          "no journal in " + dir.root() + "; name the state directory of a backend");
+    }
+  }
+
+  public static Transaction decode(JournalRecord record) throws IOException {
+    try {
+      return TransactionReader.read(record.payload());
+    } catch (FormatException e) {
+      throw unusable(record, e);
+    }
+  }
+
+  static IOException unusable(JournalRecord record, RuntimeException cause) {
+    return new IOException("journal record " + record.seq() + ": " + cause.getMessage(), cause);
+  }
+}
