@@ -1,2 +1,4 @@
-/** The daemon: threads, Flux's protocol and real processes. */
+/**
+ * The daemon. {@code Daemon} puts the journal, the engine, the executor and the socket together.
+ */
 package dev.daybook.backend;

@@ -8,12 +8,15 @@ import dev.daybook.cli.cluster.StatusCommand;
 import dev.daybook.cli.command.Caller;
 import dev.daybook.cli.command.Dispatcher;
 import dev.daybook.cli.command.Subcommand;
+import dev.daybook.cli.history.ReplayCommand;
+import dev.daybook.cli.history.TailCommand;
 import dev.daybook.cli.job.CancelCommand;
 import dev.daybook.cli.job.EventlogCommand;
 import dev.daybook.cli.job.JobsCommand;
 import dev.daybook.cli.job.UrgencyCommand;
 import dev.daybook.cli.job.WaitCommand;
 import dev.daybook.cli.print.Terminal;
+import dev.daybook.cli.serve.ServeCommand;
 import dev.daybook.cli.submit.RunCommand;
 import dev.daybook.cli.submit.SubmitCommand;
 import java.io.IOException;
@@ -25,6 +28,7 @@ public final class Main {
   /** In the order that {@code --help} lists them. */
   private static final List<Map.Entry<String, Class<? extends Subcommand>>> SUBCOMMANDS =
       List.of(
+          entry("serve", ServeCommand.class),
           entry("status", StatusCommand.class),
           entry("submit", SubmitCommand.class),
           entry("run", RunCommand.class),
@@ -34,7 +38,9 @@ public final class Main {
           entry("cancel", CancelCommand.class),
           entry("urgency", UrgencyCommand.class),
           entry("queue", QueueCommand.class),
-          entry("resource", ResourceCommand.class));
+          entry("resource", ResourceCommand.class),
+          entry("tail", TailCommand.class),
+          entry("replay", ReplayCommand.class));
 
   private Main() {}
 

@@ -10,7 +10,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ClusterCommandsTest extends CommandFixture {
   private static String node(int rank, String state, String reason, int freeCores) {
     return ("{'rank':%d,'host':'n%d','state':'%s','reason':'%s','properties':[],'cores':4,"
-            + "'free_cores':%d,'gpus':0,'free_gpus':0,'memory':2048,'free_memory':1024}")
+            + "'free_cores':%d,'gpus':0,'free_gpus':0,'memory':2147483648,'free_memory':1073741824}")
         .formatted(rank, rank, state, reason, freeCores);
   }
 

@@ -24,6 +24,7 @@ import dev.daybook.scheduler.priority.Prioritizer;
 import dev.daybook.scheduler.schedule.Allocator;
 import dev.daybook.scheduler.schedule.Unsatisfiable;
 import dev.daybook.statemachine.event.ClusterEvent;
+import dev.daybook.statemachine.event.ClusterEventType;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
@@ -96,8 +97,7 @@ public final class Engine {
    * Runs a command. The future completes on this thread, within {@link #committed}, once all that
    * the reply rests on is durable. That holds for refusals and for queries too.
    */
-  public <R> CompletableFuture<R> execute(Command<R> command) {
-    CompletableFuture<R> reply = new CompletableFuture<>();
+  public <R> void execute(Command<R> command, CompletableFuture<R> reply) {
     ledger.begin(timeline.now());
     try {
       R result = command.execute(context);
@@ -109,7 +109,12 @@ public final class Engine {
       ledger.afterCommit(() -> reply.completeExceptionally(refusal));
     }
     ledger.commit();
-    return reply;
+  }
+
+  /** Marks a clean stop, so that a post-mortem can tell it from a crash. Jobs go on running. */
+  public void shutDown() {
+    ledger.begin(timeline.now());
+    work(() -> ledger.post(new ClusterEvent.Plain(ClusterEventType.SHUTDOWN)));
   }
 
   /** Takes a report. A later step records it, when the journal has room. */

@@ -24,7 +24,7 @@ final class Restart {
       ledger.post(new ClusterEvent.ResourceDefine(config.inventory()));
     }
     // Priorities do not persist: this takes each one away, and its job back to PRIORITY.
-    for (Job job : state.cut().jobs()) {
+    for (Job job : state.cutJobs()) {
       if (job.state() == JobState.SCHED) {
         if (ledger.isFull()) {
           ledger.commit();

@@ -79,8 +79,8 @@ public final class ResourcePrinter {
     return total == 0 ? "" : size(sum(nodes, "free_memory")) + "/" + size(total);
   }
 
-  private static String size(long megabytes) {
-    return Sizes.format(megabytes << 20);
+  private static String size(long bytes) {
+    return Sizes.format(bytes);
   }
 
   private static long sum(List<JsonNode> nodes, String key) {

@@ -28,7 +28,7 @@ import picocli.CommandLine.Parameters;
 public final class JobsCommand implements Subcommand {
   private static final int TABLE_ROWS = 1000;
 
-  @Mixin JobFilter filter = new JobFilter();
+  @Mixin FilterOptions filter = new FilterOptions();
   @Mixin JsonOption json = new JsonOption();
 
   @Option(

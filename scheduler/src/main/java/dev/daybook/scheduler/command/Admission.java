@@ -54,7 +54,7 @@ public final class Admission {
     return jobspec;
   }
 
-  QueueConfig queueNamed(String name) {
+  public QueueConfig queueNamed(String name) {
     if (config.queueNames().contains(name)) {
       return config.queue(name);
     }

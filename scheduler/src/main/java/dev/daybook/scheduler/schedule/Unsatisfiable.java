@@ -59,7 +59,7 @@ public final class Unsatisfiable implements Manager {
     if (graphChanged
         && asked.keySet().stream()
             .anyMatch(question -> feasibility.of(question) instanceof Fit.Never)) {
-      sweep = ledger.state().cut().jobs().iterator();
+      sweep = ledger.state().cutJobs().iterator();
     }
     graphChanged = false;
     for (int visited = 0;

@@ -1,5 +1,6 @@
 package dev.daybook.statemachine.event;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.statemachine.format.ResourceSet;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.jobspec.Jobspec;
@@ -48,6 +49,11 @@ public sealed interface JobEvent extends Event {
       int arrayIndex,
       @Nullable SecretsRef secrets)
       implements JobEvent {
+    /** The jobspec, without its environment and files. */
+    public ObjectNode jobspecJson() {
+      return jobspec.toJson(jobName, arrayIndex);
+    }
+
     public Submit withJobspec(Jobspec other) {
       return new Submit(userid, urgency, flags, other, jobName, arrayIndex, secrets);
     }

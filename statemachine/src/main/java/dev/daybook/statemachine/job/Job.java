@@ -160,8 +160,13 @@ public final class Job implements Cloneable {
 
   /** Its R, with the current expiration. Only for a job that {@link #wasAllocated}. */
   public ResourceSet resources() {
-    ResourceSet granted = requireNonNull(alloc).resources();
+    ResourceSet granted = grantedResources();
     return granted.expiration().equals(expiration) ? granted : granted.withExpiration(expiration);
+  }
+
+  /** Its R as {@code alloc} gave it. */
+  public ResourceSet grantedResources() {
+    return requireNonNull(alloc).resources();
   }
 
   public Timestamp expiration() {

@@ -2,6 +2,7 @@ package dev.daybook.statemachine.query;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.FormatException;
@@ -28,8 +29,7 @@ public final class JobAttributes {
     @Nullable JsonNode of(Job job);
   }
 
-  private static final com.fasterxml.jackson.databind.node.JsonNodeFactory JSON =
-      com.fasterxml.jackson.databind.node.JsonNodeFactory.instance;
+  private static final JsonNodeFactory JSON = JsonNodeFactory.instance;
   private static final Map<String, Getter> STANDARD = standard();
 
   /** Ours. They are left out of "all", which stock clients expect to mean RFC 43's. */
@@ -52,10 +52,6 @@ public final class JobAttributes {
             "attrs: " + FormatException.quote(name) + " is not a job attribute");
       }
     }
-  }
-
-  public static JobAttributes everything() {
-    return new JobAttributes(List.of("all", "R", "suspended"));
   }
 
   public static Set<String> standardNames() {

@@ -18,6 +18,7 @@ import dev.daybook.statemachine.job.JobTable;
 import dev.daybook.statemachine.job.Jobs;
 import dev.daybook.statemachine.resource.ResourceGraph;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -87,11 +88,10 @@ public final class State {
 
   public void apply(Timestamp at, ClusterEvent event) {
     switch (event.type()) {
-      // A restart sets the journal's time by the wall clock again.
-      case RESTART -> clockOffset = Duration.ZERO;
+      case RESTART, CLOCK_STEP -> clockOffset = offsetAfter(event);
       case SHUTDOWN -> {}
       case CONFIGURE -> configuration = (ClusterEvent.Configure) event;
-      case CLOCK_STEP -> clockOffset = ((ClusterEvent.ClockStep) event).offset();
+
       case RESOURCE_DEFINE -> define(((ClusterEvent.ResourceDefine) event).inventory());
       case UP, DOWN, DRAIN, UNDRAIN, SHRINK, GROW ->
           resources.apply(at, (ClusterEvent.NodeChange) event);
@@ -179,6 +179,34 @@ public final class State {
   /** What to add to the journal's time to get the wall clock's. */
   public Duration clockOffset() {
     return clockOffset;
+  }
+
+  /** What the wall clock read when the record that comes next was written. */
+  public Timestamp wallTimeOf(Transaction next) {
+    Duration offset = clockOffset;
+    if (!next.entries().isEmpty() && next.entries().get(0) instanceof Entry.OfCluster first) {
+      offset = offsetAfter(first.event());
+    }
+    return next.time().plus(offset);
+  }
+
+  /** A restart sets the journal's time by the wall clock again. */
+  private Duration offsetAfter(ClusterEvent event) {
+    return switch (event.type()) {
+      case RESTART -> Duration.ZERO;
+      case CLOCK_STEP -> ((ClusterEvent.ClockStep) event).offset();
+      default -> clockOffset;
+    };
+  }
+
+  /** The queues that have had a job, whether or not they are still configured. */
+  public Set<String> queuesWithJobs() {
+    return Collections.unmodifiableSet(countsByQueue.keySet());
+  }
+
+  /** The jobs as they are now, for any thread to read. */
+  public Jobs cutJobs() {
+    return jobs.cut();
   }
 
   /** Everything as it is now, for any thread to read. It takes a moment, however many jobs. */

@@ -10,7 +10,7 @@ import java.util.List;
 import picocli.CommandLine.Option;
 
 /** The options that choose jobs, as a picocli mixin that yields an RFC 43 constraint. */
-public final class JobFilter {
+public final class FilterOptions {
   private static final String EVERYONE = "all";
 
   @Option(

@@ -1,0 +1,126 @@
+package dev.daybook.backend.engine;
+
+import dev.daybook.journal.Journal;
+import dev.daybook.scheduler.Engine;
+import dev.daybook.scheduler.command.Command;
+import dev.daybook.scheduler.command.Report;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The one writer. It runs the engine, and any thread may hand it work. Its inbox is bounded by
+ * those who fill it: each connection has a limit on requests in flight, and each job makes few
+ * reports.
+ */
+public final class EngineThread implements Journal.Listener {
+  /** So many commands are taken before the managers have their turn. */
+  private static final int COMMANDS_PER_STEP = 512;
+
+  /** With this many replies and effects waiting for the disk, no more work is begun. */
+  private static final int MAX_WAITING = 65_536;
+
+  /** Nothing announces a step of the wall clock, or that a full disk has room again. */
+  private static final Duration LONGEST_SLEEP = Duration.ofSeconds(1);
+
+  private final Queue<Consumer<Engine>> inbox = new ConcurrentLinkedQueue<>();
+  private final CompletableFuture<@Nullable Void> ended = new CompletableFuture<>();
+  private volatile @Nullable Thread thread;
+  private volatile long committedSeq;
+
+  public void start(Engine engine, Journal journal) {
+    Thread writer = new Thread(() -> run(engine, journal), "engine");
+    // Any failure here may have left memory ahead of the journal, so the daemon must not go on.
+    writer.setUncaughtExceptionHandler((unused, failure) -> ended.completeExceptionally(failure));
+    thread = writer;
+    writer.start();
+  }
+
+  /** The future completes on the engine's thread, so what follows it must be brief or move off. */
+  public <R> CompletableFuture<R> execute(Command<R> command) {
+    CompletableFuture<R> reply = new CompletableFuture<>();
+    post(engine -> engine.execute(command, reply));
+    return reply;
+  }
+
+  public void report(Report report) {
+    post(engine -> engine.report(report));
+  }
+
+  /** Completes when the engine has been shut down, or exceptionally when it has had to halt. */
+  public CompletableFuture<@Nullable Void> ended() {
+    return ended;
+  }
+
+  /** Journals the shutdown as the last event, and waits for the thread to end. */
+  public void stop() throws InterruptedException {
+    post(
+        engine -> {
+          engine.shutDown();
+          ended.complete(null);
+        });
+    Thread writer = thread;
+    if (writer != null) {
+      writer.join();
+    }
+  }
+
+  @Override
+  public void committed(long seq) {
+    committedSeq = seq;
+    LockSupport.unpark(thread);
+  }
+
+  @Override
+  public void failed(IOException cause) {
+    ended.completeExceptionally(
+        new IOException("the journal could not be synced: " + cause.getMessage(), cause));
+    LockSupport.unpark(thread);
+  }
+
+  private void post(Consumer<Engine> task) {
+    inbox.add(task);
+    LockSupport.unpark(thread);
+  }
+
+  private void run(Engine engine, Journal journal) {
+    long flushedSeq = 0;
+    while (!ended.isDone()) {
+      // Read before the step, so that a reply goes out only after the step that follows its
+      // command.
+      long durableSeq = committedSeq;
+      if (engine.waiting() < MAX_WAITING) {
+        takeCommands(engine);
+      }
+      if (journal.lastSeq() > flushedSeq) {
+        flushedSeq = journal.lastSeq();
+        journal.flush();
+      }
+      engine.committed(durableSeq);
+      Duration idle =
+          engine.waiting() >= MAX_WAITING
+              ? LONGEST_SLEEP
+              : inbox.isEmpty() ? engine.idleTime().orElse(LONGEST_SLEEP) : Duration.ZERO;
+      if (durableSeq == committedSeq) {
+        LockSupport.parkNanos(Collections.min(List.of(idle, LONGEST_SLEEP)).toNanos());
+      }
+    }
+  }
+
+  private void takeCommands(Engine engine) {
+    for (int taken = 0; taken < COMMANDS_PER_STEP && !inbox.isEmpty(); taken++) {
+      inbox.remove().accept(engine);
+      if (ended.isDone()) {
+        return;
+      }
+    }
+    engine.step();
+  }
+}

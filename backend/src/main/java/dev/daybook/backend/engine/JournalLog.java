@@ -1,0 +1,44 @@
+package dev.daybook.backend.engine;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.daybook.journal.BlobRef;
+import dev.daybook.journal.Blobs;
+import dev.daybook.journal.Journal;
+import dev.daybook.journal.StateDirectory;
+import dev.daybook.scheduler.port.Log;
+import dev.daybook.statemachine.event.SecretsRef;
+import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.jobspec.Submission;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+
+/** The engine's log, on the Chronicle journal. */
+public record JournalLog(Journal journal) implements Log {
+  @Override
+  public Room room() {
+    return switch (journal.room()) {
+      case PLENTY -> Room.PLENTY;
+      case RESERVE -> Room.RESERVE;
+      case NONE -> Room.NONE;
+    };
+  }
+
+  @Override
+  public long append(ByteBuffer payload) {
+    return journal.append(payload);
+  }
+
+  @Override
+  public SecretsRef store(byte[] secrets) throws IOException {
+    BlobRef ref = journal.store(secrets);
+    return new SecretsRef(ref.address(), ref.checksum());
+  }
+
+  /** A job's jobspec with its environment and files put back. Any thread. */
+  public static ObjectNode wholeJobspec(StateDirectory dir, Job job) throws IOException {
+    SecretsRef ref = job.submit().secrets();
+    return Submission.restore(
+        job.jobspecJson(),
+        ref == null ? null : Blobs.read(dir, new BlobRef(ref.address(), ref.checksum())));
+  }
+}

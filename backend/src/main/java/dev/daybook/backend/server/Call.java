@@ -1,0 +1,207 @@
+package dev.daybook.backend.server;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.daybook.backend.protocol.Errno;
+import dev.daybook.backend.protocol.Message;
+import dev.daybook.scheduler.command.Caller;
+import dev.daybook.statemachine.format.Fields;
+import dev.daybook.statemachine.format.FormatException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One request, until its last response. Methods are for the connection's thread unless they say.
+ */
+public final class Call {
+  private static final Logger LOG = LoggerFactory.getLogger(Call.class);
+
+  /** A stream gives way to the connection's other work after so many responses. */
+  private static final int RESPONSES_PER_TURN = 128;
+
+  private final Connection connection;
+  private final Message request;
+  private final Caller caller;
+  private final int bytes;
+  private final AtomicBoolean awake = new AtomicBoolean();
+  private @Nullable Source source;
+  private boolean cancelled;
+  private boolean done;
+
+  Call(Connection connection, Message request, Caller caller) {
+    this.connection = connection;
+    this.request = request;
+    this.caller = caller;
+    this.bytes = request.payload().remaining();
+  }
+
+  public Caller caller() {
+    return caller;
+  }
+
+  public boolean isStreaming() {
+    return request.isStreaming();
+  }
+
+  public Fields fields() {
+    try {
+      return Fields.of(request.json(), "");
+    } catch (FormatException e) {
+      throw new RpcException(Errno.EPROTO, "request: " + e.getMessage());
+    }
+  }
+
+  /** Goes on, on the connection's thread, when a result is ready. A failure fails the call. */
+  @SuppressWarnings("FutureReturnValueIgnored") // Every failure becomes a response.
+  public <R> void when(CompletableFuture<R> result, Consumer<R> next) {
+    result.whenCompleteAsync(
+        (value, failure) -> {
+          if (failure == null) {
+            guarded(() -> next.accept(value));
+          } else {
+            fail(failure);
+          }
+        },
+        connection.thread());
+  }
+
+  public <R> void reply(CompletableFuture<R> result, Function<R, JsonNode> toJson) {
+    when(result, value -> reply(toJson.apply(value)));
+  }
+
+  /** Replies with no payload once a command has succeeded. */
+  public void acknowledge(CompletableFuture<?> result) {
+    when(result, unused -> end(request.response(null)));
+  }
+
+  public void reply(JsonNode body) {
+    end(request.response(body));
+  }
+
+  /** Answers with a stream, which ends in ENODATA. */
+  public void stream(Source responses) {
+    if (done || cancelled) {
+      responses.close();
+      endStream();
+      return;
+    }
+    source = responses;
+    connection.beganStreaming(this);
+    pump();
+  }
+
+  /** Says that the source may have more. Any thread. */
+  public void wake() {
+    if (awake.compareAndSet(false, true)) {
+      connection.thread().execute(this::pump);
+    }
+  }
+
+  /** For a source that nothing announces news to. */
+  @SuppressWarnings("FutureReturnValueIgnored") // Waking cannot fail.
+  public void wakeAfter(Duration delay) {
+    connection.thread().schedule(this::wake, delay.toMillis(), TimeUnit.MILLISECONDS);
+  }
+
+  private void pump() {
+    awake.set(false);
+    guarded(
+        () -> {
+          for (int sent = 0; source != null && !done && connection.isWritable(); sent++) {
+            if (sent == RESPONSES_PER_TURN) {
+              wake();
+              return;
+            }
+            JsonNode body = poll(source);
+            if (body == null) {
+              if (source.isFinished()) {
+                endStream();
+              }
+              return;
+            }
+            send(request.response(body));
+          }
+        });
+  }
+
+  private static @Nullable JsonNode poll(Source from) {
+    try {
+      return from.poll();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Serves a {@code -cancel} request. The stream may have ended already, or not begun yet. */
+  void cancelStream() {
+    connection.calls((int) fields().integer("matchtag", 0, 0xFFFF_FFFFL)).stream()
+        .filter(Call::isStreaming)
+        .forEach(Call::cancel);
+    end(request.response(null));
+  }
+
+  void cancel() {
+    cancelled = true;
+    if (source != null) {
+      endStream();
+    }
+  }
+
+  void guarded(Runnable work) {
+    try {
+      work.run();
+    } catch (RuntimeException e) {
+      fail(e);
+    }
+  }
+
+  private void fail(Throwable failure) {
+    Throwable cause =
+        failure instanceof CompletionException && failure.getCause() != null
+            ? failure.getCause()
+            : failure;
+    int errnum = Errnos.of(cause);
+    if (errnum == Errno.EIO) {
+      LOG.warn("{} failed", request.topic(), cause);
+    }
+    end(request.error(errnum, cause.getMessage()));
+  }
+
+  private void endStream() {
+    end(request.error(Errno.ENODATA, null));
+  }
+
+  private void end(Message last) {
+    if (!done) {
+      send(last);
+      done = true;
+      connection.ended(this);
+      if (source != null) {
+        source.close();
+      }
+    }
+  }
+
+  private void send(Message response) {
+    if (request.wantsResponse()) {
+      connection.send(response);
+    }
+  }
+
+  int matchtag() {
+    return request.matchtag();
+  }
+
+  int bytes() {
+    return bytes;
+  }
+}

@@ -1,0 +1,26 @@
+package dev.daybook.backend.server;
+
+import dev.daybook.backend.protocol.Errno;
+import dev.daybook.scheduler.core.Rejection;
+import dev.daybook.statemachine.format.FormatException;
+
+/** The errno that Flux gives for each way of failing. */
+final class Errnos {
+  private Errnos() {}
+
+  static int of(Throwable failure) {
+    if (failure instanceof Rejection rejection) {
+      return switch (rejection.kind()) {
+        case INVALID -> Errno.EINVAL;
+        case NOT_FOUND -> Errno.ENOENT;
+        case DENIED -> Errno.EPERM;
+        case CONFLICT -> Errno.EEXIST;
+        case NO_SPACE -> Errno.ENOSPC;
+      };
+    }
+    if (failure instanceof RpcException rpc) {
+      return rpc.errnum();
+    }
+    return failure instanceof FormatException ? Errno.EINVAL : Errno.EIO;
+  }
+}

@@ -1,0 +1,59 @@
+package dev.daybook.backend.service;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.daybook.backend.protocol.Envelope;
+import dev.daybook.backend.protocol.Errno;
+import dev.daybook.backend.server.Call;
+import dev.daybook.backend.server.Router;
+import dev.daybook.backend.server.RpcException;
+import dev.daybook.scheduler.command.Submit;
+import dev.daybook.statemachine.event.JobEvent;
+import dev.daybook.statemachine.format.Fields;
+import dev.daybook.statemachine.format.FormatException;
+import dev.daybook.statemachine.format.Json;
+import dev.daybook.statemachine.jobspec.Submission;
+
+/** {@code job-ingest}: submission. Parsing and checking a jobspec happen here, off the engine. */
+record JobIngestService(Services services) {
+  /** Debug, waitable and novalidate. Daybook keeps them, and always validates. */
+  private static final int ALL_FLAGS = 2 | 4 | 8;
+
+  void addTo(Router router) {
+    router.add("job-ingest.submit", this::submit);
+  }
+
+  private void submit(Call call) {
+    Fields request = call.fields();
+    int urgency =
+        (int)
+            request.integer(
+                "urgency",
+                JobEvent.Urgency.HOLD,
+                JobEvent.Urgency.EXPEDITE,
+                JobEvent.Urgency.DEFAULT);
+    int flags = (int) request.integer("flags", 0, ALL_FLAGS | 1, 0);
+    Envelope envelope = request.parse("J", Envelope::open);
+    if (envelope.userid() != call.caller().userid()) {
+      throw new RpcException(
+          Errno.EPERM,
+          "J: signed for user "
+              + envelope.userid()
+              + ", but sent by user "
+              + call.caller().userid());
+    }
+    Submit submit = new Submit(call.caller(), parse(envelope.jobspec()), urgency, flags);
+    call.reply(services.engine().execute(submit), id -> Json.object().set("id", id.toJson()));
+  }
+
+  /** Flux answers EINVAL for bad JSON, and EPERM for a jobspec that fails validation. */
+  private static Submission parse(byte[] jobspec) {
+    int errnum = Errno.EINVAL;
+    try {
+      JsonNode json = Json.parse(jobspec);
+      errnum = Errno.EPERM;
+      return Submission.parse(json);
+    } catch (FormatException e) {
+      throw new RpcException(errnum, "jobspec: " + e.getMessage());
+    }
+  }
+}

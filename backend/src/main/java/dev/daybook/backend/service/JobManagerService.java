@@ -1,0 +1,145 @@
+package dev.daybook.backend.service;
+
+import dev.daybook.backend.protocol.Message;
+import dev.daybook.backend.server.Call;
+import dev.daybook.backend.server.Router;
+import dev.daybook.scheduler.command.Command;
+import dev.daybook.scheduler.command.Raise;
+import dev.daybook.scheduler.command.RaiseMany;
+import dev.daybook.scheduler.command.SetUrgency;
+import dev.daybook.scheduler.command.Signal;
+import dev.daybook.scheduler.core.Ledger;
+import dev.daybook.statemachine.event.JobEvent;
+import dev.daybook.statemachine.format.Fields;
+import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Json;
+import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.job.JobState;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+
+/** {@code job-manager}: what clients do to jobs. */
+record JobManagerService(Services services) {
+  private static final int MAX_SIGNAL = 64;
+  private static final Pattern FIRST_FEW = Pattern.compile("\\[(?:0?:(\\d{1,5})|0)]");
+
+  void addTo(Router router) {
+    router.add("job-manager.raise", this::raise);
+    router.add("job-manager.raiseall", this::raiseAll);
+    router.add("job-manager.kill", this::kill);
+    router.add("job-manager.urgency", this::urgency);
+    router.add("job-manager.history.get", this::history);
+  }
+
+  private void raise(Call call) {
+    Fields request = call.fields();
+    Raise raise =
+        new Raise(
+            call.caller(),
+            JobId.fromJson(request, "id"),
+            request.text("type"),
+            severity(request),
+            note(request));
+    call.acknowledge(services.engine().execute(raise));
+  }
+
+  private void raiseAll(Call call) {
+    Fields request = call.fields();
+    long userid = request.integer("userid", -1, Message.USERID_UNKNOWN) & Message.USERID_UNKNOWN;
+    int states = (int) request.integer("states", 0, 127) & JobState.ACTIVE;
+    String type = request.text("type");
+    int severity = severity(request);
+    String note = note(request);
+    boolean dryRun = request.bool("dry_run", false);
+    if (userid != call.caller().userid()) {
+      call.caller().requireOwner();
+    }
+    CompletableFuture<Integer> count =
+        services
+            .scan(
+                jobs ->
+                    jobs.stream()
+                        .filter(
+                            job ->
+                                job.state().isIn(states)
+                                    && (userid == Message.USERID_UNKNOWN || userid == job.userid()))
+                        .map(Job::id)
+                        .toList())
+            .thenCompose(
+                ids ->
+                    dryRun
+                        ? CompletableFuture.completedFuture(ids.size())
+                        : inBatches(
+                            ids,
+                            batch ->
+                                new RaiseMany(call.caller(), batch, states, type, severity, note)));
+    call.reply(count, raised -> Json.object().put("count", raised).put("errors", 0));
+  }
+
+  /**
+   * One batch at a time, so that other clients are served in between. The newest go first: were the
+   * oldest cancelled first, the jobs that wait behind them would start.
+   */
+  private CompletableFuture<Integer> inBatches(
+      List<JobId> ids, Function<List<JobId>, Command<Integer>> command) {
+    CompletableFuture<Integer> count = CompletableFuture.completedFuture(0);
+    for (int end = ids.size(); end > 0; end -= Ledger.BATCH_EVENTS) {
+      List<JobId> batch = ids.subList(Math.max(0, end - Ledger.BATCH_EVENTS), end);
+      count =
+          count.thenCompose(
+              sum -> services.engine().execute(command.apply(batch)).thenApply(more -> sum + more));
+    }
+    return count;
+  }
+
+  private void kill(Call call) {
+    Fields request = call.fields();
+    call.acknowledge(
+        services
+            .engine()
+            .execute(
+                new Signal(
+                    call.caller(),
+                    JobId.fromJson(request, "id"),
+                    (int) request.integer("signum", 1, MAX_SIGNAL))));
+  }
+
+  private void urgency(Call call) {
+    Fields request = call.fields();
+    int urgency =
+        (int) request.integer("urgency", JobEvent.Urgency.HOLD, JobEvent.Urgency.EXPEDITE);
+    call.reply(
+        services
+            .engine()
+            .execute(new SetUrgency(call.caller(), JobId.fromJson(request, "id"), urgency)),
+        old -> Json.object().put("old_urgency", old));
+  }
+
+  /** The caller's latest jobs, newest first. */
+  private void history(Call call) {
+    var slice = FIRST_FEW.matcher(call.fields().text("slice"));
+    if (!slice.matches()) {
+      throw call.fields().expected("slice", "[0] or [:N]");
+    }
+    int count = slice.group(1) == null ? 1 : Integer.parseInt(slice.group(1));
+    call.reply(
+        services.scan(
+            jobs ->
+                jobs.descending()
+                    .filter(job -> job.userid() == call.caller().userid())
+                    .limit(count)
+                    .map(job -> job.id().toJson())
+                    .toList()),
+        ids -> Json.object().set("jobs", Json.array().addAll(ids)));
+  }
+
+  private static int severity(Fields request) {
+    return (int) request.integer("severity", JobEvent.Raised.FATAL, JobEvent.Raised.MILDEST);
+  }
+
+  private static String note(Fields request) {
+    return request.parse("note", Function.identity(), "");
+  }
+}

@@ -1,0 +1,57 @@
+package dev.daybook.backend.service;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.daybook.backend.server.Call;
+import dev.daybook.backend.server.Router;
+import dev.daybook.scheduler.command.ChangeNodes;
+import dev.daybook.statemachine.event.ClusterEventType;
+import dev.daybook.statemachine.format.Fields;
+import dev.daybook.statemachine.query.ResourceReport;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/** {@code resource}, and our own topics for the changes that Flux learns of from its brokers. */
+record ResourceService(Services services) {
+  void addTo(Router router) {
+    router.add("resource.status", call -> report(call, ResourceReport::toFluxStatus));
+    router.add("resource.sched-status", call -> report(call, ResourceReport::toFluxSchedStatus));
+    router.add("resource.drain", call -> change(call, ClusterEventType.DRAIN));
+    router.add("resource.undrain", call -> change(call, ClusterEventType.UNDRAIN));
+    router.add("daybook.resource-list", call -> report(call, ResourceReport::toJson));
+    for (ClusterEventType change :
+        List.of(
+            ClusterEventType.UP,
+            ClusterEventType.DOWN,
+            ClusterEventType.SHRINK,
+            ClusterEventType.GROW)) {
+      router.add("daybook.resource-" + change.eventName(), call -> change(call, change));
+    }
+  }
+
+  private void report(Call call, Function<ResourceReport, JsonNode> form) {
+    call.reply(
+        services
+            .read(state -> new ResourceReport(state.resources()))
+            .thenApplyAsync(form, services.queries()),
+        Function.identity());
+  }
+
+  private void change(Call call, ClusterEventType change) {
+    Fields request = call.fields();
+    int overwrite =
+        switch (request.parse("mode", Function.identity(), "")) {
+          case "" -> 0;
+          case "update", "force" -> 1;
+          case "overwrite", "force-overwrite" -> 2;
+          default -> throw request.expected("mode", "update or overwrite");
+        };
+    String reason = request.parse("reason", Function.identity(), "");
+    call.acknowledge(
+        services
+            .engine()
+            .execute(
+                new ChangeNodes(
+                    call.caller(), Map.of(change, request.text("targets")), reason, overwrite)));
+  }
+}

@@ -1,0 +1,62 @@
+package dev.daybook.backend.service;
+
+import dev.daybook.backend.engine.EngineThread;
+import dev.daybook.backend.server.Router;
+import dev.daybook.journal.Journal;
+import dev.daybook.journal.StateDirectory;
+import dev.daybook.scheduler.config.Config;
+import dev.daybook.scheduler.core.Rejection;
+import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.job.Jobs;
+import dev.daybook.statemachine.state.State;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.function.Function;
+
+/**
+ * What the services work with.
+ *
+ * @param queries threads for reading a cut or a file, which neither the engine nor the socket waits
+ *     for
+ */
+public record Services(
+    EngineThread engine,
+    Config config,
+    StateDirectory dir,
+    Journal journal,
+    ExecutorService queries) {
+  public Router router() {
+    Router router = new Router();
+    new JobIngestService(this).addTo(router);
+    new JobManagerService(this).addTo(router);
+    new JobListService(this).addTo(router);
+    new JobInfoService(this).addTo(router);
+    new QueueService(this).addTo(router);
+    new ResourceService(this).addTo(router);
+    new StatusService(this).addTo(router);
+    return router;
+  }
+
+  /** Something brief, read on the engine's thread. The answer waits until it is durable. */
+  <R> CompletableFuture<R> read(Function<State, R> reader) {
+    return engine.execute(context -> reader.apply(context.state()));
+  }
+
+  /** Something long, read from the jobs as they are now. */
+  <R> CompletableFuture<R> scan(Function<Jobs, R> reader) {
+    return read(State::cutJobs).thenApplyAsync(reader, queries);
+  }
+
+  CompletableFuture<Job> job(JobId id) {
+    return read(state -> find(state, id));
+  }
+
+  static Job find(State state, JobId id) {
+    Job job = state.jobs().find(id);
+    if (job == null) {
+      throw new Rejection(Rejection.Kind.NOT_FOUND, "unknown job id");
+    }
+    return job;
+  }
+}

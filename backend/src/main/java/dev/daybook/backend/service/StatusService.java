@@ -1,0 +1,96 @@
+package dev.daybook.backend.service;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.daybook.backend.server.Router;
+import dev.daybook.statemachine.format.Fsd;
+import dev.daybook.statemachine.format.Json;
+import dev.daybook.statemachine.job.JobCounts;
+import dev.daybook.statemachine.job.JobState;
+import dev.daybook.statemachine.resource.NodeState;
+import dev.daybook.statemachine.resource.Subtree;
+import dev.daybook.statemachine.state.State;
+import java.lang.management.ManagementFactory;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+
+/** {@code daybook.status}: the backend at a glance, from counts alone. */
+record StatusService(Services services) {
+  void addTo(Router router) {
+    router.add(
+        "daybook.status", call -> call.reply(services.read(this::status), Function.identity()));
+  }
+
+  private JsonNode status(State state) {
+    List<String> problems = problems(state);
+    ObjectNode status = Json.object().put("health", problems.isEmpty() ? "ready" : "degraded");
+    problems.forEach(status.putArray("problems")::add);
+    status
+        .put("pid", ProcessHandle.current().pid())
+        .put("uptime", ManagementFactory.getRuntimeMXBean().getUptime() / 1000.0)
+        .put("clock_offset", Fsd.seconds(state.clockOffset()))
+        .set("jobs", byState(state.counts()));
+
+    ObjectNode nodes = status.putObject("nodes");
+    for (NodeState nodeState : NodeState.values()) {
+      nodes.put(nodeState.label(), state.resources().ranksIn(nodeState).size());
+    }
+    Subtree cluster = state.resources().cluster();
+    status
+        .putObject("cores")
+        .put("total", cluster.total().cores())
+        .put("free", cluster.free().cores());
+    status
+        .putObject("gpus")
+        .put("total", cluster.total().gpus())
+        .put("free", cluster.free().gpus());
+
+    ArrayNode queues = status.putArray("queues");
+    for (String name : services.config().queueNames()) {
+      ObjectNode queue = state.queue(name).toJson();
+      queues.add(name.isEmpty() ? queue : queue.put("name", name));
+    }
+    status
+        .putObject("journal")
+        .put("seq", services.journal().lastSeq())
+        .put("epoch", services.journal().epoch());
+    return status;
+  }
+
+  private List<String> problems(State state) {
+    List<String> problems = new ArrayList<>();
+    services
+        .journal()
+        .shortage()
+        .ifPresent(
+            cause ->
+                problems.add(
+                    "the journal's disk is full ("
+                        + cause
+                        + "): submissions are refused and no job starts"));
+    for (String queue : state.queuesWithJobs()) {
+      int stranded = state.counts(queue).in(JobState.PENDING);
+      if (stranded > 0 && !services.config().queues().containsKey(queue)) {
+        problems.add(
+            stranded
+                + " job(s) wait in "
+                + (queue.isEmpty() ? "the anonymous queue" : "queue " + queue)
+                + ", which is not in the configuration");
+      }
+    }
+    return problems;
+  }
+
+  static ObjectNode byState(JobCounts counts) {
+    ObjectNode json = Json.object();
+    for (JobState state : JobState.values()) {
+      if (state != JobState.NEW) {
+        json.put(state.name().toLowerCase(Locale.ROOT), counts.in(state));
+      }
+    }
+    return json;
+  }
+}

@@ -1,0 +1,107 @@
+package dev.daybook.cli.history;
+
+import dev.daybook.cli.cluster.ResourcePrinter;
+import dev.daybook.cli.command.FailureException;
+import dev.daybook.cli.command.Invocation;
+import dev.daybook.cli.command.JsonOption;
+import dev.daybook.cli.command.Subcommand;
+import dev.daybook.cli.command.UsageException;
+import dev.daybook.cli.job.EventlogPrinter;
+import dev.daybook.cli.job.FilterOptions;
+import dev.daybook.cli.job.JobsPrinter;
+import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.query.JobAttributes;
+import dev.daybook.statemachine.query.JobFilter;
+import dev.daybook.statemachine.query.JobListing;
+import dev.daybook.statemachine.query.ResourceReport;
+import dev.daybook.statemachine.state.State;
+import java.io.IOException;
+import java.util.function.Predicate;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+/** {@code daybook replay}. */
+@Command(
+    description = "Show the cluster as it was at any instant. It only reads, and needs no backend.",
+    footer = "  daybook replay jobs ~/.local/state/daybook --at 03:12",
+    subcommands = {
+      ReplayCommand.JobsAt.class,
+      ReplayCommand.ResourcesAt.class,
+      ReplayCommand.EventlogAt.class
+    })
+public final class ReplayCommand implements Subcommand {
+  @Override
+  public int run(Invocation invocation) {
+    throw new UsageException(
+        "say what to replay: jobs, resources or eventlog; see daybook replay --help");
+  }
+
+  @Command(
+      name = "jobs",
+      description = "List every job, inactive ones too.",
+      footer = "  daybook replay jobs STATE --at -2h -f pending")
+  static final class JobsAt implements Subcommand {
+    @Mixin Moment moment = new Moment();
+    @Mixin FilterOptions filter = new FilterOptions();
+    @Mixin JsonOption json = new JsonOption();
+
+    @Override
+    public int run(Invocation invocation) throws IOException {
+      Predicate<Job> wanted = JobFilter.parse(filter.constraintOnHistory());
+      State state = moment.state(invocation);
+      JobsPrinter printer =
+          new JobsPrinter(invocation.terminal(), json.isSet(), moment.instant(state).seconds());
+      JobAttributes attributes = new JobAttributes(printer.attributes());
+      JobListing.select(state.jobs(), wanted, 0)
+          .forEach(job -> printer.add(attributes.describe(job)));
+      printer.finish();
+      return 0;
+    }
+  }
+
+  @Command(
+      name = "resources",
+      description = "List the nodes and their states.",
+      footer = "  daybook replay resources STATE --at-seq 812")
+  static final class ResourcesAt implements Subcommand {
+    @Mixin Moment moment = new Moment();
+    @Mixin JsonOption json = new JsonOption();
+
+    @Override
+    public int run(Invocation invocation) throws IOException {
+      ResourceReport report = new ResourceReport(moment.state(invocation).resources());
+      new ResourcePrinter(invocation.terminal(), json.isSet()).print(report.toJson());
+      return 0;
+    }
+  }
+
+  @Command(
+      name = "eventlog",
+      description = "Show one job's events.",
+      footer = "  daybook replay eventlog STATE f2Ab9")
+  static final class EventlogAt implements Subcommand {
+    @Mixin Moment moment = new Moment();
+    @Mixin JsonOption json = new JsonOption();
+
+    @Parameters(
+        index = "1",
+        paramLabel = "ID",
+        description = "A job id, or 'last' for the newest by then.")
+    String id = "";
+
+    @Override
+    public int run(Invocation invocation) throws IOException {
+      JobId typed = id.equals("last") ? null : UsageException.parsing("ID", id, JobId::parse);
+      State state = moment.state(invocation);
+      Job job = state.jobs().find(typed == null ? state.lastId() : typed);
+      if (job == null) {
+        throw new FailureException(id + ": no such job by then; see daybook replay jobs");
+      }
+      EventlogPrinter printer = new EventlogPrinter(invocation.terminal(), json.isSet());
+      job.eventlog().forEach(logged -> printer.print(logged.toJson()));
+      return 0;
+    }
+  }
+}

@@ -1,0 +1,2 @@
+/** The commands that read the journal's files, and so need no backend. */
+package dev.daybook.cli.history;

@@ -1,0 +1,47 @@
+package dev.daybook.cli.serve;
+
+import dev.daybook.backend.Daemon;
+import dev.daybook.cli.command.Invocation;
+import dev.daybook.cli.command.Subcommand;
+import dev.daybook.journal.StateDirectory;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** {@code daybook serve}. */
+@Command(
+    description =
+        "Run the backend in the foreground. SIGTERM or Ctrl-C stops it and leaves jobs running.",
+    footer = "  daybook serve --config cluster.toml")
+public final class ServeCommand implements Subcommand {
+  @Option(
+      names = "--config",
+      paramLabel = "FILE",
+      description =
+          "The configuration, in TOML. Default: that of the last start, or else this host with one queue.")
+  @Nullable String config;
+
+  @Override
+  public int run(Invocation invocation) throws IOException {
+    StateDirectory dir = invocation.stateDirectory();
+    Daemon daemon = Daemon.start(dir, config == null ? null : invocation.caller().path(config));
+    // Being asked to stop is a success, which only a halt in the hook can tell the JVM.
+    Thread stop =
+        new Thread(
+            () -> {
+              daemon.close();
+              Runtime.getRuntime().halt(0);
+            });
+    Runtime.getRuntime().addShutdownHook(stop);
+    try {
+      invocation.terminal().line("ready: FLUX_URI=local://" + dir.socket());
+      invocation.terminal().flush();
+      daemon.awaitEnd();
+    } catch (IOException | RuntimeException e) {
+      Runtime.getRuntime().removeShutdownHook(stop);
+      throw e;
+    }
+    return 0;
+  }
+}

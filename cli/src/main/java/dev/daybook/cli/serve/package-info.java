@@ -1,0 +1,2 @@
+/** The command that runs the backend. */
+package dev.daybook.cli.serve;
