@@ -1,0 +1,34 @@
+package dev.daybook.scheduler.fake;
+
+import dev.daybook.scheduler.port.Clock;
+import dev.daybook.statemachine.format.Timestamp;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+
+/** Time that moves only when a test says so. */
+public final class FakeClock implements Clock {
+  public static final Timestamp START = Timestamp.ofSeconds(1_800_000_000);
+
+  private Timestamp wall = START;
+  private long monotonicMicros;
+
+  public void advance(Duration duration) {
+    wall = wall.plus(duration);
+    monotonicMicros += TimeUnit.MICROSECONDS.convert(duration);
+  }
+
+  /** Sets the wall clock alone, as an administrator or NTP might. */
+  public void step(Duration duration) {
+    wall = wall.plus(duration);
+  }
+
+  @Override
+  public Timestamp wall() {
+    return wall;
+  }
+
+  @Override
+  public long monotonicMicros() {
+    return monotonicMicros;
+  }
+}

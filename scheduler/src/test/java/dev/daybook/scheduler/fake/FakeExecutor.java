@@ -1,0 +1,75 @@
+package dev.daybook.scheduler.fake;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.daybook.scheduler.command.Report;
+import dev.daybook.scheduler.port.JobExecutor;
+import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.job.Job;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** Processes that outlive the engine, and end when a test says so. It keeps the port's contract. */
+public final class FakeExecutor implements JobExecutor {
+  private static final int KILLED = (128 + 15) << 8;
+
+  private final Set<JobId> running = new TreeSet<>();
+  private final Map<JobId, Report.Ended> ended = new HashMap<>();
+  private final Set<JobId> launched = new HashSet<>();
+  private final List<Report> outbox = new ArrayList<>();
+  private final List<String> signals = new ArrayList<>();
+
+  @Override
+  public void start(Job job) {
+    JobId id = job.id();
+    if (!ended.containsKey(id) && launched.add(id)) {
+      running.add(id);
+    }
+    if (launched.contains(id)) {
+      outbox.add(new Report.Started(id));
+    }
+    if (ended.containsKey(id)) {
+      outbox.add(ended.get(id));
+    }
+  }
+
+  @Override
+  public void terminate(Job job) {
+    OptionalInt status = running.remove(job.id()) ? OptionalInt.of(KILLED) : OptionalInt.empty();
+    outbox.add(ended.computeIfAbsent(job.id(), id -> new Report.Ended(id, status)));
+  }
+
+  @Override
+  public void signal(Job job, int signal) {
+    signals.add(job.id() + ":" + signal);
+  }
+
+  public void exit(JobId id, int code) {
+    assertThat(running.remove(id)).as("%s was running", id).isTrue();
+    ended.put(id, new Report.Ended(id, OptionalInt.of(code << 8)));
+    outbox.add(ended.get(id));
+  }
+
+  public List<JobId> running() {
+    return List.copyOf(running);
+  }
+
+  public boolean hasLaunched(JobId id) {
+    return launched.contains(id);
+  }
+
+  public List<String> signals() {
+    return signals;
+  }
+
+  /** The reports not yet delivered, oldest first. A crash empties it. */
+  public List<Report> outbox() {
+    return outbox;
+  }
+}
