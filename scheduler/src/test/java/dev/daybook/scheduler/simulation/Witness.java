@@ -1,0 +1,157 @@
+package dev.daybook.scheduler.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.daybook.scheduler.fake.FakeLog;
+import dev.daybook.scheduler.port.JobExecutor;
+import dev.daybook.statemachine.event.Entry;
+import dev.daybook.statemachine.event.JobEvent;
+import dev.daybook.statemachine.event.Transaction;
+import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.state.State;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+
+/** Stands outside the engine, remembers what it promised, and holds the journal against that. */
+final class Witness {
+  private final FakeLog log;
+  private final Set<JobId> acknowledged = new HashSet<>();
+
+  /** A second state, built only from the records. */
+  private State replayed = new State();
+
+  private long replayedSeq;
+
+  /** The record that gave each job its resources, and the one that first called for its end. */
+  private final Map<JobId, Long> allocatedAt = new HashMap<>();
+
+  private final Map<JobId, Long> doomedAt = new HashMap<>();
+  private final Set<JobId> submitted = new HashSet<>();
+
+  /** A future swallows what its callbacks throw. */
+  private AssertionError failure;
+
+  Witness(FakeLog log) {
+    this.log = log;
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored")
+  <R> void onReply(CompletableFuture<R> reply, Consumer<R> check) {
+    reply.thenAccept(
+        value -> {
+          try {
+            check.accept(value);
+          } catch (AssertionError e) {
+            failure = e;
+          }
+        });
+  }
+
+  void rethrow() {
+    if (failure != null) {
+      throw failure;
+    }
+  }
+
+  void acknowledged(JobId id) {
+    Invariants.require(acknowledged.add(id), "an id was acknowledged twice", id);
+  }
+
+  /** The state that a start begins with. Every acknowledged job must be in its history. */
+  State recover() {
+    replayed = new State();
+    replayedSeq = 0;
+    allocatedAt.clear();
+    doomedAt.clear();
+    submitted.clear();
+    catchUp();
+    acknowledged.forEach(
+        id -> Invariants.require(submitted.contains(id), "an acknowledged job was lost", id));
+    return log.replay(new State(), 0, log.lastSeq());
+  }
+
+  void checkLive(State live) {
+    if (catchUp()) {
+      Invariants.require(
+          Invariants.describe(live).equals(Invariants.describe(replayed)),
+          "live state differs from replay after record",
+          replayedSeq);
+    }
+  }
+
+  void checkFullReplay(State live) {
+    assertThat(Invariants.describe(log.replay(new State(), 0, log.lastSeq())))
+        .isEqualTo(Invariants.describe(live));
+  }
+
+  /** Fails if the executor is asked for anything that a crash could still take back. */
+  JobExecutor guard(JobExecutor executor) {
+    return new JobExecutor() {
+      @Override
+      public void start(Job job) {
+        requireDurable(allocatedAt, job);
+        executor.start(job);
+      }
+
+      @Override
+      public void terminate(Job job) {
+        requireDurable(doomedAt, job);
+        executor.terminate(job);
+      }
+
+      @Override
+      public void signal(Job job, int signal) {
+        requireDurable(allocatedAt, job);
+        executor.signal(job, signal);
+      }
+    };
+  }
+
+  private void requireDurable(Map<JobId, Long> reasons, Job job) {
+    catchUp();
+    Invariants.require(
+        reasons.getOrDefault(job.id(), Long.MAX_VALUE) <= log.committed(),
+        "an effect left before it was durable",
+        job);
+  }
+
+  private boolean catchUp() {
+    boolean behind = replayedSeq < log.lastSeq();
+    while (replayedSeq < log.lastSeq()) {
+      Transaction transaction = log.transaction(++replayedSeq);
+      Invariants.require(
+          !transaction.time().isBefore(replayed.time()), "time went back in record", replayedSeq);
+      for (Entry entry : transaction.entries()) {
+        Invariants.checkEntry(replayed, entry);
+        replayed.apply(new Transaction(transaction.time(), List.of(entry)));
+        if (entry instanceof Entry.OfJob ofJob) {
+          note(ofJob);
+        }
+      }
+    }
+    return behind;
+  }
+
+  private void note(Entry.OfJob entry) {
+    switch (entry.event().type()) {
+      case SUBMIT -> submitted.add(entry.id());
+      case ALLOC ->
+          Invariants.require(
+              allocatedAt.put(entry.id(), replayedSeq) == null,
+              "a job was allocated twice",
+              entry.id());
+      case EXCEPTION -> {
+        if (((JobEvent.Raised) entry.event()).isFatal()) {
+          doomedAt.putIfAbsent(entry.id(), replayedSeq);
+        }
+      }
+      default -> {}
+    }
+  }
+}

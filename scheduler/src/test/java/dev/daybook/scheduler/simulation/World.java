@@ -1,0 +1,241 @@
+package dev.daybook.scheduler.simulation;
+
+import static dev.daybook.statemachine.event.ClusterEventType.GROW;
+import static dev.daybook.statemachine.event.ClusterEventType.QUEUE_START;
+import static dev.daybook.statemachine.event.ClusterEventType.UNDRAIN;
+import static dev.daybook.statemachine.event.ClusterEventType.UP;
+
+import dev.daybook.scheduler.Engine;
+import dev.daybook.scheduler.command.ChangeNodes;
+import dev.daybook.scheduler.command.ChangeQueue;
+import dev.daybook.scheduler.command.Command;
+import dev.daybook.scheduler.command.Report;
+import dev.daybook.scheduler.command.SetUrgency;
+import dev.daybook.scheduler.config.Config;
+import dev.daybook.scheduler.fake.Cluster;
+import dev.daybook.scheduler.fake.FakeClock;
+import dev.daybook.scheduler.fake.FakeExecutor;
+import dev.daybook.scheduler.fake.FakeLog;
+import dev.daybook.scheduler.port.Log;
+import dev.daybook.scheduler.port.Ports;
+import dev.daybook.scheduler.port.PriorityProvider;
+import dev.daybook.statemachine.event.ClusterEventType;
+import dev.daybook.statemachine.event.SecretsRef;
+import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.job.JobState;
+import dev.daybook.statemachine.state.State;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * The production engine on one thread, with a seed choosing every command, every delay and every
+ * fault, and the promises checked after each.
+ */
+class World {
+  private static final int ACTIONS = 400;
+
+  /** The process dies between two records, wherever it happens to be. */
+  private static final class Killed extends RuntimeException {
+    private static final long serialVersionUID = 1;
+  }
+
+  final FakeLog log = new FakeLog();
+  private final FakeClock clock = new FakeClock();
+  private final FakeExecutor executor = new FakeExecutor();
+  private final Random random;
+  private final Workload workload;
+  private final Witness witness = new Witness(log);
+  private final List<Report> delivered = new ArrayList<>();
+
+  private Config config;
+  private State state;
+  private Engine engine;
+  private int appendsUntilKilled = -1;
+
+  World(long seed) {
+    random = new Random(seed);
+    workload = new Workload(random);
+    config = workload.config();
+  }
+
+  /** Returns the state in which it came to rest. */
+  State run() {
+    start();
+    for (int i = 0; i < ACTIONS; i++) {
+      try {
+        act();
+      } catch (Killed killed) {
+        crash();
+      }
+      witness.checkLive(state);
+      Invariants.checkResources(state, executor);
+    }
+    heal();
+    return state;
+  }
+
+  private void act() {
+    int roll = random.nextInt(100);
+    if (roll < 18) {
+      submit();
+    } else if (roll < 28) {
+      execute(workload.intervention());
+    } else if (roll < 52) {
+      engine.step();
+    } else if (roll < 68) {
+      sync(
+          random.nextBoolean()
+              ? log.lastSeq()
+              : random.nextLong(log.committed(), log.lastSeq() + 1));
+    } else if (roll < 78) {
+      deliver(random.nextInt(executor.outbox().size() + 1));
+    } else if (roll < 83 && !executor.running().isEmpty()) {
+      executor.exit(workload.pick(executor.running()), workload.pick(List.of(0, 0, 1)));
+    } else if (roll < 93) {
+      clock.advance(Duration.ofMillis(random.nextInt(20_000)));
+    } else {
+      fault();
+    }
+  }
+
+  private void fault() {
+    switch (random.nextInt(9)) {
+      // A failed sync is a crash too: the daemon halts, and any of the unsynced records may
+      // survive.
+      case 0 -> crash();
+      case 1 -> appendsUntilKilled = random.nextInt(4);
+      case 2 -> clock.step(Duration.ofMinutes(random.nextInt(-120, 120)));
+      case 3 -> log.setRoom(workload.pick(List.of(Log.Room.RESERVE, Log.Room.NONE)));
+      case 4 ->
+          delivered.stream()
+              .skip(random.nextInt(delivered.size() + 1))
+              .limit(2)
+              .forEach(engine::report);
+      default -> log.setRoom(Log.Room.PLENTY);
+    }
+  }
+
+  private void submit() {
+    CompletableFuture<JobId> reply = execute(workload.submission(clock.wall()));
+    witness.onReply(
+        reply,
+        id -> {
+          witness.acknowledged(id);
+          workload.learn(id);
+        });
+  }
+
+  private <R> CompletableFuture<R> execute(Command<R> command) {
+    CompletableFuture<R> reply = new CompletableFuture<>();
+    engine.execute(command, reply);
+    long restsOn = log.lastSeq();
+    witness.onReply(
+        reply,
+        unused ->
+            Invariants.require(
+                log.committed() >= restsOn, "a reply left before it was durable", command));
+    return reply;
+  }
+
+  void sync(long seq) {
+    tellEngine(log.syncTo(seq));
+  }
+
+  final void tellEngine(long committedSeq) {
+    engine.committed(committedSeq);
+    witness.rethrow();
+  }
+
+  private void deliver(int count) {
+    List<Report> due = executor.outbox().subList(0, count);
+    due.forEach(engine::report);
+    delivered.addAll(due);
+    due.clear();
+  }
+
+  private void crash() {
+    do {
+      log.crash(random.nextLong(log.lastSeq() - log.committed() + 1));
+      executor.outbox().clear();
+      clock.advance(Duration.ofSeconds(random.nextInt(30)));
+      if (random.nextInt(4) == 0) {
+        config = workload.config();
+      }
+      if (log.room() == Log.Room.NONE) {
+        log.setRoom(Log.Room.RESERVE);
+      }
+      appendsUntilKilled = random.nextInt(8) == 0 ? 0 : -1;
+    } while (!start());
+  }
+
+  private boolean start() {
+    state = witness.recover();
+    try {
+      engine =
+          new Engine(
+              state,
+              config,
+              new Ports(
+                  clock, new MortalLog(), witness.guard(executor), PriorityProvider.URGENCY, 0));
+      return true;
+    } catch (Killed killed) {
+      return false;
+    }
+  }
+
+  /** Once the faults stop, and every node and queue is back, every job must come to an end. */
+  private void heal() {
+    appendsUntilKilled = -1;
+    log.setRoom(Log.Room.PLENTY);
+    for (ClusterEventType change : List.of(GROW, UP, UNDRAIN)) {
+      execute(new ChangeNodes(Cluster.OWNER, Map.of(change, "all"), "", 1));
+    }
+    execute(new ChangeQueue(Cluster.OWNER, QUEUE_START, null, ""));
+    state.cutJobs().stream()
+        .filter(Job::isHeld)
+        .forEach(job -> execute(new SetUrgency(Cluster.OWNER, job.id(), 16)));
+    for (int round = 0; state.counts().in(JobState.ACTIVE) > 0; round++) {
+      Invariants.require(
+          round < 2000,
+          "jobs never finished",
+          state.jobs().stream().filter(job -> job.state().isActive()).findFirst());
+      engine.step();
+      sync(log.lastSeq());
+      executor.running().forEach(id -> executor.exit(id, 0));
+      Duration idle =
+          executor.outbox().isEmpty() ? engine.idleTime().orElse(Duration.ZERO) : Duration.ZERO;
+      deliver(executor.outbox().size());
+      clock.advance(idle);
+    }
+    witness.checkLive(state);
+    witness.checkFullReplay(state);
+  }
+
+  private final class MortalLog implements Log {
+    @Override
+    public Room room() {
+      return log.room();
+    }
+
+    @Override
+    public long append(ByteBuffer payload) {
+      long seq = log.append(payload);
+      if (appendsUntilKilled >= 0 && appendsUntilKilled-- == 0) {
+        throw new Killed();
+      }
+      return seq;
+    }
+
+    @Override
+    public SecretsRef store(byte[] secrets) throws IOException {
+      return log.store(secrets);
+    }
+  }
+}
