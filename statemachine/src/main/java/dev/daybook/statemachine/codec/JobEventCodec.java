@@ -69,7 +69,8 @@ public final class JobEventCodec {
         yield out.text(raised.exceptionType())
             .unsigned(raised.severity())
             .text(raised.note())
-            .unsigned(raised.userid());
+            .unsigned(raised.userid())
+            .signed(raised.waitStatus());
       }
       case SET_FLAGS -> out.list(((JobEvent.SetFlags) event).flags(), Encoder::text);
       case MEMO -> out.text(((JobEvent.Memo) event).json());
@@ -100,7 +101,9 @@ public final class JobEventCodec {
       case EPILOG_START -> new JobEvent.EpilogStart(in.text());
       case EPILOG_FINISH -> new JobEvent.EpilogFinish(in.text(), in.signedInt());
       case RELEASE -> new JobEvent.Release(in.text(), in.flag());
-      case EXCEPTION -> new JobEvent.Raised(in.text(), in.unsignedInt(), in.text(), in.unsigned());
+      case EXCEPTION ->
+          new JobEvent.Raised(
+              in.text(), in.unsignedInt(), in.text(), in.unsigned(), in.signedInt());
       case SET_FLAGS -> new JobEvent.SetFlags(in.list(Decoder::text));
       case MEMO -> new JobEvent.Memo(in.text());
       case OTHER -> new JobEvent.Other(in.text(), in.text());

@@ -1,6 +1,7 @@
 package dev.daybook.statemachine.codec;
 
 import dev.daybook.statemachine.event.Inventory;
+import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.format.ResourceSet;
 import java.util.List;
@@ -52,7 +53,7 @@ public final class ResourceCodec {
   public static ResourceSet readResources(Decoder in) {
     var shares = new ResourceSet.Share[in.count()];
     for (int i = 0; i < shares.length; i++) {
-      int rank = in.unsignedInt();
+      int rank = readRankAfter(in, i == 0 ? -1 : shares[i - 1].rank());
       String host = in.text();
       if (in.flag() && i > 0) {
         ResourceSet.Share like = shares[i - 1];
@@ -91,13 +92,21 @@ public final class ResourceCodec {
   public static Inventory readInventory(Decoder in) {
     var hosts = new Inventory.Host[in.count()];
     for (int i = 0; i < hosts.length; i++) {
-      int rank = in.unsignedInt();
+      int rank = readRankAfter(in, i == 0 ? -1 : hosts[i - 1].rank());
       String name = in.text();
       hosts[i] =
           new Inventory.Host(
               rank, name, in.flag() && i > 0 ? hosts[i - 1].traits() : readTraits(in));
     }
     return new Inventory(List.of(hosts));
+  }
+
+  private static int readRankAfter(Decoder in, int previous) {
+    int rank = in.unsignedInt();
+    if (rank <= previous) {
+      throw new FormatException("rank " + rank + " is out of order");
+    }
+    return rank;
   }
 
   private static Inventory.Traits readTraits(Decoder in) {

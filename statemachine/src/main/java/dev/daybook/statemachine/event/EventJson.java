@@ -73,10 +73,13 @@ public final class EventJson {
       }
       case EXCEPTION -> {
         var raised = (JobEvent.Raised) event;
-        yield json.put("type", raised.exceptionType())
+        json.put("type", raised.exceptionType())
             .put("severity", raised.severity())
             .put("note", raised.note())
             .put("userid", raised.userid());
+        yield raised.waitStatus() == JobEvent.Raised.NO_STATUS
+            ? json
+            : json.put("wait_status", raised.waitStatus());
       }
       case SET_FLAGS -> {
         ((JobEvent.SetFlags) event).flags().forEach(json.putArray("flags")::add);

@@ -176,10 +176,20 @@ public sealed interface JobEvent extends Event {
     }
   }
 
-  /** An exception, from severity 0, which ends the job, to 7. */
-  record Raised(String exceptionType, int severity, String note, long userid) implements JobEvent {
+  /**
+   * An exception, from severity 0, which ends the job, to 7.
+   *
+   * @param waitStatus that of the task whose exit raised it, or {@link #NO_STATUS}
+   */
+  record Raised(String exceptionType, int severity, String note, long userid, int waitStatus)
+      implements JobEvent {
+    public static final int NO_STATUS = -1;
     public static final int FATAL = 0;
     public static final int MILDEST = 7;
+
+    public Raised(String exceptionType, int severity, String note, long userid) {
+      this(exceptionType, severity, note, userid, NO_STATUS);
+    }
 
     public boolean isFatal() {
       return severity == FATAL;

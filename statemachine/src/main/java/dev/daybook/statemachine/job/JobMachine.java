@@ -47,7 +47,7 @@ public final class JobMachine {
   private static void record(Job job, Timestamp time, JobEvent event) {
     switch (event.type()) {
       case DEPENDENCY_ADD -> job.openDependencies++;
-      case DEPENDENCY_REMOVE -> job.openDependencies--;
+      case DEPENDENCY_REMOVE -> removeDependency(job);
       case PRIORITY -> job.priority = ((JobEvent.Priority) event).priority();
       case FLUX_RESTART -> job.priority = job.state.isPending() ? Job.NO_PRIORITY : job.priority;
       case URGENCY -> job.urgency = ((JobEvent.Urgency) event).urgency();
@@ -79,6 +79,13 @@ public final class JobMachine {
           MEMO,
           OTHER -> {}
     }
+  }
+
+  private static void removeDependency(Job job) {
+    if (!job.hasOpenDependencies()) {
+      throw new IllegalEventException("job " + job.id() + " has no dependency to remove");
+    }
+    job.openDependencies--;
   }
 
   private static void raise(Job job, JobEvent.Raised raised) {

@@ -21,8 +21,8 @@ public enum JobResult {
   static JobResult ofException(String type) {
     return switch (type) {
       case "cancel" -> CANCELED;
-      // Flux writes the first; RFC 21 names the second.
-      case "timeout", "timelimit" -> TIMEOUT;
+      // As in Flux, the "timelimit" that RFC 21 names is a plain failure.
+      case "timeout" -> TIMEOUT;
       default -> FAILED;
     };
   }

@@ -37,7 +37,9 @@ final class Transitions {
       case DEPENDENCY_ADD, DEPENDENCY_REMOVE -> stay(state, state == NEW || state == DEPEND);
       case PROLOG_START, PROLOG_FINISH, START, RESOURCE_UPDATE, RELEASE ->
           stay(state, state.isRunning());
-      case EPILOG_START, EPILOG_FINISH, FREE -> stay(state, state == CLEANUP);
+      // When a prolog fails, Flux can start the epilog before it logs the exception.
+      case EPILOG_START, EPILOG_FINISH -> stay(state, state.isRunning());
+      case FREE -> stay(state, state == CLEANUP);
       case SET_FLAGS, MEMO, OTHER -> stay(state, state != INACTIVE);
     };
   }

@@ -190,7 +190,11 @@ public final class JobAttributes {
   private static @Nullable JsonNode dependencies(Job job) {
     ArrayNode open = Json.array();
     job.openDependencies().forEach(open::add);
-    return open.isEmpty() ? null : open;
+    // As in Flux, a job whose dependencies are all met keeps an empty list.
+    return job.eventlog().stream()
+            .anyMatch(logged -> logged.event() instanceof JobEvent.DependencyAdd)
+        ? open
+        : null;
   }
 
   private static JsonNode number(long value) {

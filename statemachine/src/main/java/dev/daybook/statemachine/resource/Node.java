@@ -20,7 +20,7 @@ public final class Node implements Vertex {
   final MemoryPool memory;
 
   private NodeStatus status;
-  private int exclusiveHolders;
+  private boolean heldExclusively;
   private Capacity free;
 
   Node(Inventory.Host host, Subtree rack, NodeStatus status) {
@@ -107,24 +107,24 @@ public final class Node implements Vertex {
     status = newStatus;
   }
 
-  boolean canGive(ResourceSet.Share share) {
-    return exclusiveHolders == 0
+  boolean canGive(ResourceSet.Share share, boolean exclusive) {
+    return (exclusive ? isIdle() : !heldExclusively)
         && !cores.used().intersects(share.cores())
         && !gpus.used().intersects(share.gpus());
   }
 
   void take(JobId job, ResourceSet.Share share, boolean exclusive) {
     jobs.add(job);
-    exclusiveHolders += exclusive ? 1 : 0;
+    heldExclusively = exclusive;
     cores.take(share.cores());
     gpus.take(share.gpus());
     memory.take(share.memoryBytes());
     recount();
   }
 
-  void giveBack(JobId job, ResourceSet.Share share, boolean exclusive) {
+  void giveBack(JobId job, ResourceSet.Share share) {
     jobs.remove(job);
-    exclusiveHolders -= exclusive ? 1 : 0;
+    heldExclusively = false;
     cores.giveBack(share.cores());
     gpus.giveBack(share.gpus());
     memory.giveBack(share.memoryBytes());
@@ -133,7 +133,7 @@ public final class Node implements Vertex {
 
   private void recount() {
     free =
-        exclusiveHolders > 0
+        heldExclusively
             ? Capacity.NONE
             : new Capacity(cores.free().size(), gpus.free().size(), memory.freeBytes());
   }

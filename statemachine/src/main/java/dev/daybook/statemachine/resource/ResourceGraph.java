@@ -158,9 +158,10 @@ public final class ResourceGraph implements Constraint.Nodes {
 
   /** Gives a job its resources. Nothing is ever given twice: that is checked in production too. */
   public void allocate(Job job) {
+    boolean exclusive = job.jobspec().request().exclusive();
     for (ResourceSet.Share share : job.resources().shares()) {
       Node node = byName.get(share.host());
-      if (node != null && !node.canGive(share)) {
+      if (node != null && !node.canGive(share, exclusive)) {
         throw new IllegalEventException(
             "job "
                 + job.id()
@@ -171,13 +172,11 @@ public final class ResourceGraph implements Constraint.Nodes {
                 + " holds");
       }
     }
-    boolean exclusive = job.jobspec().request().exclusive();
     change(job, (node, share) -> node.take(job.id(), share, exclusive));
   }
 
   public void free(Job job) {
-    boolean exclusive = job.jobspec().request().exclusive();
-    change(job, (node, share) -> node.giveBack(job.id(), share, exclusive));
+    change(job, (node, share) -> node.giveBack(job.id(), share));
   }
 
   /** By host name, since ranks may have changed since the allocation, and hosts may have gone. */
