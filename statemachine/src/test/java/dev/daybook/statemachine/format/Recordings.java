@@ -9,6 +9,7 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Objects;
+import java.util.zip.GZIPInputStream;
 
 /** The files that were recorded from Flux. */
 public final class Recordings {
@@ -16,7 +17,8 @@ public final class Recordings {
 
   public static byte[] bytes(String name) {
     try (InputStream in = Recordings.class.getResourceAsStream("/flux/" + name)) {
-      return Objects.requireNonNull(in, name).readAllBytes();
+      Objects.requireNonNull(in, name);
+      return (name.endsWith(".gz") ? new GZIPInputStream(in) : in).readAllBytes();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
