@@ -107,15 +107,16 @@ final class Workload {
     sometimes(4, spec::resilient);
     sometimes(4, () -> spec.urgency(urgency()));
     sometimes(3, () -> spec.by(random.nextInt(1, 3)));
-    sometimes(4, () -> spec.depends(pick(SCHEMES), job()));
+
     sometimes(
         12, () -> spec.depends("begin-time", (long) wallTime.seconds() + random.nextInt(100)));
-    sometimes(
-        4,
-        () -> {
-          spec.named("shared");
-          sometimes(2, () -> spec.depends("singleton", ""));
-        });
+    // Never both: as in Flux, a singleton waits for ever on a namesake that depends on it.
+    if (random.nextInt(4) == 0) {
+      spec.named("shared");
+      sometimes(2, () -> spec.depends("singleton", ""));
+    } else {
+      sometimes(3, () -> spec.depends(pick(SCHEMES), job()));
+    }
     return spec.toCommand();
   }
 

@@ -21,7 +21,6 @@ import dev.daybook.scheduler.port.Ports;
 import dev.daybook.scheduler.port.PriorityProvider;
 import dev.daybook.statemachine.event.ClusterEventType;
 import dev.daybook.statemachine.event.SecretsRef;
-import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobState;
 import dev.daybook.statemachine.state.State;
@@ -33,6 +32,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 
 /**
  * The production engine on one thread, with a seed choosing every command, every delay and every
@@ -123,16 +123,19 @@ class World {
   }
 
   private void submit() {
-    CompletableFuture<JobId> reply = execute(workload.submission(clock.wall()));
-    witness.onReply(
-        reply,
+    execute(
+        workload.submission(clock.wall()),
         id -> {
           witness.acknowledged(id);
           workload.learn(id);
         });
   }
 
-  private <R> CompletableFuture<R> execute(Command<R> command) {
+  private void execute(Command<?> command) {
+    execute(command, unused -> {});
+  }
+
+  private <R> void execute(Command<R> command, Consumer<R> onReply) {
     CompletableFuture<R> reply = new CompletableFuture<>();
     engine.execute(command, reply);
     long restsOn = log.lastSeq();
@@ -141,7 +144,7 @@ class World {
         unused ->
             Invariants.require(
                 log.committed() >= restsOn, "a reply left before it was durable", command));
-    return reply;
+    witness.onReply(reply, onReply);
   }
 
   void sync(long seq) {
