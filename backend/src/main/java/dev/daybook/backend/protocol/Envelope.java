@@ -47,28 +47,28 @@ public final class Envelope {
   public static Envelope open(String j) {
     String[] sections = j.split("\\.", 3);
     if (sections.length != 3) {
-      throw new FormatException("J: expected header.jobspec.signature");
+      throw new FormatException("expected header.jobspec.signature");
     }
     Map<String, String> header = header(sections[0]);
     if (!field(header, "version", "i").equals("1")) {
-      throw new FormatException("J: only version 1 is known");
+      throw new FormatException("only version 1 is known");
     }
     String mechanism = field(header, "mechanism", "s");
     if (mechanism.equals(UNSIGNED) && !sections[2].equals(UNSIGNED)) {
-      throw new FormatException("J: the signature of an unsigned jobspec must be 'none'");
+      throw new FormatException("the signature of an unsigned jobspec must be 'none'");
     }
     try {
       long userid = Integer.toUnsignedLong(Integer.parseUnsignedInt(field(header, "userid", "i")));
       return new Envelope(userid, mechanism, base64(sections[1], "jobspec"));
     } catch (NumberFormatException e) {
-      throw new FormatException("J: the header's userid must be from 0 to 4294967295");
+      throw new FormatException("the header's userid must be from 0 to 4294967295");
     }
   }
 
   /** Keys and values alternate, and each ends with a NUL. */
   private static Map<String, String> header(String section) {
     if (section.length() > MAX_HEADER_CHARS) {
-      throw new FormatException("J: the header is over " + MAX_HEADER_CHARS + " characters");
+      throw new FormatException("the header is over " + MAX_HEADER_CHARS + " characters");
     }
     String[] words = new String(base64(section, "header"), UTF_8).split("\0", -1);
     Map<String, String> header = new HashMap<>();
@@ -82,7 +82,7 @@ public final class Envelope {
   private static String field(Map<String, String> header, String key, String type) {
     String value = header.get(key);
     if (value == null || !value.startsWith(type)) {
-      throw new FormatException("J: the header has no " + key);
+      throw new FormatException("the header has no " + key);
     }
     return value.substring(1);
   }
@@ -91,7 +91,7 @@ public final class Envelope {
     try {
       return Base64.getDecoder().decode(section);
     } catch (IllegalArgumentException e) {
-      throw new FormatException("J: the " + name + " is not base64");
+      throw new FormatException("the " + name + " is not base64");
     }
   }
 

@@ -22,6 +22,9 @@ public final class Frames {
   /** The largest frame that is read. */
   public static final int MAX_BYTES = 16 << 20;
 
+  /** A response repeats its request's topic and routes, so they must leave it room. */
+  private static final int MAX_NAME_BYTES = 4096;
+
   /** Far more than the routes through the deepest overlay. */
   private static final int MAX_PARTS = 128;
 
@@ -175,6 +178,9 @@ public final class Frames {
 
   /** RFC 3 ends a string with a NUL and Flux does not, so both are read. */
   private static String text(byte[] part) {
+    if (part.length > MAX_NAME_BYTES) {
+      throw garbled("its topic or a route is over " + MAX_NAME_BYTES + " bytes");
+    }
     boolean terminated = part.length > 0 && part[part.length - 1] == 0;
     return new String(part, 0, terminated ? part.length - 1 : part.length, UTF_8);
   }

@@ -28,6 +28,9 @@ public final class Call {
   /** A stream gives way to the connection's other work after so many responses. */
   private static final int RESPONSES_PER_TURN = 128;
 
+  /** An error may repeat what the client sent, which can be of any length. */
+  private static final int MAX_ERROR_CHARS = 1000;
+
   private final Connection connection;
   private final Message request;
   private final Caller caller;
@@ -173,7 +176,18 @@ public final class Call {
     if (errnum == Errno.EIO) {
       LOG.warn("{} failed", request.topic(), cause);
     }
-    end(request.error(errnum, cause.getMessage()));
+    end(request.error(errnum, oneLine(cause.getMessage())));
+  }
+
+  private static @Nullable String oneLine(@Nullable String message) {
+    if (message == null) {
+      return null;
+    }
+    String brief =
+        message.length() > MAX_ERROR_CHARS
+            ? message.substring(0, MAX_ERROR_CHARS) + "..."
+            : message;
+    return brief.replaceAll("\\R", " ");
   }
 
   private void endStream() {

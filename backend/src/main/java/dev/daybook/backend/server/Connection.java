@@ -80,13 +80,22 @@ final class Connection extends ByteToMessageDecoder {
     return channel.isWritable();
   }
 
-  /** Responses made in one turn of the thread leave in one write. */
+  /**
+   * Responses made in one turn of the thread leave in one write.
+   *
+   * @throws RpcException if the response is too large for a frame
+   */
   @SuppressWarnings("FutureReturnValueIgnored") // A void promise reports to exceptionCaught.
   void send(Message response) {
     if (!channel.isActive()) {
       return;
     }
-    channel.write(Unpooled.wrappedBuffer(Frames.encode(response)), channel.voidPromise());
+    byte[] frame = Frames.encode(response);
+    if (frame.length > Frames.MAX_BYTES) {
+      throw new RpcException(
+          Errno.EOVERFLOW, "the response is over the limit of 16 MiB; ask for less at a time");
+    }
+    channel.write(Unpooled.wrappedBuffer(frame), channel.voidPromise());
     if (!flushIsDue) {
       flushIsDue = true;
       thread()

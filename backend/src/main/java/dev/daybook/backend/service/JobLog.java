@@ -5,6 +5,7 @@ import dev.daybook.backend.process.ExecEventlog;
 import dev.daybook.backend.process.JobOutput;
 import dev.daybook.backend.protocol.Errno;
 import dev.daybook.backend.server.RpcException;
+import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.job.Job;
 import java.io.IOException;
@@ -24,7 +25,8 @@ interface JobLog {
       case "eventlog" -> new Main();
       case "guest.exec.eventlog" -> new Exec(spool);
       case "guest.output" -> new Output(JobOutput.open(spool, id));
-      default -> throw new RpcException(Errno.ENOENT, path + ": key not found");
+      default ->
+          throw new RpcException(Errno.ENOENT, FormatException.quote(path) + ": key not found");
     };
   }
 
