@@ -142,4 +142,13 @@ class JobspecTest extends CommandFixture {
     assertThat(daybook("submit --jobspec /none/job.yaml"))
         .isEqualTo(new Result(1, "", "daybook: /none/job.yaml: no such file\n"));
   }
+
+  @Test
+  void aMalformedFileIsBlamedInTheLanguageItWasWrittenIn() {
+    input = "\n{\"version\": 1,\n \"tasks\": [}";
+    assertThat(daybook("submit --jobspec -").err()).contains("invalid JSON at line 3");
+
+    input = "version: 1\ntasks: [}";
+    assertThat(daybook("submit --jobspec -").err()).contains("invalid YAML at line 2");
+  }
 }

@@ -1,6 +1,7 @@
 package dev.daybook.cli.submit;
 
 import static dev.daybook.cli.submit.AttributeOptions.child;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -14,6 +15,7 @@ import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.jobspec.Submission;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -21,6 +23,8 @@ import picocli.CommandLine.Parameters;
 
 /** Everything that {@code submit} and {@code run} say about a job. */
 final class JobOptions {
+  private static final Pattern OPENS_AS_JSON = Pattern.compile("\\uFEFF?\\s*\\{");
+
   @Mixin ResourceOptions resources = new ResourceOptions();
   @Mixin AttributeOptions attributes = new AttributeOptions();
 
@@ -78,13 +82,25 @@ final class JobOptions {
     resources.requireNone();
     String source = name.equals("-") ? "standard input" : name;
     try {
-      JsonNode jobspec = Json.parseYaml(words.file(name));
+      JsonNode jobspec = parse(words.file(name));
       if (!jobspec.isObject()) {
         throw new FormatException("expected a jobspec, with version, resources and tasks");
       }
       return (ObjectNode) jobspec;
     } catch (FormatException e) {
       throw new FailureException(source + ": " + e.getMessage());
+    }
+  }
+
+  /** What opens with a brace and is neither language was meant as JSON, and gets JSON's error. */
+  private static JsonNode parse(byte[] text) {
+    try {
+      return Json.parseYaml(text);
+    } catch (FormatException notYaml) {
+      if (OPENS_AS_JSON.matcher(new String(text, UTF_8)).lookingAt()) {
+        return Json.parse(text);
+      }
+      throw notYaml;
     }
   }
 
