@@ -1,0 +1,121 @@
+package dev.daybook.cli;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaCall;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What each module may use, and what it must never do. */
+class ArchitectureTest {
+  private static final JavaClasses PRODUCT =
+      new ClassFileImporter()
+          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .importPackages("dev.daybook");
+
+  private static final String[] PURE = {"dev.daybook.statemachine..", "dev.daybook.scheduler.."};
+
+  @ParameterizedTest
+  @CsvSource({
+    "journal, journal",
+    "statemachine, statemachine",
+    "scheduler, scheduler|statemachine",
+    "replay, replay|journal|statemachine|scheduler",
+    "replay.rebuild, replay|journal|statemachine",
+    "backend, backend|journal|statemachine|scheduler|replay",
+    "cli, cli|journal|statemachine|scheduler|replay|backend"
+  })
+  void aModuleUsesOnlyThoseBelowIt(String module, String allowed) {
+    forbidTypes("dev\\.daybook\\.(?!(" + allowed + ")\\.).*", "dev.daybook." + module + "..");
+  }
+
+  @Test
+  void packagesFormNoCircle() {
+    slices().matching("dev.daybook.(**)").should().beFreeOfCycles().check(PRODUCT);
+  }
+
+  @Test
+  void theStateMachineAndTheSchedulerDoNoInputOrOutput() {
+    forbidTypes(
+        "java\\.(nio\\.file|nio\\.channels|net)\\..*|java\\.io\\.(File|RandomAccessFile|PrintStream).*",
+        PURE);
+    forbidTypes(
+        "java\\.lang\\.(Process.*|Runtime)|org\\.slf4j\\..*|java\\.util\\.logging\\..*", PURE);
+  }
+
+  @Test
+  void theStateMachineAndTheSchedulerHaveNoThreadsAndReadNoClockOrSetting() {
+    forbidTypes(
+        "java\\.lang\\.Thread|java\\.util\\.Timer|java\\.util\\.concurrent\\.(.*Executor.*|ForkJoin.*|locks\\..*)",
+        PURE);
+    forbidCalls(".*\\.(parallel|parallelStream|\\w+Async)\\(.*", PURE);
+    forbidCalls(
+        "java\\.lang\\.System\\.(currentTimeMillis|nanoTime|getenv|getProperty)\\(.*", PURE);
+    forbidCalls("java\\.time\\.\\w+\\.(now|system\\w*)\\(.*", PURE);
+  }
+
+  @Test
+  void onlyTheLedgerAndTheRebuildChangeState() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("dev.daybook.statemachine..")
+        .and()
+        .haveNameNotMatching(".*\\.(Ledger|Rebuild)")
+        .should()
+        .callCodeUnitWhere(
+            callTo("dev\\.daybook\\.statemachine\\.(state|resource)\\.\\w+\\.apply\\(.*"))
+        .check(PRODUCT);
+  }
+
+  @Test
+  void replayNeverWritesToItsSource() {
+    forbidTypes(
+        "dev\\.daybook\\.journal\\.Journal|java\\.io\\.(FileOutputStream|FileWriter|RandomAccessFile)",
+        "dev.daybook.replay..");
+    forbidCalls(
+        "java\\.nio\\.file\\.Files\\.(write|create|delete|move|copy|set|newOutput|newBufferedWriter).*",
+        "dev.daybook.replay..");
+  }
+
+  @Test
+  void theBackendAndTheCommandLineLeavePolicyToTheScheduler() {
+    forbidTypes(
+        "dev\\.daybook\\.scheduler\\.(match|schedule|depend|priority)\\..*",
+        "dev.daybook.backend..",
+        "dev.daybook.cli..");
+    forbidTypes(
+        "dev\\.daybook\\.(scheduler\\.(core|command)\\..*|journal\\.Journal)", "dev.daybook.cli..");
+  }
+
+  private static void forbidTypes(String names, String... packages) {
+    noClasses()
+        .that()
+        .resideInAnyPackage(packages)
+        .should()
+        .dependOnClassesThat()
+        .haveNameMatching(names)
+        .check(PRODUCT);
+  }
+
+  private static void forbidCalls(String signatures, String... packages) {
+    noClasses()
+        .that()
+        .resideInAnyPackage(packages)
+        .should()
+        .callCodeUnitWhere(callTo(signatures))
+        .check(PRODUCT);
+  }
+
+  private static DescribedPredicate<JavaCall<?>> callTo(String signatures) {
+    Pattern pattern = Pattern.compile(signatures);
+    return DescribedPredicate.describe(
+        signatures, call -> pattern.matcher(call.getTarget().getFullName()).matches());
+  }
+}

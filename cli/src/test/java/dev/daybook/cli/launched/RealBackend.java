@@ -1,0 +1,194 @@
+package dev.daybook.cli.launched;
+
+import static java.util.Objects.requireNonNull;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.daybook.backend.protocol.Client;
+import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Json;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+import org.awaitility.core.ConditionFactory;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+
+/**
+ * The real {@code bin/daybook serve} on a directory of its own, where commands and jobs run too.
+ * Register it with {@code @RegisterExtension}, then {@link #start} it. After each test it ends
+ * every process that works in that directory. For the test's thread.
+ */
+final class RealBackend implements BeforeEachCallback, AfterEachCallback {
+  static final Path CHECKOUT = Path.of("..").toAbsolutePath().normalize();
+  static final Path LAUNCHER = CHECKOUT.resolve("bin/daybook");
+
+  private static final String FOUR_NODES =
+      """
+      [[resource.config]]
+      hosts = "node[0-3]"
+      cores = "0-3"
+      """;
+
+  private final String config;
+  private final List<Launched> launched = new ArrayList<>();
+  private @Nullable Path directory;
+  private @Nullable Launched daemon;
+  private @Nullable Client client;
+
+  RealBackend() {
+    this(FOUR_NODES);
+  }
+
+  RealBackend(String config) {
+    this.config = config;
+  }
+
+  static ConditionFactory eventually() {
+    return await()
+        .pollInSameThread()
+        .pollInterval(Duration.ofMillis(10))
+        .atMost(Duration.ofSeconds(60));
+  }
+
+  @Override
+  public void beforeEach(ExtensionContext context) throws IOException {
+    directory = Files.createTempDirectory("daybook").toRealPath();
+    Files.writeString(file("cluster.toml"), config);
+  }
+
+  Path file(String name) {
+    return requireNonNull(directory).resolve(name);
+  }
+
+  Path state() {
+    return file("state");
+  }
+
+  /** Starts it, or starts it again, and returns once it is ready. */
+  void start() throws IOException {
+    daemon = daybook("serve", "--config", "cluster.toml").awaitOutput("ready");
+    client = Client.connect(state().resolve("socket"));
+  }
+
+  /** As {@code kill -9}. The client stays open, and finds out as a user's would. */
+  void kill() {
+    process().destroyForcibly().onExit().join();
+  }
+
+  /** Sends SIGTERM, and returns the exit code. */
+  int terminate() throws InterruptedException {
+    process().destroy();
+    return requireNonNull(daemon).exitCode();
+  }
+
+  Process process() {
+    return requireNonNull(daemon, "not started").process();
+  }
+
+  /** A connection to the latest start. It is far cheaper than a command. */
+  Client client() {
+    return requireNonNull(client, "not started");
+  }
+
+  JobId submit(TestJob job) {
+    return idOf(client().call("job-ingest.submit", job.request(file(""))));
+  }
+
+  static JobId idOf(JsonNode json) {
+    return JobId.parse(json.required("id").asText());
+  }
+
+  JsonNode eventlogUntilInactive(JobId id) {
+    ArrayNode events = Json.array();
+    client().stream(
+        "job-info.eventlog-watch",
+        Json.object().put("path", "eventlog").set("id", id.toJson()),
+        item -> events.add(Json.parse(item.path("event").asText())));
+    return events;
+  }
+
+  /** The job's RFC 43 attributes. */
+  JsonNode job(JobId id) {
+    ObjectNode request = Json.object().set("id", id.toJson());
+    request.putArray("attrs").add("all");
+    return client().call("job-list.list-id", request).path("job");
+  }
+
+  JsonNode status() {
+    return client().call("daybook.status", null);
+  }
+
+  /** Starts a {@code daybook} command on this state directory, without waiting for it. */
+  Launched daybook(String... arguments) throws IOException {
+    return launch(
+        Stream.concat(Stream.of(LAUNCHER.toString()), Stream.of(arguments)).toArray(String[]::new));
+  }
+
+  Launched launch(String... command) throws IOException {
+    Path stdout = file(launched.size() + ".stdout");
+    Path stderr = file(launched.size() + ".stderr");
+    // A build that runs in the background ignores SIGINT, and its children would too.
+    ProcessBuilder builder = new ProcessBuilder("env", "--default-signal=INT");
+    builder.command().addAll(List.of(command));
+    builder
+        .directory(file("").toFile())
+        .redirectOutput(stdout.toFile())
+        .redirectError(stderr.toFile());
+    builder.environment().put("DAYBOOK_STATE", state().toString());
+    builder.environment().put("DAYBOOK_JAVA_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
+    Launched started = new Launched(builder.start(), stdout, stderr);
+    launched.add(started);
+    return started;
+  }
+
+  /**
+   * Jobs outlive their backend and leave its process tree, so they are known by where they work.
+   */
+  List<ProcessHandle> processes() {
+    return ProcessHandle.allProcesses().filter(this::worksHere).toList();
+  }
+
+  private boolean worksHere(ProcessHandle process) {
+    try {
+      return Files.readSymbolicLink(Path.of("/proc/" + process.pid() + "/cwd"))
+          .startsWith(file(""));
+    } catch (IOException goneOrNotOurs) {
+      return false;
+    }
+  }
+
+  @Override
+  public void afterEach(ExtensionContext context) throws IOException {
+    if (client != null) {
+      client.close();
+    }
+    launched.forEach(each -> each.process().destroyForcibly().onExit().join());
+    eventually()
+        .until(
+            () -> {
+              List<ProcessHandle> left = processes();
+              left.forEach(ProcessHandle::destroyForcibly);
+              return left.isEmpty();
+            });
+    // A supervisor may still be recording how its job ended.
+    eventually().ignoreExceptions().untilAsserted(this::deleteDirectory);
+  }
+
+  private void deleteDirectory() throws IOException {
+    try (Stream<Path> files = Files.walk(file(""))) {
+      for (Path path : files.sorted(Comparator.reverseOrder()).toList()) {
+        Files.delete(path);
+      }
+    }
+  }
+}

@@ -1,0 +1,47 @@
+package dev.daybook.cli.launched;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.sun.security.auth.module.UnixSystem;
+import dev.daybook.backend.protocol.Envelope;
+import dev.daybook.statemachine.format.Json;
+import java.nio.file.Path;
+
+/** A shell script on one core, to submit without the command line. */
+record TestJob(String script, int limitSeconds) {
+  static TestJob shell(String script) {
+    return new TestJob(script, 0);
+  }
+
+  /** Adds a line to NAME.starts, waits for the file NAME.go, and exits with the code. */
+  static TestJob gated(String name, int code) {
+    return shell(
+        "echo >>"
+            + name
+            + ".starts; until [ -e "
+            + name
+            + ".go ]; do sleep 0.02; done; exit "
+            + code);
+  }
+
+  TestJob limitedTo(int seconds) {
+    return new TestJob(script, seconds);
+  }
+
+  JsonNode request(Path cwd) {
+    JsonNode jobspec =
+        Json.parse(
+            """
+            {"version": 1,
+             "resources": [
+               {"type": "slot", "count": 1, "label": "task", "with": [{"type": "core", "count": 1}]}],
+             "tasks": [{"command": ["sh", "-c"], "slot": "task", "count": {"per_slot": 1}}],
+             "attributes": {"system": {"environment": {"PATH": "/usr/bin:/bin"}}}}
+            """);
+    jobspec.withObject("/tasks/0").withArrayProperty("command").add(script);
+    jobspec
+        .withObject("/attributes/system")
+        .put("duration", limitSeconds)
+        .put("cwd", cwd.toString());
+    return Json.object().put("J", Envelope.wrap(Json.bytes(jobspec), new UnixSystem().getUid()));
+  }
+}
