@@ -21,6 +21,7 @@ import dev.daybook.scheduler.match.Feasibility;
 import dev.daybook.scheduler.port.Log;
 import dev.daybook.scheduler.port.Ports;
 import dev.daybook.scheduler.priority.Prioritizer;
+import dev.daybook.scheduler.purge.Purger;
 import dev.daybook.scheduler.schedule.Allocator;
 import dev.daybook.scheduler.schedule.Unsatisfiable;
 import dev.daybook.statemachine.event.ClusterEvent;
@@ -63,6 +64,8 @@ public final class Engine {
     Launcher launcher = new Launcher(ledger, ports.executor());
     TimeLimits timeLimits = new TimeLimits(ledger);
     Prioritizer prioritizer = new Prioritizer(ledger, ports.priorities());
+    Dependencies dependencies = new Dependencies(ledger);
+    Purger purger = new Purger(ledger, config.purge(), dependencies);
     this.context =
         new Context(
             ledger,
@@ -70,7 +73,8 @@ public final class Engine {
             new Admission(state, config, feasibility),
             prioritizer,
             launcher,
-            timeLimits);
+            timeLimits,
+            purger);
     this.managers =
         List.of(
             feasibility,
@@ -80,7 +84,8 @@ public final class Engine {
             new SimulatedExecutor(ledger),
             new Unsatisfiable(ledger, feasibility),
             new Cleanup(ledger),
-            new Dependencies(ledger),
+            dependencies,
+            purger,
             prioritizer,
             new Allocator(ledger, config, feasibility));
 

@@ -59,6 +59,11 @@ public final class LocalExecutor implements JobExecutor, AutoCloseable {
     processes.signal(job.id(), signal);
   }
 
+  @Override
+  public void forget(Job job) {
+    processes.forget(job.id());
+  }
+
   /** Leaves the jobs running. */
   @Override
   public void close() {

@@ -6,6 +6,7 @@ import dev.daybook.scheduler.core.Rejection;
 import dev.daybook.scheduler.execution.Launcher;
 import dev.daybook.scheduler.execution.TimeLimits;
 import dev.daybook.scheduler.priority.Prioritizer;
+import dev.daybook.scheduler.purge.Purger;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.state.State;
@@ -17,7 +18,8 @@ public record Context(
     Admission admission,
     Prioritizer prioritizer,
     Launcher launcher,
-    TimeLimits timeLimits) {
+    TimeLimits timeLimits,
+    Purger purger) {
   public State state() {
     return ledger.state();
   }

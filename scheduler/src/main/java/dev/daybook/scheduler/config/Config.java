@@ -23,6 +23,8 @@ public record Config(
     boolean exclusiveSystemCores,
     SortedMap<String, QueueConfig> queues,
     String defaultQueue,
+    PurgeLimits purge,
+    JournalConfig journal,
     String json,
     List<String> ignored) {
 
@@ -31,7 +33,9 @@ public record Config(
     ObjectNode ours = document.isObject() ? document.deepCopy() : Json.object();
     List<String> ignored = FluxOnlyKeys.remove(ours);
     Fields root = Fields.of(ours, "");
-    root.allowOnly("access", "resource", "policy", "queues");
+    root.allowOnly("access", "resource", "policy", "queues", "job-manager", "journal");
+    Fields jobManager = root.optionalObject("job-manager");
+    jobManager.allowOnly("inactive-num-limit", "inactive-age-limit");
 
     Fields access = root.optionalObject("access");
     access.allowOnly("allow-guest-user");
@@ -49,6 +53,8 @@ public record Config(
         resource.bool("exclusive-system-cores", true),
         queues,
         defaultQueue(root, queues.keySet()),
+        PurgeLimits.parse(jobManager),
+        JournalConfig.parse(root.optionalObject("journal")),
         Json.text(ours),
         ignored);
   }

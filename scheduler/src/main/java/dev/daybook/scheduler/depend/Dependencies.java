@@ -88,6 +88,10 @@ public final class Dependencies implements Manager {
         });
   }
 
+  public boolean isAwaited(JobId id) {
+    return !graph.waitingOn(id).isEmpty();
+  }
+
   private void watch(Job job, String description) {
     Wait wait = waitOf(job, description);
     switch (wait.prerequisite().kind()) {

@@ -82,7 +82,15 @@ public final class Schemes {
     }
     Job antecedent = state.jobs().find(id);
     if (antecedent == null) {
-      throw refusal(dependency, "id " + id.f58Plain() + ": job not found");
+      boolean maybePurged = state.purged() > 0 && id.compareTo(state.lastId()) <= 0;
+      throw refusal(
+          dependency,
+          "id "
+              + id.f58Plain()
+              + ": job not found"
+              + (maybePurged
+                  ? "; if it has ended and been purged, daybook replay eventlog shows how"
+                  : ""));
     }
     if (antecedent.userid() != userid) {
       throw refusal(dependency, "job " + id.f58Plain() + " is another user's");

@@ -4,6 +4,7 @@ import dev.daybook.scheduler.core.Ledger;
 import dev.daybook.scheduler.core.Manager;
 import dev.daybook.scheduler.port.JobExecutor;
 import dev.daybook.statemachine.event.JobEvent;
+import dev.daybook.statemachine.event.JobEventType;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobState;
 
@@ -27,6 +28,11 @@ public final class Launcher implements Manager {
 
   @Override
   public void onJob(Job before, Job after, JobEvent event) {
+    if (event.type() == JobEventType.PURGE
+        && after.wasAllocated()
+        && after.jobspec().simulation() == null) {
+      ledger.afterCommit(() -> executor.forget(after));
+    }
     if (before.state() == after.state() || !isOurs(after)) {
       return;
     }

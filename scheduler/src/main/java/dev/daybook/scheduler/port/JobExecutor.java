@@ -14,4 +14,7 @@ public interface JobExecutor {
   void terminate(Job job);
 
   void signal(Job job, int signal);
+
+  /** Drops what it keeps of a purged job, such as its output. */
+  void forget(Job job);
 }

@@ -23,6 +23,7 @@ public final class FakeExecutor implements JobExecutor {
   private final Map<JobId, Report.Ended> ended = new HashMap<>();
   private final Set<JobId> launched = new HashSet<>();
   private final List<Report> outbox = new ArrayList<>();
+  private final List<JobId> forgotten = new ArrayList<>();
   private final List<String> signals = new ArrayList<>();
 
   @Override
@@ -48,6 +49,15 @@ public final class FakeExecutor implements JobExecutor {
   @Override
   public void signal(Job job, int signal) {
     signals.add(job.id() + ":" + signal);
+  }
+
+  @Override
+  public void forget(Job job) {
+    forgotten.add(job.id());
+  }
+
+  public List<JobId> forgotten() {
+    return forgotten;
   }
 
   public void exit(JobId id, int code) {

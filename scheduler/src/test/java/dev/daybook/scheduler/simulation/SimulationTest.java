@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 /** {@code -Dseeds=N} runs more seeds, and {@code -Dseed=N} starts from the one that failed. */
 class SimulationTest {
   private static final long FIRST_SEED = Long.getLong("seed", 0);
-  private static final long SEEDS = Long.getLong("seeds", Long.getLong("seed") == null ? 30 : 1);
+  private static final long SEEDS = Long.getLong("seeds", Long.getLong("seed") == null ? 100 : 1);
 
   @Test
   void thePromisesHoldWhateverGoesWrong() {
@@ -40,7 +40,7 @@ class SimulationTest {
   @Test
   void theWorkloadReachesEveryResult() {
     Set<JobResult> results = EnumSet.noneOf(JobResult.class);
-    LongStream.range(0, 5)
+    LongStream.range(0, 20)
         .forEach(seed -> new World(seed).run().jobs().forEach(job -> results.add(job.result())));
 
     assertThat(results).containsExactlyInAnyOrder(JobResult.values());

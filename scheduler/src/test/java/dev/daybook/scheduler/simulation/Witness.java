@@ -10,6 +10,7 @@ import dev.daybook.statemachine.event.Transaction;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.state.State;
+import dev.daybook.statemachine.state.StateCodec;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -28,10 +29,11 @@ final class Witness {
 
   private long replayedSeq;
 
-  /** The record that gave each job its resources, and the one that first called for its end. */
+  /** The records that gave each job its resources, first called for its end, and purged it. */
   private final Map<JobId, Long> allocatedAt = new HashMap<>();
 
   private final Map<JobId, Long> doomedAt = new HashMap<>();
+  private final Map<JobId, Long> purgedAt = new HashMap<>();
   private final Set<JobId> submitted = new HashSet<>();
 
   /** A future swallows what its callbacks throw. */
@@ -64,22 +66,29 @@ final class Witness {
   }
 
   /** The state that a start begins with. Every acknowledged job must be in its history. */
-  State recover() {
+  State recover(FakeSnapshots snapshots) {
     replayed = new State();
     replayedSeq = 0;
     allocatedAt.clear();
     doomedAt.clear();
+    purgedAt.clear();
     submitted.clear();
     catchUp();
     acknowledged.forEach(
         id -> Invariants.require(submitted.contains(id), "an acknowledged job was lost", id));
-    return log.replay(new State(), 0, log.lastSeq());
+    State rebuilt = snapshots.rebuild();
+    Invariants.require(
+        StateCodec.digest(rebuilt.cut()).equals(StateCodec.digest(replayed.cut())),
+        "a snapshot and the tail differ from a full replay to record",
+        replayedSeq);
+    assertThat(Invariants.describe(rebuilt)).isEqualTo(Invariants.describe(replayed));
+    return rebuilt;
   }
 
   void checkLive(State live) {
     if (catchUp()) {
       Invariants.require(
-          Invariants.describe(live).equals(Invariants.describe(replayed)),
+          StateCodec.digest(live.cut()).equals(StateCodec.digest(replayed.cut())),
           "live state differs from replay after record",
           replayedSeq);
     }
@@ -109,6 +118,12 @@ final class Witness {
       public void signal(Job job, int signal) {
         requireDurable(allocatedAt, job);
         executor.signal(job, signal);
+      }
+
+      @Override
+      public void forget(Job job) {
+        requireDurable(purgedAt, job);
+        executor.forget(job);
       }
     };
   }
@@ -141,6 +156,7 @@ final class Witness {
   private void note(Entry.OfJob entry) {
     switch (entry.event().type()) {
       case SUBMIT -> submitted.add(entry.id());
+      case PURGE -> purgedAt.put(entry.id(), replayedSeq);
       case ALLOC ->
           Invariants.require(
               allocatedAt.put(entry.id(), replayedSeq) == null,

@@ -17,11 +17,14 @@ import static dev.daybook.statemachine.event.ClusterEventType.UP;
 import dev.daybook.scheduler.command.ChangeNodes;
 import dev.daybook.scheduler.command.ChangeQueue;
 import dev.daybook.scheduler.command.Command;
+import dev.daybook.scheduler.command.Purge;
+import dev.daybook.scheduler.command.PurgeOne;
 import dev.daybook.scheduler.command.Raise;
 import dev.daybook.scheduler.command.RaiseMany;
 import dev.daybook.scheduler.command.SetUrgency;
 import dev.daybook.scheduler.command.Submit;
 import dev.daybook.scheduler.config.Config;
+import dev.daybook.scheduler.config.PurgeLimits;
 import dev.daybook.scheduler.fake.Cluster;
 import dev.daybook.scheduler.fake.Spec;
 import dev.daybook.statemachine.event.ClusterEventType;
@@ -78,6 +81,9 @@ final class Workload {
     Collections.shuffle(entries, random);
     return Cluster.config(
         String.join("", entries)
+            + "[job-manager]\ninactive-num-limit = "
+            + pick(List.of(0, 5, 1000))
+            + "\n"
             + """
         [policy.jobspec.defaults.system]
         queue = "a"
@@ -121,7 +127,7 @@ final class Workload {
   }
 
   Command<?> intervention() {
-    return switch (random.nextInt(8)) {
+    return switch (random.nextInt(9)) {
       case 0 -> new Raise(Cluster.OWNER, job(), "cancel", pick(List.of(0, 0, 3)), "");
       case 1 ->
           new RaiseMany(
@@ -133,6 +139,10 @@ final class Workload {
               "");
       case 2, 3 -> new SetUrgency(Cluster.OWNER, job(), urgency());
       case 4 -> new ChangeQueue(Cluster.OWNER, pick(QUEUE_CHANGES), pick(List.of("a", "b")), "");
+      case 5 ->
+          random.nextBoolean()
+              ? new PurgeOne(Cluster.OWNER, job(), true)
+              : new Purge(Cluster.OWNER, new PurgeLimits(2, null), 3, true);
       default ->
           new ChangeNodes(
               Cluster.OWNER, Map.of(pick(NODE_CHANGES), String.valueOf(random.nextInt(6))), "", 1);

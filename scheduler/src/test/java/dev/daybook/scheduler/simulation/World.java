@@ -52,6 +52,7 @@ class World {
   private final Random random;
   private final Workload workload;
   private final Witness witness = new Witness(log);
+  private final FakeSnapshots snapshots = new FakeSnapshots(log);
   private final List<Report> delivered = new ArrayList<>();
 
   private Config config;
@@ -98,6 +99,12 @@ class World {
       deliver(random.nextInt(executor.outbox().size() + 1));
     } else if (roll < 83 && !executor.running().isEmpty()) {
       executor.exit(workload.pick(executor.running()), workload.pick(List.of(0, 0, 1)));
+    } else if (roll < 85) {
+      execute(
+          context -> new FakeSnapshots.Taken(context.state().cut(), context.ledger().lastSeq()),
+          snapshots::begin);
+    } else if (roll < 87) {
+      snapshots.publish(random.nextInt(4) == 0);
     } else if (roll < 93) {
       clock.advance(Duration.ofMillis(random.nextInt(20_000)));
     } else {
@@ -179,7 +186,7 @@ class World {
   }
 
   private boolean start() {
-    state = witness.recover();
+    state = witness.recover(snapshots);
     try {
       engine =
           new Engine(

@@ -31,7 +31,7 @@ public final class JobEventCodec {
 
   public static Encoder write(Encoder out, JobEvent event) {
     return switch (event.type()) {
-      case VALIDATE, INVALIDATE, DEPEND, FLUX_RESTART, START, FREE, CLEAN -> out;
+      case VALIDATE, INVALIDATE, DEPEND, FLUX_RESTART, START, FREE, CLEAN, PURGE -> out;
       case SUBMIT -> {
         var submit = (JobEvent.Submit) event;
         yield writeSubmit(JobspecCodec.write(out, submit.jobspec()), submit);
@@ -87,6 +87,7 @@ public final class JobEventCodec {
       case START -> JobEvent.Plain.START;
       case FREE -> JobEvent.Plain.FREE;
       case CLEAN -> JobEvent.Plain.CLEAN;
+      case PURGE -> JobEvent.Plain.PURGE;
       case SUBMIT -> readSubmit(in, JobspecCodec.read(in));
       case DEPENDENCY_ADD -> new JobEvent.DependencyAdd(in.text());
       case DEPENDENCY_REMOVE -> new JobEvent.DependencyRemove(in.text());

@@ -29,7 +29,7 @@ public final class EventJson {
   public static JsonNode context(JobEvent event) {
     ObjectNode json = Json.object();
     return switch (event.type()) {
-      case VALIDATE, INVALIDATE, DEPEND, FLUX_RESTART, START, FREE, CLEAN -> json;
+      case VALIDATE, INVALIDATE, DEPEND, FLUX_RESTART, START, FREE, CLEAN, PURGE -> json;
       case SUBMIT -> {
         var submit = (JobEvent.Submit) event;
         yield json.put("userid", submit.userid())

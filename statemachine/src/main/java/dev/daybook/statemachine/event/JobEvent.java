@@ -25,7 +25,8 @@ public sealed interface JobEvent extends Event {
     FLUX_RESTART(JobEventType.FLUX_RESTART),
     START(JobEventType.START),
     FREE(JobEventType.FREE),
-    CLEAN(JobEventType.CLEAN);
+    CLEAN(JobEventType.CLEAN),
+    PURGE(JobEventType.PURGE);
 
     private final JobEventType type;
 

@@ -27,7 +27,9 @@ public enum JobEventType {
   SET_FLAGS(23, "set-flags"),
   MEMO(24, "memo"),
   /** Debug events, and any whose name RFC 21 does not list. */
-  OTHER(25, "");
+  OTHER(25, ""),
+  /** Ours: an inactive job leaves memory. */
+  PURGE(26, "purge");
 
   private final int code;
   private final String eventName;

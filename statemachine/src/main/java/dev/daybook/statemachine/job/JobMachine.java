@@ -1,7 +1,6 @@
 package dev.daybook.statemachine.job;
 
 import dev.daybook.statemachine.event.JobEvent;
-import dev.daybook.statemachine.event.JobEventType;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Timestamp;
 import java.util.Objects;
@@ -27,7 +26,11 @@ public final class JobMachine {
 
   /** Whether an event joins the job's own eventlog. The journal has the others too. */
   public static boolean isLogged(Job before, JobEvent event) {
-    return event.type() != JobEventType.PRIORITY || before.state == JobState.PRIORITY;
+    return switch (event.type()) {
+      case PRIORITY -> before.state == JobState.PRIORITY;
+      case PURGE -> false;
+      default -> true;
+    };
   }
 
   /** Changes a job that nobody else can see yet. */
@@ -77,7 +80,8 @@ public final class JobMachine {
           CLEAN,
           SET_FLAGS,
           MEMO,
-          OTHER -> {}
+          OTHER,
+          PURGE -> {}
     }
   }
 

@@ -19,4 +19,5 @@ public record Cut(
     Timestamp origin,
     Timestamp time,
     Duration clockOffset,
-    JobId lastId) {}
+    JobId lastId,
+    long purged) {}

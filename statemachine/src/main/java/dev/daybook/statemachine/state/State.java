@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Jobs, resources and queues: a fold over the journal. Live work, restart and replay all build it
@@ -45,6 +46,29 @@ public final class State {
   private Timestamp time = Timestamp.EPOCH;
   private Duration clockOffset = Duration.ZERO;
   private JobId lastId = new JobId(0);
+  private long purged;
+
+  /** The state before any event. */
+  public State() {}
+
+  /** The state of a snapshot, before its jobs are restored. */
+  State(Cut cut) {
+    resources = new ResourceGraph(cut.inventory(), cut.nodes());
+    queues.putAll(cut.queues());
+    configuration = cut.configuration();
+    origin = cut.origin();
+    time = cut.time();
+    clockOffset = cut.clockOffset();
+    lastId = cut.lastId();
+    purged = cut.purged();
+  }
+
+  void restore(Job job) {
+    if (jobs.find(job.id()) != null) {
+      throw new IllegalEventException("job " + job.id() + " is given twice");
+    }
+    replace(null, job);
+  }
 
   /** Applies a whole record. */
   public void apply(Transaction transaction) {
@@ -65,22 +89,11 @@ public final class State {
   public Job apply(Timestamp at, JobId id, JobEvent event) {
     Job before = jobs.find(id);
     Job after = before == null ? create(at, id, event) : JobMachine.apply(before, at, event);
-    boolean held = before != null && before.holdsResources();
-    if (after.holdsResources() && !held) {
-      resources.allocate(after);
-      holders.add(id);
-    } else if (held && !after.holdsResources()) {
-      resources.free(after);
-      holders.remove(id);
-    }
-    if (before != null) {
-      count(before, -1);
-    }
-    if (event.type() == JobEventType.INVALIDATE) {
+    replace(before, after);
+    if (event.type() == JobEventType.INVALIDATE || event.type() == JobEventType.PURGE) {
       jobs.remove(id);
-    } else {
-      jobs.put(after);
-      count(after, +1);
+      count(after, -1);
+      purged += event.type() == JobEventType.PURGE ? 1 : 0;
     }
     advanceTo(at);
     return after;
@@ -101,6 +114,23 @@ public final class State {
       }
     }
     advanceTo(at);
+  }
+
+  /** Puts a job's new value in place, with all that is derived from it. */
+  private void replace(@Nullable Job before, Job after) {
+    boolean held = before != null && before.holdsResources();
+    if (after.holdsResources() && !held) {
+      resources.allocate(after);
+      holders.add(after.id());
+    } else if (held && !after.holdsResources()) {
+      resources.free(after);
+      holders.remove(after.id());
+    }
+    if (before != null) {
+      count(before, -1);
+    }
+    count(after, +1);
+    jobs.put(after);
   }
 
   private Job create(Timestamp at, JobId id, JobEvent event) {
@@ -152,6 +182,11 @@ public final class State {
   /** The highest id ever given. */
   public JobId lastId() {
     return lastId;
+  }
+
+  /** How many jobs have been purged, ever. */
+  public long purged() {
+    return purged;
   }
 
   public ResourceGraph resources() {
@@ -220,6 +255,7 @@ public final class State {
         origin,
         time,
         clockOffset,
-        lastId);
+        lastId,
+        purged);
   }
 }

@@ -11,7 +11,10 @@ import dev.daybook.statemachine.event.Samples;
 import dev.daybook.statemachine.event.Transaction;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.JobId;
+import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
@@ -38,26 +41,18 @@ class TransactionCodecTest {
     }
   }
 
+  /** A new type adds a line to the file. No line in it may ever change. */
   @Test
-  void theStoredFormatNeverChanges() {
-    String golden =
-        """
-    018280f281838985060101020304018008000101147b2270726f70657274696573223a5b2270225d7d0c809c
-    9c3901056261746368010462616e6b010161010180ade2040180897a800403617070027b7de807100001036e
-    c3a9010180808080100d0201030104010973696e676c65746f6e05010973696e676c65746f6e06010701ffff
-    ffff0f08011fe80709010a01077b2261223a317d020304018008010101147b2270726f70657274696573223a
-    5b2270225d7d0c809c9c3901056261746368010462616e6b010161010180ade2040180897a80040361707002
-    7b7d0b010300026e30000200010300000a01026e310102026e3200010200000a010101700100008280f28183
-    898506feffffffffffffffff010c018280f281838985060d010370726f0e010370726f020f01100180041101
-    0365706912010365706901130103616c6c0114011501160104657865630003776879e8071617010105646562
-    75671801077b226b223a317d19010764656275672e78027b7d40414201056261746368027b7d43ff91f40144
-    0300026e300001000300010000640272300101700001026e310102026e320001000300010000640272310101
-    700045010100026e3103776879010746010100026e3103776879010747010100026e31037768790107480101
-    00026e3103776879010749010100026e310377687901074a010100026e310377687901074b05626174636803
-    776879074c05626174636803776879074d05626174636803776879074e0562617463680377687907
-    """
-            .replace("\n", "");
-    assertThat(HexFormat.of().formatHex(write(EVERY_TYPE))).isEqualTo(golden);
+  void theStoredFormatNeverChanges() throws IOException {
+    assertThat(
+            EVERY_TYPE.stream()
+                .map(
+                    entry ->
+                        entry.event().eventName()
+                            + " "
+                            + HexFormat.of().formatHex(write(List.of(entry)))))
+        .containsExactlyInAnyOrderElementsOf(
+            Files.readAllLines(Path.of("src/test/resources/stored-events.txt")));
   }
 
   @Test

@@ -42,7 +42,7 @@ public final class FluxEvents {
     long userid = context.path("userid").asLong();
     return switch (typeNamed(name)) {
       case SUBMIT -> throw new FormatException("submit can only be a job's first event");
-      case VALIDATE, INVALIDATE, DEPEND, FLUX_RESTART, START, FREE, CLEAN ->
+      case VALIDATE, INVALIDATE, DEPEND, FLUX_RESTART, START, FREE, CLEAN, PURGE ->
           Plain.valueOf(typeNamed(name).name());
       case DEPENDENCY_ADD -> new JobEvent.DependencyAdd(description);
       case DEPENDENCY_REMOVE -> new JobEvent.DependencyRemove(description);

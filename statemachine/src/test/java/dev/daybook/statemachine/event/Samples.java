@@ -86,7 +86,7 @@ public final class Samples {
   public static JobEvent of(JobEventType type) {
     return switch (type) {
       case SUBMIT -> submit(false);
-      case VALIDATE, INVALIDATE, DEPEND, FLUX_RESTART, START, FREE, CLEAN ->
+      case VALIDATE, INVALIDATE, DEPEND, FLUX_RESTART, START, FREE, CLEAN, PURGE ->
           Plain.valueOf(type.name());
       case DEPENDENCY_ADD -> new JobEvent.DependencyAdd("singleton");
       case DEPENDENCY_REMOVE -> new JobEvent.DependencyRemove("singleton");

@@ -1,0 +1,102 @@
+package dev.daybook.scheduler.purge;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.daybook.scheduler.config.PurgeLimits;
+import dev.daybook.scheduler.core.Ledger;
+import dev.daybook.scheduler.core.Manager;
+import dev.daybook.scheduler.depend.Dependencies;
+import dev.daybook.scheduler.port.Log;
+import dev.daybook.statemachine.event.JobEvent;
+import dev.daybook.statemachine.event.JobEventType;
+import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Timestamp;
+import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.job.JobState;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/** Purges inactive jobs, those that ended first going first. */
+public final class Purger implements Manager {
+  /** Jobs past the age limit are gathered for this long, to go in one record. */
+  private static final Duration PATIENCE = Duration.ofSeconds(1);
+
+  private record Ended(Timestamp time, JobId id) {
+    Ended(Job job) {
+      this(requireNonNull(job.entered(JobState.INACTIVE)), job.id());
+    }
+  }
+
+  private final Ledger ledger;
+  private final PurgeLimits limits;
+  private final Dependencies dependencies;
+  private final NavigableSet<Ended> inactive =
+      new TreeSet<>(Comparator.comparing(Ended::time).thenComparing(Ended::id));
+
+  public Purger(Ledger ledger, PurgeLimits limits, Dependencies dependencies) {
+    this.ledger = ledger;
+    this.limits = limits;
+    this.dependencies = dependencies;
+  }
+
+  @Override
+  public void recover(Job job) {
+    if (job.state() == JobState.INACTIVE) {
+      inactive.add(new Ended(job));
+    }
+  }
+
+  @Override
+  public void onJob(Job before, Job after, JobEvent event) {
+    if (event.type() == JobEventType.CLEAN) {
+      inactive.add(new Ended(after));
+    } else if (event.type() == JobEventType.PURGE) {
+      inactive.remove(new Ended(after));
+    }
+  }
+
+  @Override
+  public Timestamp due() {
+    // On a full disk, what room is left is for the ends of the jobs that run.
+    if (inactive.isEmpty() || ledger.room() != Log.Room.PLENTY) {
+      return Timestamp.NEVER;
+    }
+    if (inactive.size() > limits.count()) {
+      return NOW;
+    }
+    return limits.age() == null
+        ? Timestamp.NEVER
+        : inactive.first().time.plus(limits.age()).plus(PATIENCE);
+  }
+
+  @Override
+  public void work() {
+    purge(limits, Ledger.BATCH_EVENTS);
+  }
+
+  /** Purges jobs beyond some limits, up to a number of them, and says how many. */
+  public int purge(PurgeLimits beyond, int most) {
+    List<JobId> chosen = beyond(beyond).limit(most).toList();
+    chosen.forEach(id -> ledger.post(id, JobEvent.Plain.PURGE));
+    return chosen.size();
+  }
+
+  /** The jobs that are beyond some limits, and free to go. */
+  public Stream<JobId> beyond(PurgeLimits beyond) {
+    Timestamp endedBy = beyond.age() == null ? Timestamp.EPOCH : ledger.now().minus(beyond.age());
+    long[] surplus = {inactive.size() - beyond.count()};
+    return inactive.stream()
+        .takeWhile(ended -> surplus[0]-- > 0 || !ended.time.isAfter(endedBy))
+        .map(Ended::id)
+        .filter(this::mayGo);
+  }
+
+  /** A job stays until those that depend on it have been told how it ended, a step or so later. */
+  public boolean mayGo(JobId id) {
+    return !dependencies.isAwaited(id);
+  }
+}

@@ -1,0 +1,154 @@
+package dev.daybook.statemachine.state;
+
+import dev.daybook.statemachine.codec.ClusterEventCodec;
+import dev.daybook.statemachine.codec.Decoder;
+import dev.daybook.statemachine.codec.Encoder;
+import dev.daybook.statemachine.codec.ResourceCodec;
+import dev.daybook.statemachine.event.ClusterEvent;
+import dev.daybook.statemachine.event.ClusterEventType;
+import dev.daybook.statemachine.format.FormatException;
+import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.job.IllegalEventException;
+import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.job.JobCodec;
+import dev.daybook.statemachine.job.JobTable;
+import dev.daybook.statemachine.resource.NodeStatus;
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.Iterator;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The whole state as a series of chunks: first all that is not a job, then the jobs. Equal states
+ * give equal bytes, which is what makes the digest mean something.
+ */
+public final class StateCodec {
+  private static final int VERSION = 1;
+  private static final int CHUNK_BYTES = 1 << 20;
+
+  private StateCodec() {}
+
+  /** Takes chunks, each valid only during the call. */
+  public interface Sink<E extends Exception> {
+    void accept(ByteBuffer chunk) throws E;
+  }
+
+  /** Any thread may call it. */
+  public static <E extends Exception> void write(Cut cut, Sink<E> sink) throws E {
+    Encoder out = new Encoder(4096);
+    sink.accept(writeHead(out, cut).view());
+    for (Iterator<Job> jobs = cut.jobs().iterator(); jobs.hasNext(); ) {
+      out.truncate(0);
+      JobCodec codec = new JobCodec();
+      while (jobs.hasNext() && out.size() < CHUNK_BYTES) {
+        codec.write(out, jobs.next());
+      }
+      sink.accept(out.view());
+    }
+  }
+
+  /** SHA-256 of the chunks, in hex. */
+  public static String digest(Cut cut) {
+    try {
+      MessageDigest digest = MessageDigest.getInstance("SHA-256");
+      write(cut, digest::update);
+      return HexFormat.of().formatHex(digest.digest());
+    } catch (NoSuchAlgorithmException e) {
+      throw new AssertionError("every Java has SHA-256", e);
+    }
+  }
+
+  /** The state that a first chunk begins. It has no jobs until {@link #readJobs} adds them. */
+  public static State readHead(ByteBuffer chunk) {
+    Decoder in = new Decoder(chunk);
+    long version = in.unsigned();
+    if (version != VERSION) {
+      throw new FormatException("state format " + version + " is not known to this Daybook");
+    }
+    return new State(
+        new Cut(
+            new JobTable(),
+            ResourceCodec.readInventory(in),
+            readMap(in, from -> new NodeStatus(readMark(from), readMark(from), readMark(from))),
+            readMap(
+                in,
+                from ->
+                    new QueueStatus(
+                        readChange(from, ClusterEventType.QUEUE_STOP),
+                        readChange(from, ClusterEventType.QUEUE_DISABLE))),
+            (ClusterEvent.Configure) ClusterEventCodec.read(in, ClusterEventType.CONFIGURE),
+            in.time(),
+            in.time(),
+            in.duration(),
+            new JobId(in.unsigned()),
+            in.unsigned()));
+  }
+
+  /** Adds the jobs of each later chunk, in order. Bad bytes give a {@link FormatException}. */
+  public static void readJobs(ByteBuffer chunk, State state) {
+    Decoder in = new Decoder(chunk);
+    JobCodec codec = new JobCodec();
+    try {
+      while (in.hasMore()) {
+        state.restore(codec.read(in));
+      }
+    } catch (IllegalEventException e) {
+      throw new FormatException(String.valueOf(e.getMessage()));
+    }
+  }
+
+  private static Encoder writeHead(Encoder out, Cut cut) {
+    ResourceCodec.writeInventory(out.unsigned(VERSION), cut.inventory());
+    writeMap(
+        out,
+        cut.nodes(),
+        (to, node) ->
+            Stream.of(node.drained(), node.down(), node.shrunk())
+                .forEachOrdered(
+                    mark ->
+                        to.optional(
+                            mark, (into, set) -> into.time(set.since()).text(set.reason()))));
+    writeMap(
+        out,
+        cut.queues(),
+        (to, queue) ->
+            to.optional(queue.stopped(), ClusterEventCodec::write)
+                .optional(queue.disabled(), ClusterEventCodec::write));
+    return ClusterEventCodec.write(out, cut.configuration())
+        .time(cut.origin())
+        .time(cut.time())
+        .duration(cut.clockOffset())
+        .unsigned(cut.lastId().value())
+        .unsigned(cut.purged());
+  }
+
+  private static NodeStatus.@Nullable Mark readMark(Decoder in) {
+    return in.optional(from -> new NodeStatus.Mark(from.time(), from.text()));
+  }
+
+  private static ClusterEvent.@Nullable QueueChange readChange(Decoder in, ClusterEventType type) {
+    return in.optional(from -> (ClusterEvent.QueueChange) ClusterEventCodec.read(from, type));
+  }
+
+  private static <T> void writeMap(Encoder out, Map<String, T> map, BiConsumer<Encoder, T> writer) {
+    out.list(
+        new TreeMap<>(map).entrySet(),
+        (to, entry) -> writer.accept(to.text(entry.getKey()), entry.getValue()));
+  }
+
+  private static <T> Map<String, T> readMap(Decoder in, Function<Decoder, T> reader) {
+    Map<String, T> map = new HashMap<>();
+    for (int left = in.count(); left > 0; left--) {
+      map.put(in.text(), reader.apply(in));
+    }
+    return map;
+  }
+}
