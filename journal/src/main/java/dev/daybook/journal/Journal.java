@@ -71,6 +71,8 @@ public final class Journal implements AutoCloseable {
     this.recovery = recovery;
     Access.GROUP.createDirectory(dir.journal());
     Access.OWNER.createDirectory(dir.blobs());
+    Access.GROUP.createDirectory(dir.snapshots());
+    Snapshot.removeDraft(dir);
     blobs = new BlobWriter(dir, disk, limits.blobFileBytes());
     recovery.settleTail(disk);
     watermark = Watermark.openFile(dir, disk);

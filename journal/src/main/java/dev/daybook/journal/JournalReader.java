@@ -2,6 +2,7 @@ package dev.daybook.journal;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,6 +48,16 @@ public final class JournalReader implements AutoCloseable {
   /** Whether a journal was ever started there, to tell a mistyped path from an empty history. */
   public static boolean exists(StateDirectory dir) {
     return !Files.notExists(dir.journal());
+  }
+
+  /**
+   * The oldest record that is kept. Retention always leaves a snapshot to stand for those before
+   * it, so without one this is 1, and reading from there names what has been lost.
+   */
+  public static long firstSeq(StateDirectory dir) throws IOException {
+    List<Segment> segments = Segment.list(dir);
+    long firstSeq = segments.isEmpty() ? 1 : segments.get(0).firstSeq();
+    return firstSeq == 1 || Snapshot.list(dir).isEmpty() ? 1 : firstSeq;
   }
 
   /**

@@ -80,8 +80,7 @@ record Recovery(
   /** A crash in the middle of a roll leaves an empty segment, and the one before it unsealed. */
   private static Optional<Tail> unsealedTail(List<Segment> segments, long lastSeq)
       throws IOException {
-    Optional<Segment> before =
-        segments.stream().filter(segment -> segment.firstSeq() <= lastSeq).reduce((a, b) -> b);
+    Optional<Segment> before = Segment.holding(segments, lastSeq);
     if (before.isEmpty() || before.get().isSealed()) {
       return Optional.empty();
     }

@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -50,6 +51,11 @@ record Segment(Path directory, long epoch, long firstSeq, long historyId) {
     }
     segments.sort(Comparator.comparing(Segment::directory));
     return segments;
+  }
+
+  /** The segment that a record is in, if it is in any of these. */
+  static Optional<Segment> holding(List<Segment> segments, long seq) {
+    return segments.stream().filter(segment -> segment.firstSeq() <= seq).reduce((a, b) -> b);
   }
 
   /** The one queue file: Chronicle's clock is held at 0, so it never starts another. */
