@@ -13,8 +13,10 @@ import dev.daybook.cli.history.TailCommand;
 import dev.daybook.cli.job.CancelCommand;
 import dev.daybook.cli.job.EventlogCommand;
 import dev.daybook.cli.job.JobsCommand;
+import dev.daybook.cli.job.PurgeCommand;
 import dev.daybook.cli.job.UrgencyCommand;
 import dev.daybook.cli.job.WaitCommand;
+import dev.daybook.cli.journal.JournalCommand;
 import dev.daybook.cli.print.Terminal;
 import dev.daybook.cli.serve.ServeCommand;
 import dev.daybook.cli.submit.RunCommand;
@@ -37,9 +39,11 @@ public final class Main {
           entry("wait", WaitCommand.class),
           entry("cancel", CancelCommand.class),
           entry("urgency", UrgencyCommand.class),
+          entry("purge", PurgeCommand.class),
           entry("queue", QueueCommand.class),
           entry("resource", ResourceCommand.class),
           entry("tail", TailCommand.class),
+          entry("journal", JournalCommand.class),
           entry("replay", ReplayCommand.class));
 
   private Main() {}

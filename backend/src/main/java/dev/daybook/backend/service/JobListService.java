@@ -101,7 +101,7 @@ record JobListService(Services services) {
   }
 
   private static JsonNode stats(State state) {
-    ObjectNode stats = stats(state.counts());
+    ObjectNode stats = stats(state.counts()).put("inactive_purged", state.purged());
     ArrayNode queues = stats.putArray("queues");
     state.configuration().queues().stream()
         .filter(name -> !name.isEmpty())

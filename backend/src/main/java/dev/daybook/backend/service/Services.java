@@ -32,6 +32,7 @@ public record Services(
     new JobManagerService(this).addTo(router);
     new JobListService(this).addTo(router);
     new JobInfoService(this).addTo(router);
+    new PurgeService(this).addTo(router);
     new QueueService(this).addTo(router);
     new ResourceService(this).addTo(router);
     new StatusService(this).addTo(router);
