@@ -18,6 +18,7 @@ import dev.daybook.scheduler.execution.NodeFailures;
 import dev.daybook.scheduler.execution.SimulatedExecutor;
 import dev.daybook.scheduler.execution.TimeLimits;
 import dev.daybook.scheduler.match.Feasibility;
+import dev.daybook.scheduler.plan.Forecast;
 import dev.daybook.scheduler.port.Log;
 import dev.daybook.scheduler.port.Ports;
 import dev.daybook.scheduler.priority.Prioritizer;
@@ -66,6 +67,7 @@ public final class Engine {
     Prioritizer prioritizer = new Prioritizer(ledger, ports.priorities());
     Dependencies dependencies = new Dependencies(ledger);
     Purger purger = new Purger(ledger, config.purge(), dependencies);
+    Forecast forecast = new Forecast(ledger);
     this.context =
         new Context(
             ledger,
@@ -87,7 +89,8 @@ public final class Engine {
             dependencies,
             purger,
             prioritizer,
-            new Allocator(ledger, config, feasibility));
+            forecast,
+            new Allocator(ledger, config, feasibility, forecast));
 
     managers.forEach(ledger::addFollower);
     for (Job job : state.jobs()) {

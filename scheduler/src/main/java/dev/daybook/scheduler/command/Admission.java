@@ -4,12 +4,14 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.config.QueueConfig;
 import dev.daybook.scheduler.core.Rejection;
+import dev.daybook.scheduler.match.Demand;
 import dev.daybook.scheduler.match.Feasibility;
 import dev.daybook.scheduler.match.Fit;
 import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.Fsd;
 import dev.daybook.statemachine.format.Json;
+import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.jobspec.Jobspec;
 import dev.daybook.statemachine.state.State;
 import java.util.Map;
@@ -32,9 +34,37 @@ public final class Admission {
   }
 
   /** The jobspec as it will be journaled. */
-  Jobspec admit(Jobspec submitted) {
+  Jobspec admit(Caller caller, Jobspec submitted) {
     QueueConfig queue =
         queueNamed(Objects.requireNonNullElse(submitted.queue(), config.defaultQueue()));
+    requireEnabled(queue);
+    if (lastFilled == null || !lastFilled.getKey().equals(submitted)) {
+      lastFilled = Map.entry(submitted, withDefaults(submitted, queue));
+    }
+    Jobspec jobspec = lastFilled.getValue();
+    Demand demand = requireFit(jobspec, queue);
+    QueueRules rules = new QueueRules(queue);
+    rules.checkAccess(caller.account());
+    rules.checkDuration(jobspec.duration());
+    rules.checkSize(demand);
+    return jobspec;
+  }
+
+  /** Checks a pending job's update. The owner may take a job past a queue's duration and access. */
+  void readmit(Caller caller, Job job, Jobspec updated) {
+    QueueConfig queue = queueNamed(Objects.requireNonNullElse(updated.queue(), ""));
+    QueueRules rules = new QueueRules(queue);
+    if (!queue.name().equals(job.queue())) {
+      requireEnabled(queue);
+      rules.checkSize(requireFit(updated, queue));
+    }
+    if (!caller.isOwner()) {
+      rules.checkAccess(caller.account());
+      rules.checkDuration(updated.duration());
+    }
+  }
+
+  private void requireEnabled(QueueConfig queue) {
     ClusterEvent.QueueChange disabled = state.queue(queue.name()).disabled();
     if (disabled != null) {
       throw Rejection.invalid(
@@ -43,15 +73,14 @@ public final class Admission {
               + " is disabled: "
               + disabled.reason());
     }
-    if (lastFilled == null || !lastFilled.getKey().equals(submitted)) {
-      lastFilled = Map.entry(submitted, withDefaults(submitted, queue));
-    }
-    Jobspec jobspec = lastFilled.getValue();
-    if (feasibility.of(new Feasibility.Question(jobspec.request(), queue.name()))
-        instanceof Fit.Never never) {
+  }
+
+  private Demand requireFit(Jobspec jobspec, QueueConfig queue) {
+    Fit fit = feasibility.of(new Feasibility.Question(jobspec.request(), queue.name()));
+    if (fit instanceof Fit.Never never) {
       throw Rejection.invalid(never.reason());
     }
-    return jobspec;
+    return ((Fit.Possible) fit).demand();
   }
 
   public QueueConfig queueNamed(String name) {

@@ -1,11 +1,16 @@
 package dev.daybook.scheduler.command;
 
+import dev.daybook.scheduler.config.Account;
 import dev.daybook.scheduler.core.Rejection;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.job.Job;
 
 /** Who sent a command (RFC 12). The instance's owner may do anything. */
-public record Caller(long userid, boolean isOwner) {
+public record Caller(long userid, boolean isOwner, Account account) {
+  public Caller(long userid, boolean isOwner) {
+    this(userid, isOwner, Account.unnamed(userid));
+  }
+
   public void requireOwner() {
     if (!isOwner) {
       throw new Rejection(Rejection.Kind.DENIED, "Request requires owner credentials");

@@ -26,7 +26,7 @@ public record Submit(Caller caller, Submission submission, int urgency, int flag
       throw Ledger.diskFull();
     }
     caller.requireUrgency(urgency, JobEvent.Urgency.DEFAULT);
-    Jobspec jobspec = context.admission().admit(submission.jobspec());
+    Jobspec jobspec = context.admission().admit(caller, submission.jobspec());
     Set<Prerequisite> prerequisites = Schemes.resolve(context.state(), caller.userid(), submission);
     byte[] secrets = submission.secrets();
     SecretsRef stored = secrets == null ? null : ledger.store(secrets);

@@ -23,6 +23,7 @@ public record Config(
     boolean exclusiveSystemCores,
     SortedMap<String, QueueConfig> queues,
     String defaultQueue,
+    SchedulerConfig scheduler,
     PurgeLimits purge,
     JournalConfig journal,
     String json,
@@ -33,7 +34,7 @@ public record Config(
     ObjectNode ours = document.isObject() ? document.deepCopy() : Json.object();
     List<String> ignored = FluxOnlyKeys.remove(ours);
     Fields root = Fields.of(ours, "");
-    root.allowOnly("access", "resource", "policy", "queues", "job-manager", "journal");
+    root.allowOnly("access", "resource", "policy", "queues", "scheduler", "job-manager", "journal");
     Fields jobManager = root.optionalObject("job-manager");
     jobManager.allowOnly("inactive-num-limit", "inactive-age-limit");
 
@@ -53,6 +54,7 @@ public record Config(
         resource.bool("exclusive-system-cores", true),
         queues,
         defaultQueue(root, queues.keySet()),
+        SchedulerConfig.parse(root.optionalObject("scheduler")),
         PurgeLimits.parse(jobManager),
         JournalConfig.parse(root.optionalObject("journal")),
         Json.text(ours),
@@ -89,7 +91,6 @@ public record Config(
    * A queue that has left the configuration has no limits, so that its jobs wait and do not fail.
    */
   public QueueConfig queue(String name) {
-    QueueConfig queue = queues.get(name);
-    return queue != null ? queue : QueueConfig.anonymous(Fields.of(Json.object(), ""));
+    return queues.getOrDefault(name, QueueConfig.PLAIN);
   }
 }

@@ -16,11 +16,16 @@ import java.util.regex.Pattern;
  * @param name empty for the anonymous queue
  * @param defaultDuration zero for none
  */
-public record QueueConfig(String name, Constraint nodes, Duration defaultDuration) {
+public record QueueConfig(
+    String name, Constraint nodes, Duration defaultDuration, Limits limits, AccessList access) {
   private static final Pattern NAME = Pattern.compile("[\\w.@+-]{1,64}");
 
+  /** No policy at all. */
+  static final QueueConfig PLAIN =
+      new QueueConfig("", Constraint.ANY, Duration.ZERO, Limits.NONE, AccessList.ANYONE);
+
   static QueueConfig anonymous(Fields globalPolicy) {
-    return new QueueConfig("", Constraint.ANY, defaultDuration(globalPolicy, Duration.ZERO));
+    return PLAIN.overriddenBy("", Constraint.ANY, globalPolicy);
   }
 
   static QueueConfig parse(Fields queues, String name, QueueConfig global, Inventory inventory) {
@@ -29,15 +34,17 @@ public record QueueConfig(String name, Constraint nodes, Duration defaultDuratio
     }
     Fields queue = queues.object(name);
     queue.allowOnly("hosts", "requires", "policy");
-    return new QueueConfig(
-        name,
-        nodes(queue, inventory),
-        defaultDuration(queue.optionalObject("policy"), global.defaultDuration));
+    return global.overriddenBy(name, nodes(queue, inventory), queue.optionalObject("policy"));
   }
 
-  private static Duration defaultDuration(Fields policy, Duration fallback) {
-    policy.allowOnly("jobspec", "scheduler");
-    return systemDefaults(policy).parse("duration", Fsd::parse, fallback);
+  private QueueConfig overriddenBy(String newName, Constraint newNodes, Fields policy) {
+    policy.allowOnly("jobspec", "limits", "access", "scheduler");
+    return new QueueConfig(
+        newName,
+        newNodes,
+        systemDefaults(policy).parse("duration", Fsd::parse, defaultDuration),
+        limits.overriddenBy(policy.optionalObject("limits")),
+        access.overriddenBy(policy.optionalObject("access")));
   }
 
   static Fields systemDefaults(Fields policy) {

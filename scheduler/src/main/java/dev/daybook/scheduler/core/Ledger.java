@@ -57,6 +57,11 @@ public final class Ledger {
     return now;
   }
 
+  /** The user id in whose name the backend acts by itself. */
+  public long owner() {
+    return owner;
+  }
+
   public Log.Room room() {
     return log.room();
   }

@@ -7,6 +7,7 @@ import dev.daybook.scheduler.core.Deadlines;
 import dev.daybook.scheduler.core.Ledger;
 import dev.daybook.scheduler.core.Manager;
 import dev.daybook.statemachine.event.JobEvent;
+import dev.daybook.statemachine.event.JobEventType;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
@@ -40,7 +41,8 @@ public final class SimulatedExecutor implements Manager {
 
   @Override
   public void onJob(Job before, Job after, JobEvent event) {
-    if (before.state() != after.state() && isOurs(after)) {
+    if ((before.state() != after.state() || event.type() == JobEventType.RESOURCE_UPDATE)
+        && isOurs(after)) {
       ends.clear(after.id());
       toStartOrKill.add(after.id());
     }

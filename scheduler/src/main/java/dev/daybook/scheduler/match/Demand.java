@@ -5,6 +5,8 @@ import dev.daybook.statemachine.jobspec.Request;
 import dev.daybook.statemachine.resource.Capacity;
 import dev.daybook.statemachine.resource.Node;
 import java.util.BitSet;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 
 /**
  * A request, measured against the nodes that it could ever have. It is counted in units: whole sets
@@ -17,6 +19,11 @@ public final class Demand {
   private final BitSet eligible = new BitSet();
   private long possibleUnits;
 
+  /** How many of those nodes hold so many units each. */
+  private final NavigableMap<Long, Long> nodesByUnits = new TreeMap<>();
+
+  private long leastWholeNodeCores = Long.MAX_VALUE;
+
   Demand(Request request, boolean exclusiveSystemCores) {
     this.request = request;
     this.exclusiveSystemCores = exclusiveSystemCores;
@@ -28,9 +35,11 @@ public final class Demand {
   /** Counts in nodes that are all like one sample. */
   void offer(Node sample, IdSet ranks) {
     long each = unitsWhenIdle(sample);
-    if (each > 0) {
+    if (each > 0 && !ranks.isEmpty()) {
       eligible.or(ranks.toBitSet());
       possibleUnits += each * ranks.size();
+      nodesByUnits.merge(each, (long) ranks.size(), Long::sum);
+      leastWholeNodeCores = Math.min(leastWholeNodeCores, wholeNodeCores(sample).size());
     }
   }
 
@@ -57,6 +66,31 @@ public final class Demand {
 
   long possibleUnits() {
     return possibleUnits;
+  }
+
+  /** The fewest nodes that could hold it. Only if it can fit at all. */
+  public long leastNodes() {
+    return -Math.floorDiv(-wanted(), nodesByUnits.lastKey());
+  }
+
+  /** The least that it could be given. Only if it can fit at all. */
+  public Capacity leastGrant() {
+    Capacity asked = unit.times(wanted());
+    return isExclusive()
+        ? new Capacity(leastNodes() * leastWholeNodeCores, asked.gpus(), asked.memoryBytes())
+        : asked;
+  }
+
+  /** Whether so many nodes are enough, if each takes at least an even share. */
+  public boolean fitsWithin(long nodes) {
+    if (nodes == 0 || nodes >= wanted()) {
+      return nodes > 0;
+    }
+    long share = -Math.floorDiv(-wanted(), nodes);
+    return nodesByUnits.tailMap(share, true).entrySet().stream()
+            .mapToLong(alike -> alike.getKey() * alike.getValue())
+            .sum()
+        >= wanted();
   }
 
   /** How many units a node takes as it is now, if it is up. */

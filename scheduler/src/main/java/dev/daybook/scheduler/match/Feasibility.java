@@ -38,6 +38,7 @@ public final class Feasibility implements Manager {
   private final State state;
   private final Config config;
   private final Map<Question, Fit> answers = new HashMap<>();
+  private final Map<Demand, Boolean> fitsOnUp = new HashMap<>();
   private List<NodeClass> classes;
 
   public Feasibility(State state, Config config) {
@@ -48,6 +49,7 @@ public final class Feasibility implements Manager {
 
   @Override
   public void onCluster(ClusterEvent event) {
+    fitsOnUp.clear();
     if (changesTheGraph(event)) {
       classes = classify(state.resources());
       answers.clear();
@@ -62,9 +64,21 @@ public final class Feasibility implements Manager {
 
   public Fit of(Question question) {
     if (answers.size() >= MAX_REMEMBERED) {
+      fitsOnUp.clear();
       answers.clear();
     }
     return answers.computeIfAbsent(question, this::answer);
+  }
+
+  /** Whether waiting for other jobs is enough, or it must also wait for drained or down nodes. */
+  public boolean fitsOnNodesThatAreUp(Demand demand) {
+    return fitsOnUp.computeIfAbsent(
+        demand,
+        unused -> {
+          IdSet up =
+              state.resources().ranksIn(NodeState.UP).intersect(IdSet.from(demand.eligible()));
+          return measure(demand.request(), up).possibleUnits() >= demand.wanted();
+        });
   }
 
   private Fit answer(Question question) {
@@ -112,25 +126,37 @@ public final class Feasibility implements Manager {
         + (shrunk.isEmpty() ? "" : " (" + shrunk.size() + " removed by shrink)");
   }
 
+  /**
+   * Names the most cores that the request could leave to the system, if it fits at all that way.
+   */
   private String systemCoresHint(Request request, IdSet allowed) {
-    Request whole =
-        new Request(
-            request.nodes(),
-            request.slots(),
-            request.coresPerSlot(),
-            request.gpusPerSlot(),
-            request.memoryPerSlot(),
-            true,
-            0,
-            request.constraint());
-    Demand withThem = measure(whole, allowed);
-    if (withThem.possibleUnits() < withThem.wanted()) {
-      return "";
+    int reserved =
+        classes.stream()
+            .mapToInt(alike -> alike.sample.traits().systemCores().size())
+            .max()
+            .orElse(0);
+    for (int left = reserved - 1; left >= 0; left--) {
+      Demand whole =
+          measure(
+              new Request(
+                  request.nodes(),
+                  request.slots(),
+                  request.coresPerSlot(),
+                  request.gpusPerSlot(),
+                  request.memoryPerSlot(),
+                  true,
+                  left,
+                  request.constraint()),
+              allowed);
+      if (whole.possibleUnits() >= whole.wanted()) {
+        boolean exclusiveWouldDo = config.exclusiveSystemCores() && request.systemCores() < 0;
+        return "; it fits only by using cores reserved for the system, so ask for whole nodes (-N) with "
+            + (exclusiveWouldDo ? "-x or " : "")
+            + "--system-cores "
+            + left;
+      }
     }
-    boolean exclusiveWouldDo = config.exclusiveSystemCores() && request.systemCores() < 0;
-    return "; it fits only by using cores reserved for the system, so ask for whole nodes (-N) with "
-        + (exclusiveWouldDo ? "-x or " : "")
-        + "--system-cores 0";
+    return "";
   }
 
   private static List<NodeClass> classify(ResourceGraph graph) {

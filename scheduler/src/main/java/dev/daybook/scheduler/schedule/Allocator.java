@@ -3,95 +3,89 @@ package dev.daybook.scheduler.schedule;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.core.Ledger;
 import dev.daybook.scheduler.core.Manager;
-import dev.daybook.scheduler.match.Demand;
 import dev.daybook.scheduler.match.Feasibility;
-import dev.daybook.scheduler.match.Fit;
-import dev.daybook.scheduler.match.Matcher;
-import dev.daybook.scheduler.match.Placement;
+import dev.daybook.scheduler.plan.Forecast;
 import dev.daybook.scheduler.port.Log;
-import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.event.JobEventType;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
-import dev.daybook.statemachine.state.State;
-import java.util.BitSet;
-import java.util.HashSet;
-import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Gives resources to jobs in priority order. A job that must wait blocks its queue, and keeps the
- * nodes that it could use from the jobs of other queues that stand behind it.
+ * Runs passes over the queue, and starts a new one whenever the last one's answers may be wrong.
  */
 public final class Allocator implements Manager {
   private final Ledger ledger;
-  private final Config config;
-  private final Feasibility feasibility;
+  private final Forecast forecast;
   private final PendingJobs pending = new PendingJobs();
-  private boolean changed;
+  private final Bookings bookings;
+  private final UserLimits limits;
+  private final Pass.Tools tools;
 
-  public Allocator(Ledger ledger, Config config, Feasibility feasibility) {
+  private @Nullable Pass pass;
+  private long forecastSeen;
+
+  public Allocator(Ledger ledger, Config config, Feasibility feasibility, Forecast forecast) {
     this.ledger = ledger;
-    this.config = config;
-    this.feasibility = feasibility;
+    this.forecast = forecast;
+    this.bookings = new Bookings(ledger, forecast.plan());
+    this.limits = new UserLimits(config);
+    this.tools =
+        new Pass.Tools(ledger, config, feasibility, pending, forecast.plan(), bookings, limits);
+  }
+
+  @Override
+  public void recover(Job job) {
+    if (job.holdsResources()) {
+      limits.count(job, +1);
+    }
   }
 
   @Override
   public void onJob(Job before, Job after, JobEvent event) {
+    if (before.holdsResources() != after.holdsResources()) {
+      limits.count(after.holdsResources() ? after : before, after.holdsResources() ? +1 : -1);
+    }
+    if (event.type() != JobEventType.PRIORITY
+        && PendingJobs.includes(before) == PendingJobs.includes(after)) {
+      return;
+    }
     if (PendingJobs.includes(before)) {
       pending.remove(before);
+      bookings.withdraw(before.id());
+      if (!after.holdsResources()) {
+        reconsider(new Place(before));
+      }
     }
     if (PendingJobs.includes(after)) {
       pending.add(after);
+      reconsider(new Place(after));
     }
-    changed |=
-        PendingJobs.includes(before)
-            || PendingJobs.includes(after)
-            || event.type() == JobEventType.FREE;
   }
 
-  @Override
-  public void onCluster(ClusterEvent event) {
-    changed = true;
+  private void reconsider(Place place) {
+    if (pass != null && pass.isUnaffectedBy(place)) {
+      pass.offer(place);
+    } else {
+      pass = null;
+    }
   }
 
   @Override
   public Timestamp due() {
+    boolean hasWork = pass == null || !pass.isFinished() || forecastSeen != forecast.changes();
     // On a full disk nothing starts: what room is left is for the ends of the jobs that run.
-    return changed && ledger.room() == Log.Room.PLENTY ? NOW : Timestamp.NEVER;
+    return hasWork && ledger.room() == Log.Room.PLENTY ? NOW : Timestamp.NEVER;
   }
 
   @Override
   public void work() {
-    State state = ledger.state();
-    Set<String> open =
-        config.queueNames().stream()
-            .filter(queue -> state.queue(queue).isStarted())
-            .collect(Collectors.toCollection(HashSet::new));
-    BitSet kept = new BitSet();
-    for (var place = pending.next(open, null);
-        place != null && !ledger.isFull();
-        place = pending.next(open, place)) {
-      Job job = state.job(place.job());
-      if (feasibility.of(new Feasibility.Question(job)) instanceof Fit.Possible possible) {
-        Demand demand = possible.demand();
-        Optional<Placement> placement =
-            Matcher.match(
-                state.resources(),
-                demand,
-                node -> kept.get(node.rank()) ? 0 : demand.unitsNow(node));
-        if (placement.isPresent()) {
-          ledger.post(
-              job.id(),
-              new JobEvent.Alloc(placement.get().grant(ledger.now(), job.jobspec().duration())));
-        } else {
-          open.remove(job.queue());
-          kept.or(demand.eligible());
-        }
-      }
+    if (pass == null || forecastSeen != forecast.changes()) {
+      pass = new Pass(tools);
+      forecastSeen = forecast.changes();
     }
-    changed = ledger.isFull();
+    pass.advance();
+    bookings.publish();
   }
 }

@@ -12,6 +12,11 @@ public final class FakeClock implements Clock {
   private Timestamp wall = START;
   private long monotonicMicros;
 
+  /** So many seconds into a test. */
+  public static Timestamp at(long seconds) {
+    return START.plus(Duration.ofSeconds(seconds));
+  }
+
   public void advance(Duration duration) {
     wall = wall.plus(duration);
     monotonicMicros += TimeUnit.MICROSECONDS.convert(duration);

@@ -24,6 +24,7 @@ public final class FakeExecutor implements JobExecutor {
   private final Set<JobId> launched = new HashSet<>();
   private final List<Report> outbox = new ArrayList<>();
   private final List<JobId> forgotten = new ArrayList<>();
+  private final Set<JobId> unkillable = new HashSet<>();
   private final List<String> signals = new ArrayList<>();
 
   @Override
@@ -42,6 +43,9 @@ public final class FakeExecutor implements JobExecutor {
 
   @Override
   public void terminate(Job job) {
+    if (unkillable.contains(job.id())) {
+      return;
+    }
     OptionalInt status = running.remove(job.id()) ? OptionalInt.of(KILLED) : OptionalInt.empty();
     outbox.add(ended.computeIfAbsent(job.id(), id -> new Report.Ended(id, status)));
   }
@@ -58,6 +62,10 @@ public final class FakeExecutor implements JobExecutor {
 
   public List<JobId> forgotten() {
     return forgotten;
+  }
+
+  public void ignoreTermination(JobId id) {
+    unkillable.add(id);
   }
 
   public void exit(JobId id, int code) {

@@ -2,10 +2,10 @@ package dev.daybook.scheduler.fake;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobResult;
 import dev.daybook.statemachine.job.JobState;
-import java.time.Duration;
 import java.util.List;
 import org.assertj.core.api.AbstractAssert;
 
@@ -41,8 +41,17 @@ public final class JobAssert extends AbstractAssert<JobAssert, Job> {
 
   /** Counted from the start of the test. */
   public JobAssert startedAt(long seconds) {
-    assertThat(actual.entered(JobState.RUN))
-        .isEqualTo(FakeClock.START.plus(Duration.ofSeconds(seconds)));
+    assertThat(actual.entered(JobState.RUN)).isEqualTo(FakeClock.at(seconds));
+    return this;
+  }
+
+  public JobAssert isExpectedAt(long seconds) {
+    assertThat(actual.estimate()).isEqualTo(FakeClock.at(seconds));
+    return this;
+  }
+
+  public JobAssert hasNoEstimate() {
+    assertThat(actual.estimate()).isEqualTo(Timestamp.NEVER);
     return this;
   }
 

@@ -105,6 +105,10 @@ public final class Spec {
     return this;
   }
 
+  public Spec systemCores(int count) {
+    return with("system-cores", system.numberNode(count));
+  }
+
   public Spec resilient() {
     return with("resilient", system.booleanNode(true));
   }

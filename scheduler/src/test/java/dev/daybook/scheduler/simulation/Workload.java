@@ -21,16 +21,22 @@ import dev.daybook.scheduler.command.Purge;
 import dev.daybook.scheduler.command.PurgeOne;
 import dev.daybook.scheduler.command.Raise;
 import dev.daybook.scheduler.command.RaiseMany;
+import dev.daybook.scheduler.command.Reserve;
 import dev.daybook.scheduler.command.SetUrgency;
 import dev.daybook.scheduler.command.Submit;
+import dev.daybook.scheduler.command.Unreserve;
+import dev.daybook.scheduler.command.Update;
 import dev.daybook.scheduler.config.Config;
+import dev.daybook.scheduler.config.Policy;
 import dev.daybook.scheduler.config.PurgeLimits;
 import dev.daybook.scheduler.fake.Cluster;
 import dev.daybook.scheduler.fake.Spec;
 import dev.daybook.statemachine.event.ClusterEventType;
 import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.JobState;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -81,6 +87,9 @@ final class Workload {
     Collections.shuffle(entries, random);
     return Cluster.config(
         String.join("", entries)
+            + "[scheduler]\npolicy = \""
+            + pick(List.of(Policy.values()))
+            + "\"\n"
             + "[job-manager]\ninactive-num-limit = "
             + pick(List.of(0, 5, 1000))
             + "\n"
@@ -90,6 +99,7 @@ final class Workload {
         [queues.a]
         [queues.b]
         requires = ["p0"]
+        policy.limits.per-user = { running-jobs = 3, nnodes = 9 }
         """);
   }
 
@@ -126,8 +136,8 @@ final class Workload {
     return spec.toCommand();
   }
 
-  Command<?> intervention() {
-    return switch (random.nextInt(9)) {
+  Command<?> intervention(Timestamp wallTime) {
+    return switch (random.nextInt(12)) {
       case 0 -> new Raise(Cluster.OWNER, job(), "cancel", pick(List.of(0, 0, 3)), "");
       case 1 ->
           new RaiseMany(
@@ -143,10 +153,36 @@ final class Workload {
           random.nextBoolean()
               ? new PurgeOne(Cluster.OWNER, job(), true)
               : new Purge(Cluster.OWNER, new PurgeLimits(2, null), 3, true);
+      case 6 ->
+          new Update(
+              Cluster.OWNER,
+              job(),
+              Json.object().put("attributes.system.duration", random.nextInt(200)));
+      case 7 ->
+          new Update(
+              Cluster.OWNER,
+              job(),
+              Json.object().put("attributes.system.queue", pick(List.of("a", "b"))));
+      case 8 ->
+          random.nextInt(3) == 0
+              ? new Unreserve(Cluster.OWNER, "w0")
+              : reservation(wallTime.plus(Duration.ofSeconds(random.nextInt(100))));
       default ->
           new ChangeNodes(
               Cluster.OWNER, Map.of(pick(NODE_CHANGES), String.valueOf(random.nextInt(6))), "", 1);
     };
+  }
+
+  private Reserve reservation(Timestamp start) {
+    Timestamp end = start.plus(Duration.ofSeconds(random.nextInt(1, 100)));
+    return new Reserve(
+        Cluster.OWNER,
+        "w" + random.nextInt(3),
+        pick(List.of("all", "0-2", "4")),
+        start,
+        end,
+        pick(List.of(List.of(), List.of(1L))),
+        "");
   }
 
   /** Mostly a recent one, which is likely to be active. */

@@ -87,7 +87,7 @@ class World {
     if (roll < 18) {
       submit();
     } else if (roll < 28) {
-      execute(workload.intervention());
+      execute(workload.intervention(clock.wall()));
     } else if (roll < 52) {
       engine.step();
     } else if (roll < 68) {

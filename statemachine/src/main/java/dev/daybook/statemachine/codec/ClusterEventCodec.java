@@ -18,6 +18,20 @@ public final class ClusterEventCodec {
   public static Encoder write(Encoder out, ClusterEvent event) {
     return switch (event.type()) {
       case RESTART, SHUTDOWN -> out;
+      case RESERVATION_ADD -> {
+        var window = (ClusterEvent.Reservation) event;
+        yield out.text(window.name())
+            .text(window.nodelist())
+            .time(window.start())
+            .time(window.end())
+            .list(window.users(), Encoder::unsigned)
+            .text(window.reason())
+            .unsigned(window.userid());
+      }
+      case RESERVATION_DELETE -> {
+        var delete = (ClusterEvent.ReservationDelete) event;
+        yield out.text(delete.name()).text(delete.reason()).unsigned(delete.userid());
+      }
       case CONFIGURE -> {
         var configure = (ClusterEvent.Configure) event;
         yield out.list(configure.queues(), Encoder::text).text(configure.json());
@@ -44,6 +58,17 @@ public final class ClusterEventCodec {
     return switch (type) {
       case RESTART, SHUTDOWN -> new ClusterEvent.Plain(type);
       case CONFIGURE -> new ClusterEvent.Configure(in.list(Decoder::text), in.text());
+      case RESERVATION_ADD ->
+          new ClusterEvent.Reservation(
+              in.text(),
+              in.text(),
+              in.time(),
+              in.time(),
+              in.list(Decoder::unsigned),
+              in.text(),
+              in.unsigned());
+      case RESERVATION_DELETE ->
+          new ClusterEvent.ReservationDelete(in.text(), in.text(), in.unsigned());
       case CLOCK_STEP -> new ClusterEvent.ClockStep(in.duration());
       case RESOURCE_DEFINE -> new ClusterEvent.ResourceDefine(ResourceCodec.readInventory(in));
       case UP, DOWN, DRAIN, UNDRAIN, SHRINK, GROW ->

@@ -49,6 +49,7 @@ public final class JobEventCodec {
       }
       case ALLOC -> ResourceCodec.writeResources(out, ((JobEvent.Alloc) event).resources());
       case RESOURCE_UPDATE -> out.time(((JobEvent.ResourceUpdate) event).expiration());
+      case ESTIMATE -> out.time(((JobEvent.Estimate) event).start());
       case PROLOG_START -> out.text(((JobEvent.PrologStart) event).description());
       case PROLOG_FINISH -> {
         var finish = (JobEvent.PrologFinish) event;
@@ -96,6 +97,7 @@ public final class JobEventCodec {
       case JOBSPEC_UPDATE -> new JobEvent.JobspecUpdate(in.text(), JobspecCodec.read(in));
       case ALLOC -> new JobEvent.Alloc(ResourceCodec.readResources(in));
       case RESOURCE_UPDATE -> new JobEvent.ResourceUpdate(in.time());
+      case ESTIMATE -> new JobEvent.Estimate(in.time());
       case PROLOG_START -> new JobEvent.PrologStart(in.text());
       case PROLOG_FINISH -> new JobEvent.PrologFinish(in.text(), in.signedInt());
       case FINISH -> new JobEvent.Finish(in.signedInt());

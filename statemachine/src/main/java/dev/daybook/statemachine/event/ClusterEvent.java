@@ -1,6 +1,7 @@
 package dev.daybook.statemachine.event;
 
 import dev.daybook.statemachine.format.IdSet;
+import dev.daybook.statemachine.format.Timestamp;
 import java.time.Duration;
 import java.util.List;
 
@@ -58,4 +59,31 @@ public sealed interface ClusterEvent extends Event {
   /** Start, stop, enable or disable, of one queue. */
   record QueueChange(ClusterEventType type, String queue, String reason, long userid)
       implements ClusterEvent {}
+
+  /**
+   * A maintenance window, in the journal's time.
+   *
+   * @param users those whose jobs may run in it
+   */
+  record Reservation(
+      String name,
+      String nodelist,
+      Timestamp start,
+      Timestamp end,
+      List<Long> users,
+      String reason,
+      long userid)
+      implements ClusterEvent {
+    @Override
+    public ClusterEventType type() {
+      return ClusterEventType.RESERVATION_ADD;
+    }
+  }
+
+  record ReservationDelete(String name, String reason, long userid) implements ClusterEvent {
+    @Override
+    public ClusterEventType type() {
+      return ClusterEventType.RESERVATION_DELETE;
+    }
+  }
 }

@@ -16,7 +16,9 @@ public enum ClusterEventType {
   QUEUE_START(75, "queue-start"),
   QUEUE_STOP(76, "queue-stop"),
   QUEUE_ENABLE(77, "queue-enable"),
-  QUEUE_DISABLE(78, "queue-disable");
+  QUEUE_DISABLE(78, "queue-disable"),
+  RESERVATION_ADD(79, "reservation-add"),
+  RESERVATION_DELETE(80, "reservation-delete");
 
   private final int code;
   private final String eventName;

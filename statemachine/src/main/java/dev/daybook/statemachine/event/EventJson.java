@@ -56,6 +56,15 @@ public final class EventJson {
         Timestamp expiration = ((JobEvent.ResourceUpdate) event).expiration();
         yield json.put("expiration", expiration.equals(Timestamp.NEVER) ? 0 : expiration.seconds());
       }
+      case ESTIMATE -> {
+        Timestamp start = ((JobEvent.Estimate) event).start();
+        json.putObject("annotations")
+            .putObject("sched")
+            .put(
+                "t_estimate",
+                start.equals(Timestamp.NEVER) ? null : Double.valueOf(start.seconds()));
+        yield json;
+      }
       case PROLOG_START -> json.put("description", ((JobEvent.PrologStart) event).description());
       case PROLOG_FINISH -> {
         var finish = (JobEvent.PrologFinish) event;
@@ -105,6 +114,21 @@ public final class EventJson {
           json.put("overwrite", change.overwrite());
         }
         yield putIfGiven(json, "reason", change.reason()).put("userid", change.userid());
+      }
+      case RESERVATION_ADD -> {
+        var window = (ClusterEvent.Reservation) event;
+        json.put("name", window.name())
+            .put("nodelist", window.nodelist())
+            .put("start", window.start().seconds())
+            .put("end", window.end().seconds());
+        window.users().forEach(json.putArray("users")::add);
+        yield putIfGiven(json, "reason", window.reason()).put("userid", window.userid());
+      }
+      case RESERVATION_DELETE -> {
+        var delete = (ClusterEvent.ReservationDelete) event;
+        yield json.put("name", delete.name())
+            .put("reason", delete.reason())
+            .put("userid", delete.userid());
       }
       case QUEUE_START, QUEUE_STOP, QUEUE_ENABLE, QUEUE_DISABLE -> {
         var change = (ClusterEvent.QueueChange) event;

@@ -111,6 +111,14 @@ public sealed interface JobEvent extends Event {
     }
   }
 
+  /** When a waiting job is expected to start; never, if that is no longer known. Volatile. */
+  record Estimate(Timestamp start) implements JobEvent {
+    @Override
+    public JobEventType type() {
+      return JobEventType.ESTIMATE;
+    }
+  }
+
   record Alloc(ResourceSet resources) implements JobEvent {
 
     @Override

@@ -29,7 +29,9 @@ public enum JobEventType {
   /** Debug events, and any whose name RFC 21 does not list. */
   OTHER(25, ""),
   /** Ours: an inactive job leaves memory. */
-  PURGE(26, "purge");
+  PURGE(26, "purge"),
+  /** Under the name by which Flux's journal gives a scheduler's notes. */
+  ESTIMATE(27, "annotations");
 
   private final int code;
   private final String eventName;

@@ -35,6 +35,7 @@ public final class Job implements Cloneable {
   int urgency;
   long priority = NO_PRIORITY;
   int openDependencies;
+  Timestamp estimate = Timestamp.NEVER;
 
   JobEvent.@Nullable Alloc alloc;
   Timestamp expiration = Timestamp.NEVER;
@@ -127,6 +128,11 @@ public final class Job implements Cloneable {
   /** Empty until one is assigned, and again from a restart until it is recalculated. */
   public OptionalLong priority() {
     return priority == NO_PRIORITY ? OptionalLong.empty() : OptionalLong.of(priority);
+  }
+
+  /** When it is expected to start, or {@link Timestamp#NEVER} if that is not known. */
+  public Timestamp estimate() {
+    return estimate;
   }
 
   public boolean hasOpenDependencies() {

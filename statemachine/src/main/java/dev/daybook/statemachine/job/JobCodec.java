@@ -8,11 +8,13 @@ import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.event.JobEventType;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.jobspec.Jobspec;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
 /**
  * Jobs in a snapshot. A job is stored as its submission and its eventlog, and restored by the same
@@ -37,7 +39,8 @@ public final class JobCodec {
         .time(job.submitted())
         .optional(job.alloc, JobEventCodec::write)
         .block(job.eventlog.packed())
-        .signed(job.priority);
+        .signed(job.priority)
+        .optional(job.estimate.equals(Timestamp.NEVER) ? null : job.estimate, Encoder::time);
     previousId = job.id().value();
   }
 
@@ -59,8 +62,9 @@ public final class JobCodec {
         job.submitted(),
         alloc,
         (time, event) -> JobMachine.advance(job, time, event).lastLogged = time);
-    // Adjustments are in the journal but not in the eventlog.
+    // These are in the journal but not in the eventlog.
     job.priority = in.signed();
+    job.estimate = Objects.requireNonNullElse(in.optional(Decoder::time), Timestamp.NEVER);
     return job;
   }
 }

@@ -28,7 +28,7 @@ public final class JobMachine {
   public static boolean isLogged(Job before, JobEvent event) {
     return switch (event.type()) {
       case PRIORITY -> before.state == JobState.PRIORITY;
-      case PURGE -> false;
+      case ESTIMATE, PURGE -> false;
       default -> true;
     };
   }
@@ -60,6 +60,7 @@ public final class JobMachine {
         job.expiration = job.alloc.resources().expiration();
       }
       case RESOURCE_UPDATE -> job.expiration = ((JobEvent.ResourceUpdate) event).expiration();
+      case ESTIMATE -> job.estimate = ((JobEvent.Estimate) event).start();
       case START -> job.started = time;
       case FINISH -> {
         job.waitStatus = ((JobEvent.Finish) event).status();
@@ -101,6 +102,7 @@ public final class JobMachine {
 
   private static void enter(Job job, JobState state, Timestamp time) {
     job.state = state;
+    job.estimate = Timestamp.NEVER;
     switch (state) {
       case DEPEND -> job.enteredDepend = time;
       case PRIORITY -> job.enteredPriority = Objects.requireNonNullElse(job.enteredPriority, time);

@@ -41,6 +41,7 @@ final class Transitions {
       case EPILOG_START, EPILOG_FINISH -> stay(state, state.isRunning());
       case FREE -> stay(state, state == CLEANUP);
       case SET_FLAGS, MEMO, OTHER -> stay(state, state != INACTIVE);
+      case ESTIMATE -> stay(state, state == SCHED);
       case PURGE -> stay(state, state == INACTIVE);
     };
   }

@@ -161,6 +161,9 @@ public final class JobAttributes {
     if (job.wasAllocated()) {
       annotations.putObject("sched").put("resource_summary", job.resources().summary());
     }
+    if (!job.estimate().equals(Timestamp.NEVER)) {
+      annotations.putObject("sched").put("t_estimate", job.estimate().seconds());
+    }
     ObjectNode memos = Json.object();
     for (Job.Logged logged : job.eventlog()) {
       if (logged.event() instanceof JobEvent.Memo memo) {

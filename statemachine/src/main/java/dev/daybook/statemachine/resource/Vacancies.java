@@ -19,6 +19,11 @@ public final class Vacancies {
     return byFreeCores.tailMap(least, true).values();
   }
 
+  /** Sets of all the ranks that are up, the emptiest nodes first. Only to be read. */
+  public Collection<BitSet> emptiestFirst() {
+    return byFreeCores.descendingMap().values();
+  }
+
   /** The ranks that are up and have no job. Only to be read. */
   public BitSet idle() {
     return idle;

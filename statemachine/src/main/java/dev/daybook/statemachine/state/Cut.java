@@ -15,6 +15,7 @@ public record Cut(
     Inventory inventory,
     Map<String, NodeStatus> nodes,
     Map<String, QueueStatus> queues,
+    Map<String, ClusterEvent.Reservation> reservations,
     ClusterEvent.Configure configuration,
     Timestamp origin,
     Timestamp time,

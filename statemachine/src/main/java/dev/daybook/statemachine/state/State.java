@@ -39,6 +39,7 @@ public final class State {
   private final Map<String, JobCounts> countsByQueue = new HashMap<>();
   private final Set<JobId> holders = new LinkedHashSet<>();
   private final Map<String, QueueStatus> queues = new TreeMap<>();
+  private final Map<String, ClusterEvent.Reservation> reservations = new TreeMap<>();
 
   private ResourceGraph resources = new ResourceGraph(Inventory.EMPTY, Map.of());
   private ClusterEvent.Configure configuration = new ClusterEvent.Configure(List.of(), "{}");
@@ -55,6 +56,7 @@ public final class State {
   State(Cut cut) {
     resources = new ResourceGraph(cut.inventory(), cut.nodes());
     queues.putAll(cut.queues());
+    reservations.putAll(cut.reservations());
     configuration = cut.configuration();
     origin = cut.origin();
     time = cut.time();
@@ -103,6 +105,11 @@ public final class State {
     switch (event.type()) {
       case RESTART, CLOCK_STEP -> clockOffset = offsetAfter(event);
       case SHUTDOWN -> {}
+      case RESERVATION_ADD ->
+          reservations.put(
+              ((ClusterEvent.Reservation) event).name(), (ClusterEvent.Reservation) event);
+      case RESERVATION_DELETE ->
+          reservations.remove(((ClusterEvent.ReservationDelete) event).name());
       case CONFIGURE -> configuration = (ClusterEvent.Configure) event;
 
       case RESOURCE_DEFINE -> define(((ClusterEvent.ResourceDefine) event).inventory());
@@ -201,6 +208,11 @@ public final class State {
     return queues.getOrDefault(name, QueueStatus.OPEN);
   }
 
+  /** The maintenance windows that have not ended, by name. */
+  public Map<String, ClusterEvent.Reservation> reservations() {
+    return Collections.unmodifiableMap(reservations);
+  }
+
   /** The time of the first event. */
   public Timestamp origin() {
     return origin;
@@ -251,6 +263,7 @@ public final class State {
         resources.inventory(),
         resources.statuses(),
         Map.copyOf(queues),
+        Map.copyOf(reservations),
         configuration,
         origin,
         time,

@@ -84,6 +84,11 @@ public final class StateCodec {
                     new QueueStatus(
                         readChange(from, ClusterEventType.QUEUE_STOP),
                         readChange(from, ClusterEventType.QUEUE_DISABLE))),
+            readMap(
+                in,
+                from ->
+                    (ClusterEvent.Reservation)
+                        ClusterEventCodec.read(from, ClusterEventType.RESERVATION_ADD)),
             (ClusterEvent.Configure) ClusterEventCodec.read(in, ClusterEventType.CONFIGURE),
             in.time(),
             in.time(),
@@ -122,6 +127,7 @@ public final class StateCodec {
         (to, queue) ->
             to.optional(queue.stopped(), ClusterEventCodec::write)
                 .optional(queue.disabled(), ClusterEventCodec::write));
+    writeMap(out, cut.reservations(), ClusterEventCodec::write);
     return ClusterEventCodec.write(out, cut.configuration())
         .time(cut.origin())
         .time(cut.time())

@@ -68,7 +68,7 @@ public final class FluxEvents {
               context.path("wait_status").asInt(JobEvent.Raised.NO_STATUS));
       case SET_FLAGS -> new JobEvent.SetFlags(Fields.of(context, "context").texts("flags"));
       case MEMO -> new JobEvent.Memo(Json.text(context));
-      case OTHER -> new JobEvent.Other(name, Json.text(context));
+      case ESTIMATE, OTHER -> new JobEvent.Other(name, Json.text(context));
     };
   }
 

@@ -95,6 +95,7 @@ public final class Samples {
       case JOBSPEC_UPDATE -> new JobEvent.JobspecUpdate("{\"a\":1}", jobspec(true));
       case ALLOC -> alloc(share(0, "0-1,3"), share(1, "0-1,3"), share(2, "2"));
       case RESOURCE_UPDATE -> new JobEvent.ResourceUpdate(TIME);
+      case ESTIMATE -> new JobEvent.Estimate(TIME);
       case PROLOG_START -> new JobEvent.PrologStart("pro");
       case PROLOG_FINISH -> new JobEvent.PrologFinish("pro", 1);
       case FINISH -> new JobEvent.Finish(256);
@@ -111,6 +112,10 @@ public final class Samples {
   public static ClusterEvent of(ClusterEventType type) {
     return switch (type) {
       case RESTART, SHUTDOWN -> new ClusterEvent.Plain(type);
+      case RESERVATION_ADD ->
+          new ClusterEvent.Reservation(
+              "fans", "n[0-1]", TIME, TIME.plus(Duration.ofHours(1)), List.of(7L), "why", 0);
+      case RESERVATION_DELETE -> new ClusterEvent.ReservationDelete("fans", "ended", 0);
       case CONFIGURE -> new ClusterEvent.Configure(List.of("batch"), "{}");
       case CLOCK_STEP -> new ClusterEvent.ClockStep(Duration.ofSeconds(-2));
       case RESOURCE_DEFINE -> define("n[0-2]");

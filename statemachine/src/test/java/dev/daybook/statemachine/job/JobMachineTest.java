@@ -34,6 +34,7 @@ class JobMachineTest {
       case EPILOG_START, EPILOG_FINISH -> "....RC.";
       case FREE -> ".....C.";
       case CLEAN -> ".....I.";
+      case ESTIMATE -> "...S...";
       case PURGE -> "......I";
       case EXCEPTION -> "NCCCCC.";
       case SET_FLAGS, MEMO, OTHER -> "NDPSRC.";

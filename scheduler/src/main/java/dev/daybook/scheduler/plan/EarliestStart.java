@@ -1,0 +1,130 @@
+package dev.daybook.scheduler.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.daybook.scheduler.match.Demand;
+import dev.daybook.scheduler.match.Placement;
+import dev.daybook.statemachine.format.Timestamp;
+import dev.daybook.statemachine.resource.Node;
+import dev.daybook.statemachine.resource.NodeState;
+import dev.daybook.statemachine.resource.ResourceGraph;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.function.ToLongFunction;
+
+/**
+ * One search for the first instant at which a claim fits. It walks the ends of spans in order, and
+ * looks again only at the nodes that each one leaves. Nodes that are not up are never counted on.
+ */
+final class EarliestStart {
+  private record Room(long units, Timestamp asOf) {}
+
+  private final Plan plan;
+  private final ResourceGraph graph;
+  private final Claim claim;
+  private final Demand demand;
+  private final Timestamp now;
+
+  /**
+   * The last look at each node. A booking may since have come within reach: these are upper bounds.
+   */
+  private final Map<Node, Room> rooms = new LinkedHashMap<>();
+
+  private long units;
+  private long unitsOnFullNodes;
+
+  EarliestStart(Plan plan, ResourceGraph graph, Claim claim, Timestamp now) {
+    this.plan = plan;
+    this.graph = graph;
+    this.claim = claim;
+    this.demand = claim.demand();
+    this.now = now;
+  }
+
+  Optional<Span> find(NavigableSet<Span> byEnd) {
+    if (byEnd.isEmpty()) {
+      return someDay();
+    }
+    for (BitSet vacant : graph.vacancies().withFreeCores(demand.unit().cores())) {
+      vacant.stream().forEach(rank -> look(graph.node(rank), now));
+    }
+    for (Span ending = byEnd.first(), next; ending != null; ending = next) {
+      next = byEnd.higher(ending);
+      // A job past its end is about to go. Its end stands as the estimate, which then stays still.
+      Timestamp instant = Timestamp.max(ending.end(), now);
+      ending.parts().forEach(part -> look(part.node(), instant));
+      boolean moreEndThen = next != null && next.end().equals(ending.end());
+      if ((!moreEndThen || unitsOnFullNodes >= demand.wanted()) && fitsAt(instant)) {
+        return Optional.of(Span.booked(fullestFirst(), ending.end(), claim.endFrom(instant)));
+      }
+    }
+    return someDay();
+  }
+
+  private void look(Node node, Timestamp instant) {
+    Room before = rooms.get(node);
+    if (!demand.eligible().get(node.rank())
+        || node.state() != NodeState.UP
+        || (before != null && before.asOf.equals(instant))) {
+      return;
+    }
+    Room after = new Room(plan.room(claim, node, instant), instant);
+    long gained = after.units - (before == null ? 0 : before.units);
+    rooms.put(node, after);
+    units += gained;
+    unitsOnFullNodes += node.free().cores() == 0 ? gained : 0;
+  }
+
+  private boolean fitsAt(Timestamp instant) {
+    if (units >= demand.wanted()) {
+      rooms.entrySet().stream()
+          .filter(room -> room.getValue().units > 0 && plan.isBooked(room.getKey()))
+          .map(Map.Entry::getKey)
+          .toList()
+          .forEach(node -> look(node, instant));
+    }
+    return units >= demand.wanted();
+  }
+
+  /** Booking busy nodes before idle ones leaves the idle ones for backfill. */
+  private Placement fullestFirst() {
+    Iterator<Node> nodes =
+        rooms.keySet().stream()
+            .sorted(Comparator.comparingLong(node -> node.free().cores()))
+            .iterator();
+    return pick(nodes, node -> requireNonNull(rooms.get(node)).units).orElseThrow();
+  }
+
+  /** With no end to wait for, the emptiest nodes are booked, and kept as they empty further. */
+  private Optional<Span> someDay() {
+    Iterator<Node> nodes =
+        graph.vacancies().emptiestFirst().stream()
+            .flatMapToInt(BitSet::stream)
+            .filter(demand.eligible()::get)
+            .mapToObj(graph::node)
+            .iterator();
+    return pick(nodes, node -> plan.room(claim, node, Span.SOME_DAY))
+        .map(placement -> Span.booked(placement, Span.SOME_DAY, Timestamp.NEVER));
+  }
+
+  private Optional<Placement> pick(Iterator<Node> nodes, ToLongFunction<Node> room) {
+    List<Placement.Pick> picks = new ArrayList<>();
+    int missing = demand.wanted();
+    while (missing > 0 && nodes.hasNext()) {
+      Node node = nodes.next();
+      int taken = (int) Math.min(missing, room.applyAsLong(node));
+      if (taken > 0) {
+        picks.add(new Placement.Pick(node, taken));
+        missing -= taken;
+      }
+    }
+    return missing == 0 ? Optional.of(new Placement(demand, picks)) : Optional.empty();
+  }
+}

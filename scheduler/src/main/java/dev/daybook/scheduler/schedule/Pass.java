@@ -1,0 +1,211 @@
+package dev.daybook.scheduler.schedule;
+
+import dev.daybook.scheduler.config.Config;
+import dev.daybook.scheduler.config.Policy;
+import dev.daybook.scheduler.core.Ledger;
+import dev.daybook.scheduler.match.Feasibility;
+import dev.daybook.scheduler.match.Fit;
+import dev.daybook.scheduler.match.Placement;
+import dev.daybook.scheduler.plan.Claim;
+import dev.daybook.scheduler.plan.Plan;
+import dev.daybook.scheduler.plan.Span;
+import dev.daybook.statemachine.event.JobEvent;
+import dev.daybook.statemachine.format.Timestamp;
+import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.job.JobState;
+import dev.daybook.statemachine.state.State;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One walk down the queue. Each job starts if it can without touching a booking. Of those that
+ * cannot, the first few of each queue are booked: one under EASY, more under conservative. Under
+ * FCFS none is, and the first closes its queue. A pass can stop at any job and go on later, and
+ * once finished it still takes jobs that join behind its bookings.
+ */
+final class Pass {
+  /** The work allowed in one step, in attempts to start a job. A booking counts as many. */
+  private static final int BUDGET = 4096;
+
+  private static final int BOOKING_COST = 64;
+
+  /** What a pass works with. */
+  record Tools(
+      Ledger ledger,
+      Config config,
+      Feasibility feasibility,
+      PendingJobs pending,
+      Plan plan,
+      Bookings bookings,
+      UserLimits limits) {}
+
+  private final Tools tools;
+  private final State state;
+  private final Map<String, Integer> bookingsLeft = new HashMap<>();
+  private final Set<String> open = new HashSet<>();
+
+  /**
+   * Under FCFS, the nodes that a waiting job could use, which lower jobs of other queues may not.
+   */
+  private final BitSet kept = new BitSet();
+
+  /** Jobs to try that the walk over the heads of lines would miss. */
+  private final NavigableSet<Place> extra = new TreeSet<>();
+
+  private Place cursor = Place.FRONT;
+  private Place lastWaiter = Place.FRONT;
+  private boolean walked;
+  private int budget;
+
+  Pass(Tools tools) {
+    this.tools = tools;
+    this.state = tools.ledger.state();
+    for (String queue : tools.config.queues().keySet()) {
+      if (state.queue(queue).isStarted()) {
+        open.add(queue);
+        bookingsLeft.put(queue, tools.config.scheduler().bookingsPerQueue());
+      }
+    }
+    tools.bookings.beginPass();
+  }
+
+  /**
+   * Whether a job that joins or leaves here is behind every job that this pass has made room for.
+   */
+  boolean isUnaffectedBy(Place place) {
+    return place.isBehind(lastWaiter);
+  }
+
+  void offer(Place place) {
+    if (walked || !place.isBehind(cursor)) {
+      extra.add(place);
+    }
+  }
+
+  boolean isFinished() {
+    return walked && extra.isEmpty();
+  }
+
+  void advance() {
+    budget = BUDGET;
+    while (budget > 0 && !tools.ledger.isFull() && !isFinished()) {
+      Place place = next();
+      Job job = place == null ? null : state.jobs().find(place.job());
+      if (job != null && PendingJobs.includes(job) && open.contains(job.queue())) {
+        consider(job);
+      }
+      budget--;
+    }
+    if (isFinished() && tools.bookings.withdrawUnconfirmed()) {
+      // They stood in the way of the jobs that were tried, for jobs that no longer wait.
+      cursor = Place.FRONT;
+      walked = false;
+    }
+  }
+
+  private @Nullable Place next() {
+    if (isPointless()) {
+      walked = true;
+      extra.clear();
+    }
+    Place head = walked ? null : tools.pending.headBehind(cursor);
+    walked = head == null;
+    if (head != null && (extra.isEmpty() || !head.isBehind(extra.first()))) {
+      cursor = head;
+      extra.remove(head);
+      return head;
+    }
+    return extra.pollFirst();
+  }
+
+  private boolean isPointless() {
+    return open.isEmpty()
+        || (state.resources().cluster().free().cores() == 0
+            && open.stream()
+                .noneMatch(
+                    queue -> wantsBooking(queue) && state.counts(queue).in(JobState.SCHED) > 0));
+  }
+
+  private boolean wantsBooking(String queue) {
+    return bookingsLeft.getOrDefault(queue, 0) > 0;
+  }
+
+  private void consider(Job job) {
+    Timestamp promised = tools.bookings.withdraw(job.id());
+    if (tools.limits.hasTooManyJobs(job)
+        || !(tools.feasibility.of(new Feasibility.Question(job))
+            instanceof Fit.Possible possible)) {
+      return;
+    }
+    Claim claim = new Claim(possible.demand(), job.jobspec().duration(), job.userid());
+    boolean mayWait =
+        tools.limits.hasNodesToSpare(job, claim.demand())
+            && tools.feasibility.fitsOnNodesThatAreUp(claim.demand());
+    if (promised == null && mayWait && wantsBooking(job.queue())) {
+      // It has gone ahead of the jobs that hold the older promises.
+      tools.bookings.withdrawUnconfirmed();
+    }
+    if (start(job, claim) || !mayWait) {
+      return;
+    }
+    if (tools.config.scheduler().policy() == Policy.FCFS) {
+      open.remove(job.queue());
+      kept.or(claim.demand().eligible());
+      noteWaiter(job);
+    } else if (wantsBooking(job.queue())) {
+      book(job, claim, promised);
+    }
+  }
+
+  private boolean start(Job job, Claim claim) {
+    Timestamp now = tools.ledger.now();
+    Optional<Placement> placement =
+        tools.limits.match(
+            state.resources(),
+            job,
+            claim.demand(),
+            node -> kept.get(node.rank()) ? 0 : tools.plan.roomNow(claim, node, now));
+    if (placement.isPresent()) {
+      offerNextInLine(job);
+      tools.ledger.post(job.id(), new JobEvent.Alloc(placement.get().grant(now, claim.limit())));
+    }
+    return placement.isPresent();
+  }
+
+  private void book(Job job, Claim claim, @Nullable Timestamp promised) {
+    budget -= BOOKING_COST;
+    Optional<Span> span = tools.plan.earliest(claim, tools.ledger.now());
+    boolean slipped =
+        promised != null && span.filter(found -> !found.start().isAfter(promised)).isEmpty();
+    if (slipped && tools.bookings.withdrawUnconfirmed()) {
+      // What it counted on is gone. It must not now queue behind the promises of lower jobs.
+      consider(job);
+    } else if (span.isPresent()) {
+      tools.bookings.book(job.id(), span.get());
+      bookingsLeft.merge(job.queue(), -1, Integer::sum);
+      noteWaiter(job);
+      if (wantsBooking(job.queue())) {
+        offerNextInLine(job);
+      }
+    }
+  }
+
+  private void offerNextInLine(Job job) {
+    Place next = tools.pending.behind(job, new Place(job));
+    if (next != null) {
+      extra.add(next);
+    }
+  }
+
+  private void noteWaiter(Job job) {
+    Place place = new Place(job);
+    lastWaiter = place.isBehind(lastWaiter) ? place : lastWaiter;
+  }
+}

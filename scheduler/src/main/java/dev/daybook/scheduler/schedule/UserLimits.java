@@ -1,0 +1,102 @@
+package dev.daybook.scheduler.schedule;
+
+import dev.daybook.scheduler.config.Config;
+import dev.daybook.scheduler.config.Limits;
+import dev.daybook.scheduler.match.Demand;
+import dev.daybook.scheduler.match.Matcher;
+import dev.daybook.scheduler.match.Placement;
+import dev.daybook.statemachine.format.ResourceSet;
+import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.resource.Node;
+import dev.daybook.statemachine.resource.ResourceGraph;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.ToLongFunction;
+
+/** Counts each user's running jobs and nodes in each queue that limits them. */
+final class UserLimits {
+  private record Holder(String queue, long userid) {
+    Holder(Job job) {
+      this(job.queue(), job.userid());
+    }
+  }
+
+  private static final class Held {
+    int jobs;
+
+    /** A node counts once, however many of the user's jobs share it. */
+    final Map<String, Integer> jobsByHost = new HashMap<>();
+  }
+
+  private static final Held NOTHING = new Held();
+
+  private final Config config;
+  private final Map<Holder, Held> held = new HashMap<>();
+
+  UserLimits(Config config) {
+    this.config = config;
+  }
+
+  /** Counts a job that holds resources in (+1) or out (-1). */
+  void count(Job job, int change) {
+    if (!limitsOf(job).limitsUsers()) {
+      return;
+    }
+    Held now = held.computeIfAbsent(new Holder(job), unused -> new Held());
+    now.jobs += change;
+    for (ResourceSet.Share share : job.resources().shares()) {
+      now.jobsByHost.merge(
+          share.host(), change, (jobs, more) -> jobs + more == 0 ? null : jobs + more);
+    }
+    if (now.jobs == 0) {
+      held.remove(new Holder(job));
+    }
+  }
+
+  boolean hasTooManyJobs(Job job) {
+    return heldBy(job).jobs >= limitsOf(job).userJobs();
+  }
+
+  /** Whether the job would be within its user's nodes wherever it were put, given room to pack. */
+  boolean hasNodesToSpare(Job job, Demand demand) {
+    return demand.fitsWithin(spareNodes(job));
+  }
+
+  /** A placement within the user's nodes: the usual one, or else on theirs, or else on few. */
+  Optional<Placement> match(
+      ResourceGraph graph, Job job, Demand demand, ToLongFunction<Node> room) {
+    Optional<Placement> usual = Matcher.match(graph, demand, room);
+    Set<String> theirs = heldBy(job).jobsByHost.keySet();
+    long spare = spareNodes(job);
+    if (usual.isEmpty()
+        || usual.get().picks().stream().filter(pick -> !theirs.contains(pick.node().name())).count()
+            <= spare) {
+      return usual;
+    }
+    return Matcher.match(
+            graph, demand, node -> theirs.contains(node.name()) ? room.applyAsLong(node) : 0)
+        .or(
+            () ->
+                Matcher.match(
+                    graph,
+                    demand,
+                    node ->
+                        room.applyAsLong(node) * spare >= demand.wanted()
+                            ? room.applyAsLong(node)
+                            : 0));
+  }
+
+  private long spareNodes(Job job) {
+    return Math.max(0, limitsOf(job).userNodes() - heldBy(job).jobsByHost.size());
+  }
+
+  private Held heldBy(Job job) {
+    return held.isEmpty() ? NOTHING : held.getOrDefault(new Holder(job), NOTHING);
+  }
+
+  private Limits limitsOf(Job job) {
+    return config.queue(job.queue()).limits();
+  }
+}
