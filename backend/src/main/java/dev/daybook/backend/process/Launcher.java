@@ -11,6 +11,7 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.Arrays;
 import java.util.List;
 
 /** Prepares a job's spool directory and starts its supervisor. Any thread may call it. */
@@ -37,11 +38,16 @@ final class Launcher {
 
   /** Renames the script into place, since running supervisors still read the one before. */
   private static Path install(Path root) throws IOException {
-    Path draft = root.resolve(SCRIPT + ".new");
-    try (InputStream text = requireNonNull(Launcher.class.getResourceAsStream(SCRIPT))) {
-      Files.copy(text, draft, StandardCopyOption.REPLACE_EXISTING);
+    Path script = root.resolve(SCRIPT);
+    try (InputStream resource = requireNonNull(Launcher.class.getResourceAsStream(SCRIPT))) {
+      byte[] text = resource.readAllBytes();
+      // A restart must work on a full disk.
+      if (Files.exists(script) && Arrays.equals(Files.readAllBytes(script), text)) {
+        return script;
+      }
+      Path draft = Files.write(root.resolve(SCRIPT + ".new"), text);
+      return Files.move(draft, script, StandardCopyOption.ATOMIC_MOVE);
     }
-    return Files.move(draft, root.resolve(SCRIPT), StandardCopyOption.ATOMIC_MOVE);
   }
 
   /** Launches an unclaimed job. If this throws, the claim tells whether the job runs even so. */
@@ -52,6 +58,7 @@ final class Launcher {
     Spool.deleteTree(spool.directory());
     spool.write(spool.plan(), plan);
     spool.write(spool.layout(), Json.text(Layout.of(tasks).toJson()));
+    spool.reserveStatus();
     Files.createDirectory(spool.tmpdir());
     FileArchive.extract(tasks.system().path("files"), spool.tmpdir());
     startSupervisor(spool);

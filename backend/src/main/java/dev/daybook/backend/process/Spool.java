@@ -110,6 +110,11 @@ record Spool(Path root, JobId id) {
         : Optional.empty();
   }
 
+  /** Takes the room for the status now, as the disk may be full by the time the job ends. */
+  void reserveStatus() throws IOException {
+    write(status(), "......");
+  }
+
   /**
    * The wait status. Its line end shows that it is whole, which after a power cut it may not be.
    */

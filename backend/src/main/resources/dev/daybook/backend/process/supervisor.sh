@@ -21,8 +21,9 @@ fi
 exec </dev/null
 
 # Records the exit code and kills what the tasks left behind, unless that is in its grace time.
+# The status overwrites a placeholder of its size, which a full disk allows.
 finish() {
-  echo $(($1 << 8)) >"$job/status"
+  printf '%05d\n' $(($1 << 8)) 1<>"$job/status"
   [ -e "$job/terminating" ] || kill -s KILL 0
   exit
 }
