@@ -113,6 +113,11 @@
         <artifactId>archunit</artifactId>
         <version>1.5.1</version>
       </dependency>
+      <dependency>
+        <groupId>com.code-intelligence</groupId>
+        <artifactId>jazzer-junit</artifactId>
+        <version>0.30.0</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 
@@ -244,6 +249,65 @@
                 </configuration>
               </execution>
             </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- mvn verify -Dkills=200 runs only the kill -9 test, for so many rounds. -->
+    <profile>
+      <id>kills</id>
+      <activation>
+        <property>
+          <name>kills</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <skipTests>true</skipTests>
+            </configuration>
+          </plugin>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <test>RestartIT#everyAcknowledgedJobSurvivesAKill*</test>
+              <systemPropertyVariables>
+                <junit.jupiter.execution.timeout.mode>disabled</junit.jupiter.execution.timeout.mode>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- mvn test -Dfuzz=10m only fuzzes, for so long. -Dfuzz.targets=TOML,FRAME narrows it. -->
+    <profile>
+      <id>fuzz</id>
+      <activation>
+        <property>
+          <name>fuzz</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <test>InputFuzzTest</test>
+              <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+              <environmentVariables>
+                <JAZZER_FUZZ>1</JAZZER_FUZZ>
+              </environmentVariables>
+              <systemPropertyVariables>
+                <jazzer.hooks>true</jazzer.hooks>
+                <jazzer.instrument>dev.daybook.**,com.fasterxml.jackson.dataformat.**</jazzer.instrument>
+                <jazzer.max_duration>${fuzz}</jazzer.max_duration>
+                <jazzer.custom_hook_includes>dev.daybook.**:com.fasterxml.**</jazzer.custom_hook_includes>
+                <!-- Jazzer applies the timeout to each input; JUnit would to the whole run. -->
+                <junit.jupiter.execution.timeout.mode>disabled</junit.jupiter.execution.timeout.mode>
+              </systemPropertyVariables>
+            </configuration>
           </plugin>
         </plugins>
       </build>

@@ -10,6 +10,9 @@ import java.util.TreeMap;
 
 /** Idsets, resource sets and inventories. A node like the one before it costs only its name. */
 public final class ResourceCodec {
+  /** Far above any cluster's. Tables are indexed by rank, so a wild one would exhaust the heap. */
+  private static final int MAX_RANK = (1 << 20) - 1;
+
   private ResourceCodec() {}
 
   public static Encoder writeIds(Encoder out, IdSet ids) {
@@ -105,6 +108,9 @@ public final class ResourceCodec {
     int rank = in.unsignedInt();
     if (rank <= previous) {
       throw new FormatException("rank " + rank + " is out of order");
+    }
+    if (rank > MAX_RANK) {
+      throw new FormatException("rank " + rank + " is over the limit of " + MAX_RANK);
     }
     return rank;
   }
