@@ -92,7 +92,11 @@ final class RealBackend implements BeforeEachCallback, AfterEachCallback {
   }
 
   Process process() {
-    return requireNonNull(daemon, "not started").process();
+    return daemon().process();
+  }
+
+  Launched daemon() {
+    return requireNonNull(daemon, "not started");
   }
 
   /** A connection to the latest start. It is far cheaper than a command. */

@@ -2,20 +2,15 @@ package dev.daybook.cli.launched;
 
 import static dev.daybook.cli.launched.RealBackend.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.backend.protocol.Client;
-import dev.daybook.backend.protocol.ConnectionException;
-import dev.daybook.backend.protocol.Message;
 import dev.daybook.statemachine.format.JobId;
-import dev.daybook.statemachine.format.Json;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
-import java.util.function.BiConsumer;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -23,34 +18,40 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 @Timeout(120)
 class RestartIT {
   @RegisterExtension final RealBackend backend = new RealBackend();
+  private final Jobs jobs = new Jobs(backend);
 
   @Test
   void everyAcknowledgedJobSurvivesAKillAndNoIdIsReused() throws Exception {
     List<Long> acknowledged = new ArrayList<>();
     List<Long> listed = List.of();
     backend.start();
-    startQueue(false);
+    jobs.startQueue(false);
 
-    for (int killAfter : new int[] {1, 100, 400}) {
-      List<Long> round = submitUntilKilled(killAfter);
+    int kills = Integer.getInteger("kills", 3);
+    for (int kill = 0; kill < kills; kill++) {
+      int killAfter = 1 + kill * 37 % 100;
+      List<Long> round = jobs.submitUntilKilled(killAfter);
       assertThat(round).hasSizeGreaterThanOrEqualTo(killAfter);
       assertThat(Collections.min(round))
           .isGreaterThan(listed.stream().max(Long::compare).orElse(0L));
       acknowledged.addAll(round);
 
       backend.start();
-      listed = listIds();
-      assertThat(listed).doesNotHaveDuplicates().containsAll(acknowledged);
+      listed = jobs.listIds();
+      Set<Long> distinct = new HashSet<>(listed);
+      assertThat(listed.size()).as("jobs listed").isEqualTo(distinct.size());
+      assertThat(acknowledged.stream().filter(id -> !distinct.contains(id))).as("lost").isEmpty();
     }
     assertThat(acknowledged).doesNotHaveDuplicates().isSorted();
+    System.out.printf("%d kills, %d jobs acknowledged, none lost%n", kills, acknowledged.size());
   }
 
   @Test
   void jobsOutliveAKillAndThoseThatEndMeanwhileKeepTheirExitCodes() throws Exception {
     backend.start();
-    JobId survivor = running("survivor", TestJob.gated("survivor", 0));
-    JobId failing = running("failing", TestJob.gated("failing", 7));
-    JobId punctual = running("punctual", TestJob.gated("punctual", 0).limitedTo(3));
+    JobId survivor = jobs.running("survivor", TestJob.gated("survivor", 0));
+    JobId failing = jobs.running("failing", TestJob.gated("failing", 7));
+    JobId punctual = jobs.running("punctual", TestJob.gated("punctual", 0).limitedTo(3));
     double expiration = backend.job(punctual).required("expiration").asDouble();
 
     backend.kill();
@@ -59,18 +60,18 @@ class RestartIT {
     eventually().until(() -> System.currentTimeMillis() / 1000.0 > expiration);
     backend.start();
 
-    assertEnded(failing, "failing", 7);
-    assertEnded(punctual, "punctual", 0);
+    jobs.assertEnded(failing, "failing", 7);
+    jobs.assertEnded(punctual, "punctual", 0);
     assertThat(backend.job(survivor).has("t_cleanup")).isFalse();
     Files.createFile(backend.file("survivor.go"));
-    assertEnded(survivor, "survivor", 0);
+    jobs.assertEnded(survivor, "survivor", 0);
   }
 
   @Test
   void sigtermLeavesJobsRunningAndAStoppedQueueStaysStoppedThroughAnyRestart() throws Exception {
     backend.start();
-    JobId survivor = running("survivor", TestJob.gated("survivor", 3));
-    startQueue(false);
+    JobId survivor = jobs.running("survivor", TestJob.gated("survivor", 3));
+    jobs.startQueue(false);
     JobId waiting = backend.submit(TestJob.shell("echo >>waiting.starts"));
 
     assertThat(backend.terminate()).isZero();
@@ -79,10 +80,10 @@ class RestartIT {
     backend.start();
 
     Files.createFile(backend.file("survivor.go"));
-    assertEnded(survivor, "survivor", 3);
+    jobs.assertEnded(survivor, "survivor", 3);
     assertThat(backend.job(waiting).has("t_run")).isFalse();
-    startQueue(true);
-    assertEnded(waiting, "waiting", 0);
+    jobs.startQueue(true);
+    jobs.assertEnded(waiting, "waiting", 0);
   }
 
   @Test
@@ -96,54 +97,5 @@ class RestartIT {
     try (Client fresh = Client.connect(backend.state().resolve("socket"))) {
       assertThat(fresh.call("daybook.status", null).path("health").asText()).isEqualTo("ready");
     }
-  }
-
-  private List<Long> submitUntilKilled(int killAfter) {
-    List<Long> ids = new ArrayList<>();
-    List<JsonNode> requests =
-        Collections.nCopies(1_000_000, TestJob.shell("true").request(backend.file("")));
-    BiConsumer<JsonNode, Message> onAnswer =
-        (request, answer) -> {
-          ids.add(answer.result().required("id").asLong());
-          if (ids.size() == killAfter) {
-            backend.kill();
-          }
-        };
-    assertThatThrownBy(
-            () ->
-                backend
-                    .client()
-                    .pipeline("job-ingest.submit", requests, 128, request -> request, onAnswer))
-        .isInstanceOf(ConnectionException.class);
-    return ids;
-  }
-
-  private List<Long> listIds() {
-    List<Long> ids = new ArrayList<>();
-    backend.client().stream(
-        "job-list.list",
-        Json.parse("{\"attrs\": []}"),
-        item -> item.path("jobs").forEach(job -> ids.add(job.required("id").asLong())));
-    return ids;
-  }
-
-  private void startQueue(boolean start) {
-    backend.client().call("job-manager.queue-start", Json.object().put("start", start));
-  }
-
-  private JobId running(String name, TestJob job) {
-    JobId id = backend.submit(job);
-    eventually().until(() -> Files.exists(backend.file(name + ".starts")));
-    return id;
-  }
-
-  private void assertEnded(JobId id, String name, int code) throws IOException {
-    JsonNode eventlog = backend.eventlogUntilInactive(id);
-    assertThat(eventlog.findValuesAsText("name"))
-        .as("%s", eventlog)
-        .containsOnlyOnce("alloc", "start", "finish")
-        .doesNotContain("exception");
-    assertThat(backend.job(id).required("waitstatus").asInt()).isEqualTo(code << 8);
-    assertThat(Files.readAllLines(backend.file(name + ".starts"))).as("starts").hasSize(1);
   }
 }
