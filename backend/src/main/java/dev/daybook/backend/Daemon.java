@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.daybook.backend.engine.EngineThread;
 import dev.daybook.backend.engine.JournalLog;
 import dev.daybook.backend.engine.LocalExecutor;
+import dev.daybook.backend.engine.Snapshots;
 import dev.daybook.backend.engine.SystemClock;
 import dev.daybook.backend.server.SocketServer;
 import dev.daybook.backend.service.Services;
@@ -60,7 +61,8 @@ public final class Daemon implements AutoCloseable {
     Journal journal =
         keep(Journal.open(dir, engine, () -> rebuilt.set(Rebuild.of(dir, Until.END))));
     journal.droppedTail().ifPresent(LOG::warn);
-    State state = requireNonNull(rebuilt.get()).state();
+    Rebuild rebuild = requireNonNull(rebuilt.get());
+    State state = rebuild.state();
     Config config = given != null ? given : ConfigFile.journaled(state);
     if (config.inventory().hosts().size() > 1) {
       LOG.info(
@@ -70,11 +72,15 @@ public final class Daemon implements AutoCloseable {
 
     long owner = ThisHost.userid();
     LocalExecutor executor = keep(new LocalExecutor(dir, engine::report));
+    executor.forgetPurged(state);
     Ports ports =
         new Ports(
             new SystemClock(), new JournalLog(journal), executor, PriorityProvider.URGENCY, owner);
+    Snapshots snapshots =
+        new Snapshots(dir, journal, engine, config.journal(), ports.clock(), rebuild);
     engine.start(new Engine(state, config, ports), journal);
     parts.push(engine::stop);
+    keep(snapshots).start();
 
     ExecutorService queries =
         Executors.newFixedThreadPool(
@@ -82,7 +88,9 @@ public final class Daemon implements AutoCloseable {
     parts.push(queries::shutdownNow);
     keep(
         new SocketServer(
-            dir.socket(), owner, new Services(engine, config, dir, journal, queries).router()));
+            dir.socket(),
+            owner,
+            new Services(engine, config, dir, journal, snapshots, queries).router()));
     await(
         CompletableFuture.anyOf(
             engine.execute(context -> context.ledger().lastSeq()), engine.ended()));

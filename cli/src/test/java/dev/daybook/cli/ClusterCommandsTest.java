@@ -82,7 +82,9 @@ class ClusterCommandsTest extends CommandFixture {
         """
         {'health':'degraded','problems':['the disk is full'],'pid':7,'uptime':3700,'clock_offset':0,
          'jobs':{'sched':2,'run':1},'nodes':{'up':3,'down':1},'cores':{'total':12,'free':4},
-         'gpus':{'total':0,'free':0},'journal':{'seq':812,'epoch':2},
+         'gpus':{'total':0,'free':0},
+         'journal':{'seq':812,'epoch':2,'bytes':5767168,'free_bytes':3221225472,
+                    'snapshot':{'seq':790,'age':3700}},
          'queues':[{'name':'low','enable':false,'start':true,'disable_reason':'upgrade'}]}
         """);
 
@@ -96,6 +98,8 @@ class ClusterCommandsTest extends CommandFixture {
             cores    4 free of 12
             queue    low: disabled, started (upgrade)
             journal  record 812, epoch 2
+            snapshot record 790, 1h01m old
+            disk     5.5M used, 3.0G free
             """);
   }
 }

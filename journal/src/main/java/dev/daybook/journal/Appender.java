@@ -7,14 +7,10 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** Puts each record in the current segment, keeps the reserve, and rolls. For the writer thread. */
 final class Appender implements Closeable {
-  private static final Logger LOG = LoggerFactory.getLogger(Journal.class);
-
   /** Room for the largest record, and after it for a restart to create its segment. */
   private static final long MINIMUM_BYTES =
       SegmentWriter.footprint(Journal.MAX_RECORD_BYTES) + SegmentWriter.CREATION_BYTES;
@@ -26,10 +22,14 @@ final class Appender implements Closeable {
   private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
   private final StateDirectory dir;
-  private final Disk disk;
   private final Limits limits;
   private final Committer committer;
+  private final SpareSegment spare;
   private SegmentWriter writer;
+  private long firstSeq;
+  private boolean spareOrdered;
+  private volatile long segmentBytes;
+  private final AtomicLong appendedBytes = new AtomicLong();
   private long rollAtBytes;
   private long retryAtNanos = System.nanoTime();
   private String shortage = "";
@@ -37,10 +37,12 @@ final class Appender implements Closeable {
   Appender(
       StateDirectory dir, Disk disk, Limits limits, Committer committer, SegmentWriter writer) {
     this.dir = dir;
-    this.disk = disk;
     this.limits = limits;
     this.committer = committer;
     this.writer = writer;
+    spare =
+        new SpareSegment(dir, disk, writer.segment().epoch(), limits.reserveBytes() + STEP_BYTES);
+    firstSeq = writer.segment().firstSeq();
     rollAtBytes = limits.segmentBytes();
   }
 
@@ -68,9 +70,15 @@ final class Appender implements Closeable {
         : Optional.of(committer.hasFailed() ? "the journal could not be synced" : shortage);
   }
 
+  @SuppressWarnings("FutureReturnValueIgnored") // The roll takes the spare.
   long append(ByteBuffer payload) {
     if (writer.size() >= rollAtBytes) {
       roll();
+    } else if (!spareOrdered
+        && writer.size() >= rollAtBytes - limits.segmentBytes() / 4
+        && room() == Room.PLENTY) {
+      spareOrdered = true;
+      spare.prepare();
     }
     try {
       writer.zeroAhead(SegmentWriter.footprint(payload.remaining()));
@@ -80,58 +88,46 @@ final class Appender implements Closeable {
     long seq = committer.appendedSeq() + 1;
     writer.append(seq, payload);
     committer.appended(seq);
+    segmentBytes = writer.size();
+    appendedBytes.addAndGet(payload.remaining());
     return seq;
+  }
+
+  /** Any thread. */
+  long appendedBytes() {
+    return appendedBytes.get();
+  }
+
+  /** Any thread. */
+  long segmentBytes() {
+    return segmentBytes;
+  }
+
+  /** Any thread. */
+  void prepareRoll() {
+    spare.prepare().join();
   }
 
   void roll() {
     long nextSeq = committer.appendedSeq() + 1;
-    if (nextSeq == writer.segment().firstSeq() || room() != Room.PLENTY) {
+    if (nextSeq == firstSeq || room() != Room.PLENTY) {
       return;
     }
-    // A segment's existence proves the records before it, so those must be durable first.
-    committer.sync();
-    committer.wake();
-    if (committer.hasFailed()) {
+    spareOrdered = false;
+    SegmentWriter next = spare.take().orElse(null);
+    if (next == null) {
+      rollAtBytes = Math.max(rollAtBytes, writer.size() + limits.reserveBytes());
       return;
     }
-    try {
-      SegmentWriter next = tryCreate(Segment.fresh(dir, writer.segment().epoch(), nextSeq));
-      if (next == null) {
-        rollAtBytes = Math.max(rollAtBytes, writer.size() + limits.reserveBytes());
-        return;
-      }
-      SegmentWriter old = writer;
-      writer = next;
-      rollAtBytes = limits.segmentBytes();
-      committer.switchTo(next);
-      old.seal();
-    } catch (IOException e) {
-      committer.fail(e);
-    }
-  }
-
-  /** A segment with its whole reserve, or null and no trace of it if the disk lacks the room. */
-  private @Nullable SegmentWriter tryCreate(Segment segment) throws IOException {
-    SegmentWriter next = null;
-    try {
-      next = SegmentWriter.create(dir, segment, disk);
-      next.zeroAhead(limits.reserveBytes());
-      return next;
-    } catch (IOException e) {
-      LOG.warn(
-          "The journal stays in its segment for now, as it cannot start another: {}",
-          e.getMessage());
-      if (next != null) {
-        next.close();
-      }
-      segment.delete();
-      disk.force(dir.journal());
-      return null;
-    }
+    committer.roll(next);
+    writer = next;
+    firstSeq = nextSeq;
+    segmentBytes = 0;
+    rollAtBytes = limits.segmentBytes();
   }
 
   @Override
-  public void close() throws IOException {
-    writer.close();
+  public void close() {
+    spare.close();
   }
 }

@@ -6,16 +6,11 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +21,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class BlobWriter implements Closeable {
   private static final int REMEMBERED_BLOBS = 16_384;
-  private static final Pattern NAME = Pattern.compile("(\\d{10})\\.blobs");
 
   private final StateDirectory dir;
   private final Disk disk;
@@ -47,14 +41,8 @@ final class BlobWriter implements Closeable {
     this.dir = dir;
     this.disk = disk;
     this.fileBytes = fileBytes;
-    try (Stream<Path> files = Files.list(dir.blobs())) {
-      fileNumber =
-          files
-              .map(path -> NAME.matcher(path.getFileName().toString()))
-              .filter(Matcher::matches)
-              .mapToLong(name -> Long.parseLong(name.group(1)))
-              .max()
-              .orElse(0);
+    fileNumber = Blobs.fileNumbers(dir).stream().max(Long::compare).orElse(0L);
+    try {
       sha256 = MessageDigest.getInstance("SHA-256");
     } catch (NoSuchAlgorithmException e) {
       throw new AssertionError("every Java runtime has SHA-256", e);
@@ -79,6 +67,12 @@ final class BlobWriter implements Closeable {
       }
     }
     return ref;
+  }
+
+  /** Forgets what is stored, so that later records refer only to this file and newer ones. */
+  BlobsInUse startAfresh() {
+    recent.clear();
+    return new BlobsInUse(fileNumber);
   }
 
   private BlobRef append(byte[] content) throws IOException {

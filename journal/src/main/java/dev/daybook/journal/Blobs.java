@@ -6,9 +6,14 @@ import static java.nio.file.StandardOpenOption.READ;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 
 /** Reads the blobs that {@link Journal#store} wrote, from any thread or process of their owner. */
@@ -17,6 +22,8 @@ public final class Blobs {
 
   /** A blob's checksum, then its length. */
   static final int HEADER_BYTES = 8;
+
+  private static final Pattern NAME = Pattern.compile("(\\d{10})\\.blobs");
 
   private Blobs() {}
 
@@ -49,6 +56,16 @@ public final class Blobs {
 
   static Path file(StateDirectory dir, long number) {
     return dir.blobs().resolve(String.format(Locale.ROOT, "%010d.blobs", number));
+  }
+
+  static List<Long> fileNumbers(StateDirectory dir) throws IOException {
+    try (Stream<Path> files = Files.list(dir.blobs())) {
+      return files
+          .map(path -> NAME.matcher(path.getFileName().toString()))
+          .filter(Matcher::matches)
+          .map(name -> Long.parseLong(name.group(1)))
+          .toList();
+    }
   }
 
   /** Covers the length too, so that a run of zeros is not a valid empty blob. */

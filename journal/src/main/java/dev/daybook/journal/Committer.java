@@ -1,7 +1,10 @@
 package dev.daybook.journal;
 
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
@@ -9,12 +12,16 @@ import org.jspecify.annotations.Nullable;
  * Group commit: one thread syncs all that has gathered, publishes the watermark, then tells the
  * listener.
  */
-final class Committer {
+final class Committer implements Closeable {
+  /** The writer has gone on to a draft, at this record. */
+  private record Roll(SegmentWriter next, long firstSeq) {}
+
   private final Disk disk;
   private final BlobWriter blobs;
   private final FileChannel watermark;
   private final Journal.Listener listener;
   private final Semaphore wakeUps = new Semaphore(0);
+  private final Queue<Roll> rolls = new ConcurrentLinkedQueue<>();
   private final Thread thread = new Thread(this::run, "daybook-journal-sync");
 
   private SegmentWriter segment;
@@ -64,35 +71,45 @@ final class Committer {
   }
 
   /** Ends all committing. A sync is never retried: a second one can succeed with the data lost. */
-  synchronized void fail(IOException cause) {
+  private void fail(IOException cause) {
     if (failure == null) {
       failure = cause;
     }
     wake();
   }
 
-  /**
-   * Makes all that was appended durable, or fails for good. The writer calls this too, before a
-   * roll, so that it never has to wait for the listener.
-   */
-  synchronized void sync() {
+  /** Makes all that was appended durable, or fails for good. */
+  private void sync() {
     long seq = appendedSeq;
-    if (hasFailed() || seq == durableSeq) {
-      return;
-    }
     try {
-      blobs.sync();
-      segment.force();
-      new Watermark(segment.segment().epoch(), seq).writeTo(watermark, disk);
-      durableSeq = seq;
+      while (!hasFailed() && !rolls.isEmpty()) {
+        finish(rolls.element());
+        rolls.remove();
+      }
+      if (!hasFailed() && seq > durableSeq) {
+        blobs.sync();
+        segment.force();
+        new Watermark(segment.segment().epoch(), seq).writeTo(watermark, disk);
+        durableSeq = seq;
+      }
     } catch (IOException e) {
       fail(e);
     }
   }
 
-  /** Call only when all of the old segment is durable. */
-  synchronized void switchTo(SegmentWriter next) {
-    segment = next;
+  /** Takes the old segment off the writer's hands. Call it before appending to the draft. */
+  void roll(SegmentWriter draft) {
+    rolls.add(new Roll(draft, appendedSeq + 1));
+    wake();
+  }
+
+  /** A segment's existence proves the records before it, so those are made durable first. */
+  private void finish(Roll roll) throws IOException {
+    blobs.sync();
+    segment.force();
+    segment.seal();
+    roll.next().publish(roll.firstSeq());
+    segment = roll.next();
   }
 
   private void run() {
@@ -134,6 +151,15 @@ final class Committer {
     }
     if (!hasFailed()) {
       disk.force(watermark);
+    }
+  }
+
+  /** Closes the segments. Call it once the thread has stopped. */
+  @Override
+  public void close() throws IOException {
+    segment.close();
+    for (Roll unfinished : rolls) {
+      unfinished.next().close();
     }
   }
 }

@@ -51,6 +51,7 @@ public final class Journal implements AutoCloseable {
     NONE
   }
 
+  private final StateDirectory dir;
   private final WriterLock lock;
   private final Recovery recovery;
   private final BlobWriter blobs;
@@ -67,12 +68,14 @@ public final class Journal implements AutoCloseable {
       WriterLock lock,
       Recovery recovery)
       throws IOException {
+    this.dir = dir;
     this.lock = lock;
     this.recovery = recovery;
     Access.GROUP.createDirectory(dir.journal());
     Access.OWNER.createDirectory(dir.blobs());
     Access.GROUP.createDirectory(dir.snapshots());
     Snapshot.removeDraft(dir);
+    Segment.removeHidden(dir);
     blobs = new BlobWriter(dir, disk, limits.blobFileBytes());
     recovery.settleTail(disk);
     watermark = Watermark.openFile(dir, disk);
@@ -188,13 +191,46 @@ public final class Journal implements AutoCloseable {
     committer.wake();
   }
 
+  /** Makes the next segment, so that a roll need not wait for that. Any thread but the writer. */
+  public void prepareRoll() {
+    appender.prepareRoll();
+  }
+
   /**
-   * Syncs this segment and starts another. It does nothing if this one is empty, or if the disk has
-   * no room for a second reserve.
+   * Goes on in a new segment, and leaves the old one for the sync thread to seal. It does nothing
+   * if this one is empty, or if the disk has no room for a second reserve.
    */
   public void roll() {
     requireOpen();
     appender.roll();
+  }
+
+  /**
+   * Marks the place of a snapshot, after the last record. It rolls, and no later record will share
+   * an earlier one's blob. The caller adds the snapshot's own blobs to the answer.
+   */
+  public BlobsInUse cut() {
+    roll();
+    return blobs.startAfresh();
+  }
+
+  /** The size of all the payloads appended since the start. Any thread. */
+  public long appendedBytes() {
+    return appender.appendedBytes();
+  }
+
+  /** The size of the segments, snapshots and blobs. It lists them: any thread but the writer. */
+  public long usedBytes() throws IOException {
+    return holdings().bytes();
+  }
+
+  /** What the file system says is free, which ignores quotas. Any thread. */
+  public long freeBytes() {
+    return dir.journal().toFile().getUsableSpace();
+  }
+
+  Holdings holdings() throws IOException {
+    return Holdings.of(dir, appender.segmentBytes());
   }
 
   /**
@@ -237,6 +273,7 @@ public final class Journal implements AutoCloseable {
       try (lock;
           watermark;
           blobs;
+          committer;
           appender) {
         committer.stop();
       }

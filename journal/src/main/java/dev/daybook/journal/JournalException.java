@@ -31,6 +31,12 @@ public final class JournalException extends IOException {
             .formatted(dir.journal(), firstSeq, lastSeq));
   }
 
+  static JournalException notKept(long seq, long firstSeq) {
+    return new JournalException(
+        "record %s is no longer kept: the journal now begins at record %s"
+            .formatted(seq, firstSeq));
+  }
+
   static JournalException newerFormat(String where, int format) {
     return new JournalException(
         "%s has journal format %s, but this Daybook reads only format %s; use a newer Daybook"

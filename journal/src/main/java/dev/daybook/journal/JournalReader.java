@@ -75,7 +75,7 @@ public final class JournalReader implements AutoCloseable {
     JournalRecord record =
         scanner != null && wantedSeq <= segmentEndSeq ? scanToWanted(scanner) : null;
     if (record == null) {
-      record = search();
+      record = searchWhatIsKept();
     }
     if (record != null) {
       wantedSeq++;
@@ -98,6 +98,16 @@ public final class JournalReader implements AutoCloseable {
     durableSeq = Watermark.read(dir).seq();
     if (scanner != null) {
       scanner.forgetReadAhead();
+    }
+  }
+
+  /** Retention may overtake a reader at any moment, and that is not damage. */
+  private @Nullable JournalRecord searchWhatIsKept() throws IOException {
+    try {
+      return search();
+    } catch (JournalException e) {
+      long firstSeq = firstSeq(dir);
+      throw wantedSeq < firstSeq ? JournalException.notKept(wantedSeq, firstSeq) : e;
     }
   }
 

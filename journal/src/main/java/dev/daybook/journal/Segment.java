@@ -11,6 +11,7 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -24,11 +25,37 @@ import java.util.regex.Pattern;
 record Segment(Path directory, long epoch, long firstSeq, long historyId) {
   private static final Pattern NAME = Pattern.compile("(\\d{10})-(\\d{18})-([0-9a-f]{16})");
 
+  /** Begins the name of a directory that is not yet a segment, or no longer one. */
+  private static final String HIDDEN = ".segment-";
+
   /** Names a segment that is about to be created. */
   static Segment fresh(StateDirectory dir, long epoch, long firstSeq) {
+    return draft(dir, epoch).startingAt(firstSeq);
+  }
+
+  /** Names a segment that no reader sees, as its first record is not known yet. */
+  static Segment draft(StateDirectory dir, long epoch) {
     long historyId = new SecureRandom().nextLong();
-    String name = String.format(Locale.ROOT, "%010d-%018d-%016x", epoch, firstSeq, historyId);
-    return new Segment(dir.journal().resolve(name), epoch, firstSeq, historyId);
+    return new Segment(hidden(dir, historyId), epoch, 0, historyId);
+  }
+
+  private static Path hidden(StateDirectory dir, long historyId) {
+    return dir.journal().resolve(HIDDEN + Long.toHexString(historyId));
+  }
+
+  /** The name that a draft takes. */
+  Segment startingAt(long seq) {
+    String name = String.format(Locale.ROOT, "%010d-%018d-%016x", epoch, seq, historyId);
+    return new Segment(directory.resolveSibling(name), epoch, seq, historyId);
+  }
+
+  /** Removes what a crash left of drafts and of retired segments. */
+  static void removeHidden(StateDirectory dir) throws IOException {
+    try (DirectoryStream<Path> entries = Files.newDirectoryStream(dir.journal(), HIDDEN + "*")) {
+      for (Path entry : entries) {
+        delete(entry);
+      }
+    }
   }
 
   /** The segments in the order they were written. */
@@ -55,7 +82,16 @@ record Segment(Path directory, long epoch, long firstSeq, long historyId) {
 
   /** The segment that a record is in, if it is in any of these. */
   static Optional<Segment> holding(List<Segment> segments, long seq) {
-    return segments.stream().filter(segment -> segment.firstSeq() <= seq).reduce((a, b) -> b);
+    int low = 0;
+    for (int high = segments.size(); low < high; ) {
+      int middle = (low + high) >>> 1;
+      if (segments.get(middle).firstSeq() <= seq) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return low == 0 ? Optional.empty() : Optional.of(segments.get(low - 1));
   }
 
   /** The one queue file: Chronicle's clock is held at 0, so it never starts another. */
@@ -91,8 +127,19 @@ record Segment(Path directory, long epoch, long firstSeq, long historyId) {
     }
   }
 
+  /** Removes the oldest segment. It goes whole and durably, so a crash leaves no gap. */
+  void retire(StateDirectory dir) throws IOException {
+    Path retired = Files.move(directory, hidden(dir, historyId), StandardCopyOption.ATOMIC_MOVE);
+    Disk.REAL.force(dir.journal());
+    delete(retired);
+  }
+
   /** Removes a segment that holds no record. */
   void delete() throws IOException {
+    delete(directory);
+  }
+
+  private static void delete(Path directory) throws IOException {
     if (Files.isDirectory(directory)) {
       try (DirectoryStream<Path> files = Files.newDirectoryStream(directory)) {
         for (Path file : files) {

@@ -10,6 +10,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import net.openhft.chronicle.bytes.Bytes;
@@ -23,7 +24,8 @@ import net.openhft.chronicle.wire.DocumentContext;
 /**
  * Appends to one new segment through Chronicle, and keeps zeros written ahead of it. Chronicle
  * writes to mapped memory, where a full disk is a fatal signal; with the zeros it is an exception
- * here instead. {@link #force} is for any thread, and the rest for the writer's.
+ * here instead. {@link #force} is for any thread, and the rest for the one that has the segment:
+ * the writer, until it hands it to the sync thread to be sealed.
  */
 final class SegmentWriter implements Closeable {
   /** More than Chronicle writes when it creates a queue. */
@@ -40,13 +42,13 @@ final class SegmentWriter implements Closeable {
     System.setProperty("system.properties", "/dev/null");
   }
 
-  private final Segment segment;
   private final Disk disk;
   private final ChronicleQueue queue;
   private final ExcerptAppender appender;
   private final FileChannel file;
   private ByteBuffer scratch = ByteBuffer.allocate(0);
   private Bytes<?> scratchBytes = Bytes.empty();
+  private volatile Segment segment;
   private long size;
   private long zeroedTo;
 
@@ -123,6 +125,14 @@ final class SegmentWriter implements Closeable {
     return segment;
   }
 
+  /** Makes a draft a segment, durably. Chronicle's open files follow the rename. Any thread. */
+  void publish(long firstSeq) throws IOException {
+    Segment named = segment.startingAt(firstSeq);
+    Files.move(segment.directory(), named.directory(), StandardCopyOption.ATOMIC_MOVE);
+    segment = named;
+    disk.force(named.directory().resolve(".."));
+  }
+
   long size() {
     return size;
   }
@@ -185,6 +195,9 @@ final class SegmentWriter implements Closeable {
   /** Keeps the zeros, so that the next start has room even if the disk fills meanwhile. */
   @Override
   public void close() throws IOException {
+    if (!file.isOpen()) {
+      return;
+    }
     try (file) {
       appender.close();
       queue.close();

@@ -6,16 +6,16 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
 
 /** The bytes of a snapshot file: a header, chunks, and an end marker. All are little-endian. */
 final class SnapshotFormat {
   /** Checksum, format, sequence number, history id and time. */
   private static final int HEADER_BYTES = 29;
 
-  /** A chunk's checksum, then its length. */
+  /** A chunk's checksum, then its length. The end marker's length has its bits inverted. */
   private static final int FRAME_BYTES = 8;
 
-  private static final int END = -1;
   private static final int MAX_CHUNK_BYTES = 64 << 20;
 
   /** Much unsynced data on the same disk would hold up the journal's own syncs. */
@@ -23,7 +23,7 @@ final class SnapshotFormat {
 
   private SnapshotFormat() {}
 
-  static void write(FileChannel file, Snapshot snapshot, Snapshot.Content content)
+  static void write(FileChannel file, Snapshot snapshot, BlobsInUse blobs, Snapshot.Content content)
       throws IOException {
     append(file, header(snapshot));
     content.writeTo(
@@ -37,20 +37,27 @@ final class SnapshotFormat {
             file.force(false);
           }
         });
-    appendFrame(file, END, ByteBuffer.allocate(0));
+    ByteBuffer end = blobs.encode();
+    appendFrame(file, ~end.remaining(), end);
   }
 
-  static void read(FileChannel file, Snapshot snapshot, Snapshot.ChunkConsumer consumer)
+  /** Returns the content of the end marker. Without a consumer, it skips the chunks. */
+  static ByteBuffer read(
+      FileChannel file, Snapshot snapshot, Snapshot.@Nullable ChunkConsumer consumer)
       throws IOException {
     checkHeader(file, snapshot);
     ByteBuffer frame = ByteBuffer.allocate(FRAME_BYTES).order(LITTLE_ENDIAN);
     ByteBuffer chunk = ByteBuffer.allocate(0);
     for (long at = HEADER_BYTES; Disk.read(file, frame.clear(), at); ) {
       int length = frame.getInt(Integer.BYTES);
-      if (length < END || length > MAX_CHUNK_BYTES) {
+      int bytes = length < 0 ? ~length : length;
+      if (bytes > MAX_CHUNK_BYTES) {
         throw snapshot.unusable("it is damaged at offset " + at + " (an impossible length)");
       }
-      int bytes = Math.max(0, length);
+      if (consumer == null && length >= 0) {
+        at += FRAME_BYTES + bytes;
+        continue;
+      }
       chunk = bytes > chunk.capacity() ? ByteBuffer.allocate(bytes) : chunk;
       if (!Disk.read(file, chunk.clear().limit(bytes), at + FRAME_BYTES)) {
         break;
@@ -58,8 +65,8 @@ final class SnapshotFormat {
       if (frame.getInt(0) != checksum(at, length, chunk.flip())) {
         throw snapshot.unusable("it is damaged at offset " + at + " (a wrong checksum)");
       }
-      if (length == END) {
-        return;
+      if (length < 0 || consumer == null) {
+        return chunk;
       }
       consumer.accept(chunk.slice());
       at += FRAME_BYTES + bytes;

@@ -7,12 +7,20 @@ import dev.daybook.scheduler.command.Report;
 import dev.daybook.scheduler.port.JobExecutor;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.state.State;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.OptionalInt;
 import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The engine's executor, on this host's processes. */
 public final class LocalExecutor implements JobExecutor, AutoCloseable {
+  private static final Pattern SPOOLED = Pattern.compile("(\\d{1,19})(\\.claim)?");
+
   private final StateDirectory dir;
   private final LocalProcesses processes;
 
@@ -62,6 +70,22 @@ public final class LocalExecutor implements JobExecutor, AutoCloseable {
   @Override
   public void forget(Job job) {
     processes.forget(job.id());
+  }
+
+  /**
+   * Removes the files of purged jobs, in case a crash lost their {@link #forget}. A job newer than
+   * the state, as after a restore from a backup, may still be running, and is left alone.
+   */
+  public void forgetPurged(State state) throws IOException {
+    try (Stream<Path> entries = Files.list(dir.spool())) {
+      entries
+          .map(entry -> SPOOLED.matcher(entry.getFileName().toString()))
+          .filter(Matcher::matches)
+          .map(name -> JobId.parse(name.group(1)))
+          .filter(id -> id.compareTo(state.lastId()) <= 0 && state.jobs().find(id) == null)
+          .distinct()
+          .forEach(processes::forget);
+    }
   }
 
   /** Leaves the jobs running. */

@@ -1,6 +1,7 @@
 package dev.daybook.backend.service;
 
 import dev.daybook.backend.engine.EngineThread;
+import dev.daybook.backend.engine.Snapshots;
 import dev.daybook.backend.server.Router;
 import dev.daybook.journal.Journal;
 import dev.daybook.journal.StateDirectory;
@@ -25,6 +26,7 @@ public record Services(
     Config config,
     StateDirectory dir,
     Journal journal,
+    Snapshots snapshots,
     ExecutorService queries) {
   public Router router() {
     Router router = new Router();
@@ -33,6 +35,7 @@ public record Services(
     new JobListService(this).addTo(router);
     new JobInfoService(this).addTo(router);
     new PurgeService(this).addTo(router);
+    new JournalService(this).addTo(router);
     new QueueService(this).addTo(router);
     new ResourceService(this).addTo(router);
     new StatusService(this).addTo(router);

@@ -3,15 +3,19 @@ package dev.daybook.backend.service;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.daybook.backend.engine.SystemClock;
 import dev.daybook.backend.server.Router;
 import dev.daybook.statemachine.format.Fsd;
 import dev.daybook.statemachine.format.Json;
+import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.JobCounts;
 import dev.daybook.statemachine.job.JobState;
 import dev.daybook.statemachine.resource.NodeState;
 import dev.daybook.statemachine.resource.Subtree;
 import dev.daybook.statemachine.state.State;
+import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -21,10 +25,40 @@ import java.util.function.Function;
 record StatusService(Services services) {
   void addTo(Router router) {
     router.add(
-        "daybook.status", call -> call.reply(services.read(this::status), Function.identity()));
+        "daybook.status",
+        call ->
+            call.reply(
+                services.read(this::status).thenApplyAsync(this::addFiles, services.queries()),
+                Function.identity()));
   }
 
-  private JsonNode status(State state) {
+  /** This asks the file system, which the engine must not wait for. */
+  private JsonNode addFiles(ObjectNode status) {
+    ObjectNode journal = status.withObjectProperty("journal");
+    try {
+      journal.put("bytes", services.journal().usedBytes());
+    } catch (IOException e) {
+      status
+          .put("health", "degraded")
+          .withArrayProperty("problems")
+          .add("the journal's files cannot be listed: " + e.getMessage());
+    }
+    journal.put("free_bytes", services.journal().freeBytes());
+    services
+        .snapshots()
+        .latest()
+        .ifPresent(
+            snapshot -> {
+              Duration age = new Timestamp(snapshot.timeMicros()).until(new SystemClock().wall());
+              journal
+                  .putObject("snapshot")
+                  .put("seq", snapshot.seq())
+                  .put("age", Math.max(0, Fsd.seconds(age)));
+            });
+    return status;
+  }
+
+  private ObjectNode status(State state) {
     List<String> problems = problems(state);
     ObjectNode status = Json.object().put("health", problems.isEmpty() ? "ready" : "degraded");
     problems.forEach(status.putArray("problems")::add);

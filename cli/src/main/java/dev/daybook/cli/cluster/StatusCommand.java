@@ -54,6 +54,25 @@ public final class StatusCommand implements Subcommand {
     JsonNode journal = status.path("journal");
     String position = "record " + journal.path("seq").asText();
     line(terminal, "journal", position + ", epoch " + journal.path("epoch").asText());
+    JsonNode snapshot = journal.path("snapshot");
+    String age = Text.duration(snapshot.path("age").asDouble());
+    line(
+        terminal,
+        "snapshot",
+        snapshot.isObject()
+            ? "record " + snapshot.path("seq").asText() + ", " + age + " old"
+            : "none");
+    line(
+        terminal,
+        "disk",
+        size(journal.path("bytes")) + " used, " + size(journal.path("free_bytes")) + " free");
+  }
+
+  private static String size(JsonNode bytes) {
+    double mebibytes = bytes.asDouble() / (1 << 20);
+    return mebibytes < 1024
+        ? String.format(Locale.ROOT, "%.1fM", mebibytes)
+        : String.format(Locale.ROOT, "%.1fG", mebibytes / 1024);
   }
 
   private static String counts(JsonNode byState) {

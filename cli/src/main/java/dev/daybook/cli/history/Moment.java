@@ -3,6 +3,7 @@ package dev.daybook.cli.history;
 import dev.daybook.cli.command.Invocation;
 import dev.daybook.cli.command.UsageException;
 import dev.daybook.journal.StateDirectory;
+import dev.daybook.replay.rebuild.JobHistory;
 import dev.daybook.replay.rebuild.Rebuild;
 import dev.daybook.replay.rebuild.Records;
 import dev.daybook.replay.rebuild.Until;
@@ -53,7 +54,20 @@ final class Moment {
 
   State state(Invocation invocation) throws IOException {
     Until until = until();
-    Rebuild rebuild = Rebuild.of(directory(invocation), until);
+    return remarkOn(
+        Rebuild.of(directory(invocation), until, invocation.terminal()::message), invocation);
+  }
+
+  /** The jobs then, with those that had been purged. */
+  JobHistory jobs(Invocation invocation) throws IOException {
+    Until until = until();
+    JobHistory history =
+        new JobHistory(directory(invocation), until, invocation.terminal()::message);
+    remarkOn(history.rebuild(), invocation);
+    return history;
+  }
+
+  private State remarkOn(Rebuild rebuild, Invocation invocation) {
     if (rebuild.seq() == 0) {
       invocation.terminal().message("the journal has nothing by then");
     } else if (atSeq != null && rebuild.seq() < atSeq) {

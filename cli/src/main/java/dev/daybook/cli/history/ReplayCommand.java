@@ -1,5 +1,6 @@
 package dev.daybook.cli.history;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.cli.cluster.ResourcePrinter;
 import dev.daybook.cli.command.FailureException;
 import dev.daybook.cli.command.Invocation;
@@ -9,8 +10,11 @@ import dev.daybook.cli.command.UsageException;
 import dev.daybook.cli.job.EventlogPrinter;
 import dev.daybook.cli.job.FilterOptions;
 import dev.daybook.cli.job.JobsPrinter;
+import dev.daybook.replay.rebuild.JobHistory;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.job.JobState;
+import dev.daybook.statemachine.job.Jobs;
 import dev.daybook.statemachine.query.JobAttributes;
 import dev.daybook.statemachine.query.JobFilter;
 import dev.daybook.statemachine.query.JobListing;
@@ -40,7 +44,7 @@ public final class ReplayCommand implements Subcommand {
 
   @Command(
       name = "jobs",
-      description = "List every job, inactive ones too.",
+      description = "List every job, inactive and purged ones too.",
       footer = "  daybook replay jobs STATE --at -2h -f pending")
   static final class JobsAt implements Subcommand {
     @Mixin Moment moment = new Moment();
@@ -49,15 +53,32 @@ public final class ReplayCommand implements Subcommand {
 
     @Override
     public int run(Invocation invocation) throws IOException {
-      Predicate<Job> wanted = JobFilter.parse(filter.constraintOnHistory());
-      State state = moment.state(invocation);
+      JsonNode constraint = filter.constraintOnHistory();
+      Predicate<Job> wanted = JobFilter.parse(constraint);
+      JobHistory history = moment.jobs(invocation);
+      State state = history.rebuild().state();
+      Jobs jobs = mayPassInactive(constraint) ? history.select(wanted) : state.jobs();
       JobsPrinter printer =
           new JobsPrinter(invocation.terminal(), json.isSet(), moment.instant(state).seconds());
       JobAttributes attributes = new JobAttributes(printer.attributes());
-      JobListing.select(state.jobs(), wanted, 0)
-          .forEach(job -> printer.add(attributes.describe(job)));
+      JobListing.select(jobs, wanted, 0).forEach(job -> printer.add(attributes.describe(job)));
       printer.finish();
       return 0;
+    }
+
+    /** Only inactive jobs are purged, so other questions need no search for them. */
+    private static boolean mayPassInactive(JsonNode constraint) {
+      if (constraint.has("and")) {
+        return constraint.get("and").valueStream().allMatch(JobsAt::mayPassInactive);
+      }
+      if (constraint.has("or")) {
+        return constraint.get("or").valueStream().anyMatch(JobsAt::mayPassInactive);
+      }
+      return !constraint.has("states")
+          || constraint
+              .get("states")
+              .valueStream()
+              .anyMatch(mask -> (mask.asInt() & JobState.INACTIVE.bit()) != 0);
     }
   }
 
@@ -94,11 +115,13 @@ public final class ReplayCommand implements Subcommand {
     @Override
     public int run(Invocation invocation) throws IOException {
       JobId typed = id.equals("last") ? null : UsageException.parsing("ID", id, JobId::parse);
-      State state = moment.state(invocation);
-      Job job = state.jobs().find(typed == null ? state.lastId() : typed);
-      if (job == null) {
-        throw new FailureException(id + ": no such job by then; see daybook replay jobs");
-      }
+      JobHistory history = moment.jobs(invocation);
+      Job job =
+          history
+              .find(typed == null ? history.rebuild().state().lastId() : typed)
+              .orElseThrow(
+                  () ->
+                      new FailureException(id + ": no such job by then; see daybook replay jobs"));
       EventlogPrinter printer = new EventlogPrinter(invocation.terminal(), json.isSet());
       job.eventlog().forEach(logged -> printer.print(logged.toJson()));
       return 0;

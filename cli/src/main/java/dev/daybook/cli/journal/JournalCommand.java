@@ -9,7 +9,7 @@ import picocli.CommandLine.Command;
 @Command(
     description = "Check, copy and rescue the state directory.",
     footer = {"  daybook journal verify", "  daybook journal backup /backup/daybook"},
-    subcommands = {})
+    subcommands = {SnapshotCommand.class})
 public final class JournalCommand implements Subcommand {
   @Override
   public int run(Invocation invocation) {

@@ -27,6 +27,11 @@ public record Cursor(long seq, int index, String history) {
         Long.parseLong(parts.group(1)), index, Objects.requireNonNullElse(parts.group(3), ""));
   }
 
+  /** Whether it is known, without reading that record, to stand after all of it. */
+  boolean isEndOf(long record) {
+    return seq == record && (record == 0 || (index == Integer.MAX_VALUE && history.isEmpty()));
+  }
+
   @Override
   public String toString() {
     return seq + "." + index + (history.isEmpty() ? "" : "-" + history);

@@ -1,7 +1,6 @@
 package dev.daybook.replay.tail;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.daybook.journal.JournalException;
 import dev.daybook.journal.JournalReader;
 import dev.daybook.journal.JournalRecord;
 import dev.daybook.journal.StateDirectory;
@@ -14,27 +13,31 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads every durable event once, in order, across segments and restarts. For one thread. */
 public final class EventTail implements AutoCloseable {
+  private final StateDirectory dir;
   private final JournalReader reader;
   private Transaction transaction = new Transaction(Timestamp.EPOCH, List.of());
   private long seq;
   private String history = "";
   private int index;
 
-  private EventTail(JournalReader reader) {
-    this.reader = reader;
+  private EventTail(StateDirectory dir, long afterSeq) throws IOException {
+    this.dir = dir;
+    this.reader = JournalReader.open(dir, afterSeq, JournalReader.Mode.DURABLE);
+    this.seq = afterSeq;
   }
 
-  /** Starts after a cursor or, without one, at the beginning. */
+  /** Starts after a cursor or, without one, at the oldest record that is kept. */
   public static EventTail open(StateDirectory dir, @Nullable Cursor after) throws IOException {
-    boolean resumes = after != null && after.seq() > 0;
-    EventTail tail =
-        new EventTail(
-            JournalReader.open(
-                dir, after == null ? 0 : Math.max(0, after.seq() - 1), JournalReader.Mode.DURABLE));
+    long lastRemoved = JournalReader.firstSeq(dir) - 1;
+    if (after == null || after.isEndOf(lastRemoved)) {
+      return new EventTail(dir, lastRemoved);
+    }
+    if (after.seq() <= lastRemoved) {
+      throw overtaken(after.seq(), lastRemoved + 1);
+    }
+    EventTail tail = new EventTail(dir, after.seq() - 1);
     try {
-      if (resumes) {
-        tail.skipThrough(requireNonNull(after));
-      }
+      tail.skipThrough(after);
       return tail;
     } catch (IOException e) {
       tail.close();
@@ -67,8 +70,25 @@ public final class EventTail implements AutoCloseable {
     return event;
   }
 
+  private static IOException overtaken(long seq, long firstSeq) {
+    return new IOException(
+        ("events after record %s are no longer kept: the journal now begins at record %s; to"
+                + " resynchronise, take journal.seq N from daybook status --json, read daybook"
+                + " replay jobs --at-seq N, then tail --after N")
+            .formatted(seq, firstSeq));
+  }
+
+  private @Nullable JournalRecord nextRecord() throws IOException {
+    try {
+      return reader.next();
+    } catch (JournalException e) {
+      long firstSeq = JournalReader.firstSeq(dir);
+      throw seq + 1 < firstSeq ? overtaken(seq, firstSeq) : e;
+    }
+  }
+
   private boolean readRecord() throws IOException {
-    JournalRecord record = reader.next();
+    JournalRecord record = nextRecord();
     if (record == null) {
       return false;
     }

@@ -1,0 +1,40 @@
+package dev.daybook.backend.engine;
+
+import dev.daybook.scheduler.config.JournalConfig;
+import dev.daybook.statemachine.format.Timestamp;
+
+/** When the next snapshot is due. Positions count the bytes appended since the start. */
+final class SnapshotSchedule {
+  private final JournalConfig config;
+  private long lastPosition;
+  private long lastBytes;
+  private Timestamp lastTime;
+
+  /** Takes the last snapshot's position, which is negative by what the start had to replay. */
+  SnapshotSchedule(JournalConfig config, long position, long bytes, Timestamp time) {
+    this.config = config;
+    lastPosition = position;
+    lastBytes = bytes;
+    lastTime = time;
+  }
+
+  void taken(long position, long bytes, Timestamp time) {
+    lastPosition = position;
+    lastBytes = bytes;
+    lastTime = time;
+  }
+
+  /** A large state waits for as much journal as itself, or snapshots would be most of the work. */
+  boolean isDue(long position, Timestamp now) {
+    long appended = position - lastPosition;
+    boolean old =
+        !config.snapshotAge().isZero() && !now.isBefore(lastTime.plus(config.snapshotAge()));
+    return appended >= Math.max(config.snapshotBytes(), lastBytes) || (old && appended > 0);
+  }
+
+  /** Room for the state to have grown by one interval of journal. */
+  long expectedBytes(long position) {
+    return lastBytes
+        + Math.min(position - lastPosition, Math.max(config.snapshotBytes(), lastBytes));
+  }
+}

@@ -1,0 +1,223 @@
+package dev.daybook.backend.engine;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.daybook.journal.BlobRef;
+import dev.daybook.journal.BlobsInUse;
+import dev.daybook.journal.Journal;
+import dev.daybook.journal.Retention;
+import dev.daybook.journal.Snapshot;
+import dev.daybook.journal.StateDirectory;
+import dev.daybook.replay.rebuild.Rebuild;
+import dev.daybook.scheduler.config.JournalConfig;
+import dev.daybook.scheduler.core.Rejection;
+import dev.daybook.scheduler.port.Clock;
+import dev.daybook.statemachine.event.SecretsRef;
+import dev.daybook.statemachine.format.Timestamp;
+import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.state.Cut;
+import dev.daybook.statemachine.state.State;
+import dev.daybook.statemachine.state.StateCodec;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Takes snapshots and applies retention, on a thread of its own. The engine only gives it a cut,
+ * which comes through the gate and so is durable. Any thread may call it.
+ */
+public final class Snapshots implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Snapshots.class);
+  private static final Duration LOOK_EVERY = Duration.ofMillis(250);
+
+  /** Between rounds of retention with no new snapshot, and before a failed one is tried again. */
+  private static final Duration PAUSE = Duration.ofMinutes(1);
+
+  /** A snapshot must leave this much of the disk to the journal. */
+  private static final long HEADROOM_BYTES = 64 << 20;
+
+  /** A snapshot that was asked for. Its digest is {@link StateCodec#digest}. */
+  public record Taken(Snapshot snapshot, long bytes, String digest) {}
+
+  private record Point(Cut cut, long seq, long appendedBytes, BlobsInUse blobs) {}
+
+  private final StateDirectory dir;
+  private final Journal journal;
+  private final EngineThread engine;
+  private final Clock clock;
+  private final Retention retention;
+  private final SnapshotSchedule schedule;
+  private final ScheduledExecutorService thread =
+      Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("snapshots", true));
+
+  private volatile @Nullable Snapshot latest;
+  private @Nullable CompletableFuture<Taken> requested;
+  private long retryAtMicros;
+  private long retainAtMicros;
+
+  /** Call it before the engine takes over the rebuilt state. */
+  public Snapshots(
+      StateDirectory dir,
+      Journal journal,
+      EngineThread engine,
+      JournalConfig config,
+      Clock clock,
+      Rebuild rebuilt)
+      throws IOException {
+    this.dir = dir;
+    this.journal = journal;
+    this.engine = engine;
+    this.clock = clock;
+    retention = new Retention(dir, journal, config.retentionAge(), config.retentionBytes());
+    Snapshot start = rebuilt.snapshot();
+    latest = start;
+    schedule =
+        new SnapshotSchedule(
+            config,
+            -rebuilt.replayedBytes(),
+            start == null ? 0 : Files.size(start.file()),
+            Timestamp.min(
+                clock.wall(),
+                start == null ? rebuilt.state().origin() : new Timestamp(start.timeMicros())));
+    retryAtMicros = clock.monotonicMicros();
+    retainAtMicros = retryAtMicros;
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // A look reports its own failures.
+  public void start() {
+    thread.scheduleWithFixedDelay(this::look, 0, LOOK_EVERY.toMillis(), MILLISECONDS);
+  }
+
+  /** The one that a restart would begin from. */
+  public Optional<Snapshot> latest() {
+    return Optional.ofNullable(latest);
+  }
+
+  /** Takes one now. Requests that wait together share it. */
+  public synchronized CompletableFuture<Taken> take() {
+    CompletableFuture<Taken> reply = requested;
+    if (reply == null) {
+      CompletableFuture<Taken> fresh = new CompletableFuture<>();
+      thread.execute(() -> answer(fresh));
+      requested = fresh;
+      return fresh;
+    }
+    return reply;
+  }
+
+  private void answer(CompletableFuture<Taken> reply) {
+    synchronized (this) {
+      requested = null;
+    }
+    try {
+      Point point = cut();
+      Snapshot snapshot = write(point);
+      Taken taken =
+          new Taken(snapshot, Files.size(snapshot.file()), StateCodec.digest(point.cut()));
+      retain();
+      reply.complete(taken);
+    } catch (ExecutionException e) {
+      reply.completeExceptionally(e.getCause());
+    } catch (IOException | InterruptedException | RuntimeException e) {
+      reply.completeExceptionally(e);
+    }
+  }
+
+  private void look() {
+    if (clock.monotonicMicros() >= retryAtMicros
+        && schedule.isDue(journal.appendedBytes(), clock.wall())) {
+      try {
+        write(cut());
+        retain();
+      } catch (IOException | ExecutionException | InterruptedException | RuntimeException e) {
+        retryAtMicros = afterPause();
+        warn("No snapshot was taken", e);
+      }
+    }
+    if (clock.monotonicMicros() >= retainAtMicros) {
+      retain();
+    }
+  }
+
+  private Point cut() throws IOException, ExecutionException, InterruptedException {
+    long needed = schedule.expectedBytes(journal.appendedBytes()) + HEADROOM_BYTES;
+    if (journal.freeBytes() < needed) {
+      throw shortDisk(needed + " bytes must be free");
+    }
+    journal.prepareRoll();
+    return engine.execute(context -> cutOnEngine(context.state())).get();
+  }
+
+  private Point cutOnEngine(State state) {
+    Optional<String> shortage = journal.shortage();
+    if (shortage.isPresent()) {
+      throw shortDisk(shortage.get());
+    }
+    return new Point(state.cut(), journal.lastSeq(), journal.appendedBytes(), journal.cut());
+  }
+
+  private static Rejection shortDisk(String cause) {
+    return new Rejection(
+        Rejection.Kind.NO_SPACE, "the disk is too full for a snapshot (" + cause + "); free some");
+  }
+
+  private Snapshot write(Point point) throws IOException {
+    Cut cut = point.cut();
+    for (Job job : cut.jobs()) {
+      SecretsRef ref = job.submit().secrets();
+      if (ref != null) {
+        point.blobs().add(new BlobRef(ref.address(), ref.checksum()));
+      }
+    }
+    Snapshot snapshot =
+        Snapshot.write(
+            dir,
+            point.seq(),
+            cut.time().plus(cut.clockOffset()).micros(),
+            point.blobs(),
+            chunks -> StateCodec.write(cut, chunks::accept));
+    schedule.taken(point.appendedBytes(), Files.size(snapshot.file()), clock.wall());
+    latest = snapshot;
+    return snapshot;
+  }
+
+  private void retain() {
+    retainAtMicros = afterPause();
+    try {
+      retention.apply(clock.wall().micros());
+    } catch (IOException | RuntimeException e) {
+      warn("Old history was not removed", e);
+    }
+  }
+
+  private long afterPause() {
+    return clock.monotonicMicros() + PAUSE.toNanos() / 1000;
+  }
+
+  private void warn(String outcome, Exception cause) {
+    if (!thread.isShutdown()) {
+      LOG.warn("{}; trying again in a minute: {}", outcome, cause.getMessage());
+    }
+  }
+
+  /** Abandons a snapshot that is being written. */
+  @Override
+  public void close() {
+    thread.shutdownNow();
+    try {
+      thread.awaitTermination(30, SECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

@@ -1,0 +1,150 @@
+package dev.daybook.journal;
+
+import dev.daybook.journal.Holdings.Sized;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Thins old snapshots, and removes old history. For the one thread that writes snapshots.
+ *
+ * <p>History is cut only at a snapshot, the base, which then stands for all before it. The base and
+ * a later snapshot must both read well, so recovery always has one to fall back on. Every job in
+ * memory is in the base or was submitted after it, so the base knows which blobs are needed.
+ */
+public final class Retention {
+  private static final Logger LOG = LoggerFactory.getLogger(Retention.class);
+  private static final int LATEST_KEPT = 3;
+
+  /** An older snapshot stays if the records since the one before are this many times its size. */
+  private static final int SPACING = 4;
+
+  private final StateDirectory dir;
+  private final Journal journal;
+  private final long ageMicros;
+  private final long bytes;
+
+  /** The base that this run has already cut history at. */
+  private long baseSeq;
+
+  /** Zero is no limit, for either. */
+  public Retention(StateDirectory dir, Journal journal, Duration age, long bytes) {
+    this.dir = dir;
+    this.journal = journal;
+    this.ageMicros = TimeUnit.MICROSECONDS.convert(age);
+    this.bytes = bytes;
+  }
+
+  /** Safe to interrupt at any point, and to repeat. */
+  public void apply(long nowMicros) throws IOException {
+    thin(journal.holdings());
+    if (ageMicros > 0 || bytes > 0) {
+      trim(journal.holdings(), nowMicros);
+    }
+  }
+
+  private void thin(Holdings holdings) throws IOException {
+    List<Sized> snapshots = holdings.snapshots();
+    Snapshot kept = null;
+    for (Sized each : snapshots.subList(0, Math.max(0, snapshots.size() - LATEST_KEPT))) {
+      Snapshot snapshot = each.snapshot();
+      long gapBytes = holdings.segmentBytesBetween(kept == null ? 0 : kept.seq(), snapshot.seq());
+      // A limit on age needs snapshots to cut at, however little is written between them.
+      boolean neededAsBase =
+          kept == null
+              ? holdings.isTrimmed() || ageMicros > 0
+              : ageMicros > 0 && snapshot.timeMicros() - kept.timeMicros() >= ageMicros / SPACING;
+      if (neededAsBase || gapBytes >= SPACING * each.bytes()) {
+        kept = snapshot;
+      } else {
+        Files.deleteIfExists(snapshot.file());
+      }
+    }
+  }
+
+  private void trim(Holdings holdings, long nowMicros) throws IOException {
+    List<Snapshot> snapshots = holdings.snapshots().stream().map(Sized::snapshot).toList();
+    for (int base = wantedBase(holdings, nowMicros); base >= 0; base--) {
+      Snapshot snapshot = snapshots.get(base);
+      if (snapshot.seq() <= baseSeq) {
+        return;
+      }
+      if (isSound(snapshot) && snapshots.stream().skip(base + 1L).anyMatch(Retention::isSound)) {
+        removeBefore(snapshot, holdings);
+        baseSeq = snapshot.seq();
+        return;
+      }
+    }
+  }
+
+  /** The place among the snapshots of the base that the limits ask for, or -1. */
+  private int wantedBase(Holdings holdings, long nowMicros) {
+    List<Sized> snapshots = holdings.snapshots();
+    int base = -1;
+    long left = holdings.bytes();
+    for (int next = 0; next < snapshots.size() - 1; next++) {
+      Snapshot snapshot = snapshots.get(next).snapshot();
+      boolean tooOld = ageMicros > 0 && nowMicros - snapshot.timeMicros() >= ageMicros;
+      if (!tooOld && (bytes == 0 || left <= bytes)) {
+        break;
+      }
+      base = next;
+      left = holdings.bytes() - freedBy(snapshot, holdings);
+    }
+    return base;
+  }
+
+  private static long freedBy(Snapshot base, Holdings holdings) {
+    long holderSeq = Segment.holding(holdings.segments(), base.seq()).orElseThrow().firstSeq();
+    long freed = holdings.segmentBytesBetween(0, holderSeq - 1);
+    for (Sized each : holdings.snapshots()) {
+      freed += each.snapshot().seq() < base.seq() ? each.bytes() : 0;
+    }
+    return freed + unusedBlobBytes(base, holdings);
+  }
+
+  private static long unusedBlobBytes(Snapshot base, Holdings holdings) {
+    try {
+      BlobsInUse inUse = base.blobsInUse();
+      return holdings.blobBytes().entrySet().stream()
+          .mapToLong(file -> inUse.includes(file.getKey()) ? 0 : file.getValue())
+          .sum();
+    } catch (IOException damaged) {
+      return 0;
+    }
+  }
+
+  private static boolean isSound(Snapshot snapshot) {
+    try {
+      snapshot.read(chunk -> {});
+      return true;
+    } catch (IOException e) {
+      LOG.warn("Retention will not rely on a snapshot: {}", e.getMessage());
+      return false;
+    }
+  }
+
+  /** Keeps the segment that holds the base's last record, which ties the base to this history. */
+  private void removeBefore(Snapshot base, Holdings holdings) throws IOException {
+    BlobsInUse inUse = base.blobsInUse();
+    Segment holder = Segment.holding(holdings.segments(), base.seq()).orElseThrow();
+    for (Segment segment : holdings.segments().subList(0, holdings.segments().indexOf(holder))) {
+      segment.retire(dir);
+    }
+    for (long number : holdings.blobBytes().keySet()) {
+      // The newest file says which addresses have been given out.
+      if (!inUse.includes(number) && number < holdings.blobBytes().lastKey()) {
+        Files.deleteIfExists(Blobs.file(dir, number));
+      }
+    }
+    for (Snapshot snapshot : Snapshot.list(dir)) {
+      if (snapshot.seq() < base.seq()) {
+        Files.deleteIfExists(snapshot.file());
+      }
+    }
+  }
+}

@@ -1,0 +1,87 @@
+package dev.daybook.replay.rebuild;
+
+import dev.daybook.journal.JournalReader;
+import dev.daybook.journal.Snapshot;
+import dev.daybook.journal.StateDirectory;
+import dev.daybook.statemachine.format.FormatException;
+import dev.daybook.statemachine.format.Timestamp;
+import dev.daybook.statemachine.job.IllegalEventException;
+import dev.daybook.statemachine.state.State;
+import dev.daybook.statemachine.state.StateCodec;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Where a fold begins: at a snapshot or, failing that, before the first record. */
+final class Start implements Snapshot.ChunkConsumer {
+  /** Retention has removed what the answer needs. */
+  static final class NotKeptException extends IOException {
+    private static final long serialVersionUID = 1;
+
+    NotKeptException(String message) {
+      super(message);
+    }
+  }
+
+  private @Nullable State state;
+
+  private Start() {}
+
+  static Rebuild nearest(StateDirectory dir, Until until, Consumer<String> warnings)
+      throws IOException {
+    long firstSeq = JournalReader.firstSeq(dir);
+    Snapshot oldestLater = null;
+    for (Snapshot snapshot : Snapshot.list(dir)) {
+      if (snapshot.seq() < firstSeq) {
+        break;
+      }
+      if (!until.includes(snapshot.seq(), new Timestamp(snapshot.timeMicros()))) {
+        oldestLater = snapshot;
+        continue;
+      }
+      try {
+        return new Rebuild(load(snapshot), snapshot.seq(), snapshot, 0);
+      } catch (IOException e) {
+        warnings.accept(e.getMessage() + "; reading from further back");
+      }
+    }
+    if (firstSeq > 1) {
+      throw notKept(dir, firstSeq, oldestLater);
+    }
+    return new Rebuild(new State(), 0, null, 0);
+  }
+
+  private static NotKeptException notKept(
+      StateDirectory dir, long firstSeq, @Nullable Snapshot oldest) {
+    return new NotKeptException(
+        oldest == null
+            ? "records 1 to %s are not in %s, and no snapshot can stand for them; restore it from a backup"
+                .formatted(firstSeq - 1, dir.journal())
+            : "history that old is no longer kept: the oldest instant is %s, at record %s"
+                .formatted(new Timestamp(oldest.timeMicros()).toInstant(), oldest.seq()));
+  }
+
+  private static State load(Snapshot snapshot) throws IOException {
+    Start start = new Start();
+    try {
+      snapshot.read(start);
+      if (start.state == null) {
+        throw new FormatException("it is empty");
+      }
+      return start.state;
+    } catch (FormatException | IllegalEventException e) {
+      throw new IOException(
+          "snapshot " + snapshot.file() + " cannot be used: " + e.getMessage(), e);
+    }
+  }
+
+  @Override
+  public void accept(ByteBuffer chunk) {
+    if (state == null) {
+      state = StateCodec.readHead(chunk);
+    } else {
+      StateCodec.readJobs(chunk, state);
+    }
+  }
+}
