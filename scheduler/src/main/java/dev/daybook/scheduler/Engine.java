@@ -125,6 +125,11 @@ public final class Engine {
     work(() -> ledger.post(new ClusterEvent.Plain(ClusterEventType.SHUTDOWN)));
   }
 
+  /** Tells a manager of every event from now on. It is given no work. */
+  public void follow(Manager follower) {
+    ledger.addFollower(follower);
+  }
+
   /** Takes a report. A later step records it, when the journal has room. */
   public void report(Report report) {
     reports.add(report);

@@ -18,6 +18,7 @@ public record AccessList(@Nullable Set<String> users, @Nullable Set<String> grou
 
   public boolean admits(Account account) {
     return equals(ANYONE)
+        || account.equals(Account.ANYONE)
         || (users != null && users.contains(account.name()))
         || (groups != null && !Collections.disjoint(groups, account.groups()));
   }

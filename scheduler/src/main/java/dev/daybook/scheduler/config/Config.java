@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A checked configuration. docs/configuration.md describes every key.
@@ -30,7 +31,7 @@ public record Config(
     List<String> ignored) {
 
   /** With no {@code resource.config}, the cluster is the host given. */
-  public static Config parse(JsonNode document, Inventory.Host thisHost) {
+  public static Config parse(JsonNode document, Inventory.@Nullable Host thisHost) {
     ObjectNode ours = document.isObject() ? document.deepCopy() : Json.object();
     List<String> ignored = FluxOnlyKeys.remove(ours);
     Fields root = Fields.of(ours, "");

@@ -19,6 +19,7 @@ import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the {@code [resource]} table. As in Flux, a host may be in several entries, whose cores,
@@ -36,7 +37,7 @@ final class InventoryConfig {
 
   private InventoryConfig() {}
 
-  static Inventory parse(Fields resource, Inventory.Host thisHost) {
+  static Inventory parse(Fields resource, Inventory.@Nullable Host thisHost) {
     Map<String, Inventory.Traits> hosts = new LinkedHashMap<>();
     for (Fields entry : resource.objects("config")) {
       entry.allowOnly("hosts", "cores", "gpus", "memory", "system-cores", "rack", "properties");
@@ -52,6 +53,9 @@ final class InventoryConfig {
       }
     }
     if (hosts.isEmpty()) {
+      if (thisHost == null) {
+        throw resource.expected("config", "the nodes of the machine");
+      }
       hosts.put(thisHost.name(), thisHost.traits());
     }
     IdSet excluded =

@@ -38,6 +38,11 @@ public record Submission(
     dependencies = List.copyOf(dependencies);
   }
 
+  /** A job with no environment or files, outside any array. */
+  public Submission(Jobspec jobspec, @Nullable String name, List<Dependency> dependencies) {
+    this(jobspec, name, -1, dependencies, null);
+  }
+
   /** Checks a version 1 jobspec in full, and leaves it unchanged. */
   public static Submission parse(JsonNode jobspec) {
     if (!jobspec.isObject()) {

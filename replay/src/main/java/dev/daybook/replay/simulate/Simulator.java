@@ -1,0 +1,227 @@
+package dev.daybook.replay.simulate;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.daybook.journal.Journal;
+import dev.daybook.journal.JournalReader;
+import dev.daybook.journal.StateDirectory;
+import dev.daybook.scheduler.Engine;
+import dev.daybook.scheduler.command.Caller;
+import dev.daybook.scheduler.command.Submit;
+import dev.daybook.scheduler.config.Account;
+import dev.daybook.scheduler.config.Config;
+import dev.daybook.scheduler.config.Policy;
+import dev.daybook.scheduler.core.Manager;
+import dev.daybook.scheduler.port.Ports;
+import dev.daybook.scheduler.port.PriorityProvider;
+import dev.daybook.statemachine.event.JobEvent;
+import dev.daybook.statemachine.event.JobEventType;
+import dev.daybook.statemachine.format.FormatException;
+import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Json;
+import dev.daybook.statemachine.format.Timestamp;
+import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.job.JobState;
+import dev.daybook.statemachine.job.Prerequisite;
+import dev.daybook.statemachine.jobspec.Dependency;
+import dev.daybook.statemachine.jobspec.Submission;
+import dev.daybook.statemachine.state.State;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a trace through the engine. At one instant, all ends and arrivals come before one pass. */
+public final class Simulator {
+  private final Trace trace;
+  private final Config config;
+  private final State state = new State();
+  private final VirtualPorts world;
+  private final Engine engine;
+
+  private final Map<JobId, JobId> newIds = new HashMap<>();
+  private final Map<JobId, Trace.Arrival> active = new HashMap<>();
+  private final Map<String, Integer> skipped;
+  private final Waits simulated = new Waits();
+  private final Waits real = new Waits();
+
+  /** The outcome is also appended to the journal, if one is given. It must be empty. */
+  public Simulator(Trace trace, Config config, @Nullable Journal journal) {
+    this.trace = trace;
+    this.config = config;
+    this.skipped = new TreeMap<>(trace.skipped());
+    this.world = new VirtualPorts(trace.arrivals().get(0).time(), journal);
+    this.engine =
+        new Engine(state, config, new Ports(world, world, world, PriorityProvider.URGENCY, 0));
+    engine.follow(
+        new Manager() {
+          @Override
+          public void onJob(Job before, Job after, JobEvent event) {
+            if (event.type() == JobEventType.CLEAN) {
+              ended(after);
+            }
+          }
+        });
+  }
+
+  /** The trace's own configuration or another, with its policy replaced if one is given. */
+  public static Config configFor(Trace trace, @Nullable JsonNode other, @Nullable Policy policy) {
+    JsonNode chosen = other != null ? other : trace.config();
+    if (chosen == null) {
+      throw new FormatException(
+          "the trace's header has no MaxProcs; describe the machine with --config");
+    }
+    ObjectNode document = chosen.deepCopy();
+    if (!document.path("resource").has("config")
+        && trace.config() != null
+        && trace.config().path("resource").has("config")) {
+      document
+          .withObjectProperty("resource")
+          .set("config", trace.config().path("resource").path("config"));
+    }
+    if (policy != null) {
+      document
+          .withObjectProperty("scheduler")
+          .put("policy", policy.name().toLowerCase(Locale.ROOT));
+    }
+    return Config.parse(document, trace.thisHost());
+  }
+
+  /** Runs it, and writes the outcome as a new journal for the other replay commands. */
+  public static ObjectNode runInto(
+      StateDirectory dir, Trace trace, Config config, IntConsumer progress) throws IOException {
+    if (JournalReader.exists(dir)) {
+      throw new IOException(dir.root() + " already has a journal; name a new directory");
+    }
+    AtomicReference<IOException> failure = new AtomicReference<>();
+    ObjectNode measures;
+    try (Journal journal =
+        Journal.open(
+            dir,
+            new Journal.Listener() {
+              @Override
+              public void committed(long seq) {}
+
+              @Override
+              public void failed(IOException cause) {
+                failure.set(cause);
+              }
+            })) {
+      measures = new Simulator(trace, config, journal).run(progress);
+    }
+    if (failure.get() != null) {
+      throw failure.get();
+    }
+    return measures;
+  }
+
+  /** Tells of its progress, in jobs submitted, and returns the measures. */
+  public ObjectNode run(IntConsumer progress) {
+    List<Trace.Arrival> arrivals = trace.arrivals();
+    int next = 0;
+    for (Timestamp now = world.wall(); !now.equals(Timestamp.NEVER); ) {
+      world.jumpTo(now);
+      while (next < arrivals.size() && !arrivals.get(next).time().isAfter(now)) {
+        submit(arrivals.get(next++));
+        progress.accept(next);
+      }
+      engine.step();
+      engine.committed(world.lastSeq());
+      Timestamp due = engine.idleTime().map(now::plus).orElse(Timestamp.NEVER);
+      now =
+          next < arrivals.size()
+              ? Timestamp.min(due, arrivals.get(next).time())
+              : active.isEmpty() ? Timestamp.NEVER : due;
+    }
+    active.keySet().forEach(id -> skip("never started"));
+    return measures();
+  }
+
+  private void submit(Trace.Arrival arrival) {
+    var submission = new Submission(arrival.jobspec(), arrival.name(), dependencies(arrival));
+    // A trace has no account names to hold against access lists, and its urgencies were allowed.
+    Submit submit =
+        new Submit(
+            new Caller(arrival.userid(), true, Account.ANYONE), submission, arrival.urgency(), 0);
+    CompletableFuture<JobId> reply = new CompletableFuture<>();
+    engine.execute(submit, reply);
+    engine.committed(world.lastSeq());
+    try {
+      JobId id = reply.join();
+      newIds.put(arrival.id(), id);
+      active.put(id, arrival);
+    } catch (CompletionException e) {
+      // Only the kind of refusal, so that like ones are counted together.
+      String why = String.valueOf(requireNonNull(e.getCause()).getMessage());
+      skip(why.startsWith("unsatisfiable") ? "can never fit" : "refused by its queue");
+    }
+  }
+
+  /** The job did run, so all that matters of a dependency is what it made the job wait for. */
+  private List<Dependency> dependencies(Trace.Arrival arrival) {
+    List<Dependency> dependencies = new ArrayList<>();
+    for (Prerequisite prerequisite : arrival.prerequisites()) {
+      if (!prerequisite.kind().namesJob()) {
+        dependencies.add(
+            new Dependency(
+                prerequisite.kind() == Prerequisite.Kind.SINGLETON ? "singleton" : "begin-time",
+                prerequisite.value()));
+        continue;
+      }
+      JobId antecedent = newIds.get(prerequisite.antecedent());
+      if (antecedent != null && active.containsKey(antecedent)) {
+        dependencies.add(
+            new Dependency(
+                prerequisite.kind() == Prerequisite.Kind.AFTER_START ? "after" : "afterany",
+                antecedent.decimal()));
+      }
+    }
+    return dependencies;
+  }
+
+  private void ended(Job job) {
+    Trace.Arrival arrival = active.remove(job.id());
+    Timestamp start = job.entered(JobState.RUN);
+    if (arrival == null || start == null) {
+      skip("never started");
+      return;
+    }
+    int cores = job.resources().coreCount();
+    simulated.add(
+        job.submitted(),
+        job.submitted().until(start),
+        start.until(requireNonNull(job.entered(JobState.CLEANUP))),
+        cores);
+    if (arrival.realWait() != null) {
+      real.add(arrival.time(), arrival.realWait(), arrival.runTime(), cores);
+    }
+  }
+
+  private void skip(String reason) {
+    skipped.merge(reason, 1, Integer::sum);
+  }
+
+  private ObjectNode measures() {
+    long cores =
+        config.inventory().hosts().stream()
+            .filter(host -> !host.traits().excluded())
+            .mapToLong(host -> host.traits().cores().size())
+            .sum();
+    ObjectNode json =
+        Json.object().put("policy", config.scheduler().policy().name().toLowerCase(Locale.ROOT));
+    json.setAll(simulated.toJson(cores));
+    json.put("skipped", skipped.values().stream().mapToInt(Integer::intValue).sum());
+    skipped.forEach(json.putObject("skipped_by_reason")::put);
+    return real.jobs() == 0 ? json : json.set("actual", real.toJson(cores));
+  }
+}

@@ -1,0 +1,117 @@
+package dev.daybook.replay.simulate;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.daybook.journal.StateDirectory;
+import dev.daybook.scheduler.config.Policy;
+import dev.daybook.statemachine.format.Json;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.zip.GZIPOutputStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class SimulatorTest {
+  private static final Path KTH = Path.of("../../shared/workloads/KTH-SP2-1996.swf");
+
+  /** Four processors. Under EASY job 3 runs beside job 1; under FCFS it waits for job 2 to end. */
+  private static final String SMALL =
+      """
+      ; MaxProcs: 4
+      1  0   0 100 3 -1 -1  3 100 -1 1 1 1 -1 -1 -1 -1 -1
+      2 10  90 100 4 -1 -1 -1 200 -1 1 2 1 -1 -1 -1 -1 -1
+      3 20 180 999 1 -1 -1  1  50 -1 1 1 1 -1 -1 -1 -1 -1
+      4 30   0   0 1 -1 -1  1  50 -1 1 1 1 -1 -1 -1 -1 -1
+      5 40   0  10 5 -1 -1  5  50 -1 1 1 1 -1 -1 -1 -1 -1
+      """;
+
+  @TempDir Path scratch;
+
+  @Test
+  void aSmallTraceGivesTheWaitsWorkedOutByHand() throws IOException {
+    Path file = Files.writeString(scratch.resolve("small.swf"), SMALL);
+
+    JsonNode fcfs = simulate(file, Policy.FCFS);
+    JsonNode easy = simulate(file, Policy.EASY);
+
+    assertThat(fcfs.get("mean_wait").asDouble())
+        .isEqualTo(90)
+        .isEqualTo(fcfs.at("/actual/mean_wait").asDouble());
+    assertThat(fcfs.get("mean_bounded_slowdown").asDouble())
+        .isCloseTo((1 + 1.9 + 4.6) / 3, within(1e-9));
+    assertThat(easy.get("mean_wait").asDouble()).isEqualTo(30);
+    assertThat(easy.get("utilization").asDouble()).isEqualTo(750.0 / 800);
+    assertThat(easy.get("skipped_by_reason"))
+        .isEqualTo(Json.parse("{\"can never fit\":1,\"no run time\":1}"));
+  }
+
+  @Test
+  void aTraceReadsTheSameHoweverItWasSaved() throws IOException {
+    Path gzipped = scratch.resolve("misnamed.swf");
+    try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(gzipped))) {
+      out.write(
+          ("\uFEFF"
+                  + SMALL
+                      .toUpperCase(Locale.ROOT)
+                      .replace(" -1", "\t-1")
+                      .replace("\n", " \r\n\r\n"))
+              .getBytes(UTF_8));
+    }
+
+    assertThat(SwfTrace.read(gzipped))
+        .isEqualTo(SwfTrace.read(Files.writeString(scratch.resolve("small.swf"), SMALL)));
+  }
+
+  @Test
+  void aLineThatIsNotAJobIsNamed() throws IOException {
+    Path file = Files.writeString(scratch.resolve("bad.swf"), SMALL + "6 50 0 ten\n");
+
+    assertThatThrownBy(() -> SwfTrace.read(file))
+        .hasMessageContaining("line 7")
+        .hasMessageContaining("6 50 0 ten");
+  }
+
+  @Test
+  void anOutcomeWrittenAsAJournalCanItselfBeSimulated() throws IOException {
+    Trace swf = SwfTrace.read(Files.writeString(scratch.resolve("small.swf"), SMALL));
+    StateDirectory dir = new StateDirectory(scratch.resolve("out"));
+    Simulator.runInto(dir, swf, Simulator.configFor(swf, null, Policy.FCFS), done -> {});
+
+    Trace journal = JournalTrace.read(dir, warning -> {});
+    JsonNode easy =
+        new Simulator(journal, Simulator.configFor(journal, null, Policy.EASY), null)
+            .run(done -> {});
+
+    assertThat(easy.get("mean_wait").asDouble()).isEqualTo(30);
+    assertThat(easy.at("/actual/mean_wait").asDouble()).isEqualTo(90);
+    assertThatThrownBy(
+            () -> Simulator.runInto(dir, swf, Simulator.configFor(swf, null, null), done -> {}))
+        .hasMessageContaining("already has a journal");
+  }
+
+  @Test
+  void aRealYearGivesTheTextbookWaits() throws IOException {
+    assumeTrue(Files.exists(KTH), "skipped: the KTH-SP2 trace is not at " + KTH);
+
+    JsonNode fcfs = simulate(KTH, Policy.FCFS);
+    assertThat(fcfs.get("jobs").asInt()).isEqualTo(28_481);
+    assertThat(fcfs.get("skipped").asInt()).isEqualTo(8);
+    assertThat(fcfs.get("mean_wait").asDouble()).isCloseTo(353_776.41, within(0.005));
+    assertThat(fcfs.get("max_wait").asDouble()).isEqualTo(946_685);
+    assertThat(simulate(KTH, Policy.EASY).get("mean_wait").asDouble())
+        .isCloseTo(6_834.59, within(68.34));
+  }
+
+  private static JsonNode simulate(Path file, Policy policy) throws IOException {
+    Trace trace = SwfTrace.read(file);
+    return new Simulator(trace, Simulator.configFor(trace, null, policy), null).run(done -> {});
+  }
+}
