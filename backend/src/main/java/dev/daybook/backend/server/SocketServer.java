@@ -33,6 +33,7 @@ public final class SocketServer implements AutoCloseable {
   private final EventLoopGroup thread =
       new MultiThreadIoEventLoopGroup(
           1, new DefaultThreadFactory("socket", true), EpollIoHandler.newFactory());
+  private final Accounts accounts = new Accounts();
   private final Router router;
   private final long owner;
   private final Channel listener;
@@ -78,20 +79,34 @@ public final class SocketServer implements AutoCloseable {
   private void admit(EpollDomainSocketChannel channel) throws IOException {
     long userid = Integer.toUnsignedLong(channel.peerCredentials().uid());
     int verdict = userid != owner ? Errno.EPERM : connections >= MAX_CONNECTIONS ? Errno.EAGAIN : 0;
-    ChannelFuture greeted =
-        channel.writeAndFlush(Unpooled.wrappedBuffer(new byte[] {(byte) verdict}));
     if (verdict != 0) {
-      greeted.addListener(ChannelFutureListener.CLOSE);
+      greet(channel, verdict).addListener(ChannelFutureListener.CLOSE);
       return;
     }
     connections++;
     channel.closeFuture().addListener(closed -> connections--);
-    channel.pipeline().addLast(new Connection(channel, router, new Caller(userid, true)));
+    channel.config().setAutoRead(false);
+    accounts
+        .of(userid)
+        .thenAcceptAsync(
+            account -> serve(channel, new Caller(userid, userid == owner, account)),
+            channel.eventLoop());
+  }
+
+  private void serve(Channel channel, Caller peer) {
+    channel.pipeline().addLast(new Connection(channel, router, peer));
+    greet(channel, 0);
+    channel.config().setAutoRead(true);
+  }
+
+  private static ChannelFuture greet(Channel channel, int verdict) {
+    return channel.writeAndFlush(Unpooled.wrappedBuffer(new byte[] {(byte) verdict}));
   }
 
   @Override
   public void close() {
     listener.close().awaitUninterruptibly();
     thread.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly();
+    accounts.close();
   }
 }
