@@ -7,6 +7,7 @@ import dev.daybook.backend.engine.JournalLog;
 import dev.daybook.backend.engine.LocalExecutor;
 import dev.daybook.backend.engine.Snapshots;
 import dev.daybook.backend.engine.SystemClock;
+import dev.daybook.backend.process.Machine;
 import dev.daybook.backend.server.SocketServer;
 import dev.daybook.backend.service.Services;
 import dev.daybook.journal.Journal;
@@ -44,11 +45,17 @@ public final class Daemon implements AutoCloseable {
 
   /** Returns once it serves and the events of its restart are durable. */
   public static Daemon start(StateDirectory dir, @Nullable Path configFile) throws IOException {
+    return start(dir, configFile, false);
+  }
+
+  /** With {@code pin}, the whole process is confined to this host's system cores. */
+  public static Daemon start(StateDirectory dir, @Nullable Path configFile, boolean pin)
+      throws IOException {
     SocketServer.checkPath(dir.socket());
     Config given = configFile == null ? null : ConfigFile.read(configFile);
     Daemon daemon = new Daemon();
     try {
-      daemon.open(dir, given);
+      daemon.open(dir, given, pin);
       return daemon;
     } catch (IOException | RuntimeException e) {
       daemon.close();
@@ -56,7 +63,7 @@ public final class Daemon implements AutoCloseable {
     }
   }
 
-  private void open(StateDirectory dir, @Nullable Config given) throws IOException {
+  private void open(StateDirectory dir, @Nullable Config given, boolean pin) throws IOException {
     AtomicReference<Rebuild> rebuilt = new AtomicReference<>();
     Journal journal =
         keep(Journal.open(dir, engine, () -> rebuilt.set(Rebuild.of(dir, Until.END))));
@@ -64,6 +71,9 @@ public final class Daemon implements AutoCloseable {
     Rebuild rebuild = requireNonNull(rebuilt.get());
     State state = rebuild.state();
     Config config = given != null ? given : ConfigFile.journaled(state);
+    if (pin) {
+      Machine.THIS.pinDaemon(config.inventory());
+    }
     if (config.inventory().hosts().size() > 1) {
       LOG.info(
           "{} hosts are configured, but every task runs on this one",

@@ -27,9 +27,11 @@ final class Launcher {
   Launcher(Path root, String fluxUri, ProcessTable table) throws IOException {
     this.table = table;
     this.fluxUri = fluxUri;
-    if (!Commands.succeeds(List.of(Commands.SHELL, "-c", "setsid --fork --wait env -S true"))) {
+    String trial = "command -v taskset && setsid --fork --wait env -S true";
+    if (!Commands.succeeds(List.of(Commands.SHELL, "-c", trial))) {
       throw new IOException(
-          "running jobs needs setsid (util-linux 2.32) and env (coreutils 8.30) on the PATH");
+          "running jobs needs setsid and taskset (util-linux 2.32) and env (coreutils 8.30)"
+              + " on the PATH");
     }
     // Enterprise Linux 8 is one release of coreutils short of this option.
     resetSignals = Commands.succeeds(List.of("env", RESET_SIGNALS, "true")) ? RESET_SIGNALS : "";

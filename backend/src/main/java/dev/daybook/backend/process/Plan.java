@@ -3,12 +3,14 @@ package dev.daybook.backend.process;
 import static java.util.stream.Collectors.joining;
 
 import dev.daybook.backend.process.Tasks.Task;
+import dev.daybook.statemachine.format.IdSet;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -37,6 +39,7 @@ final class Plan {
   // What the shell holds from the task before, and so need not be told again.
   private final Map<String, Integer> numbers = new HashMap<>();
   private List<String> command = List.of();
+  private Binding binding = new Binding(Optional.empty(), List.of());
 
   private Plan(Tasks tasks, Spool spool, String fluxUri) {
     this.tasks = tasks;
@@ -89,9 +92,18 @@ final class Plan {
     for (Channel channel : Channel.values()) {
       streams.add(output(task, channel));
     }
+    bind(Binding.of(tasks, task, Machine.THIS));
     starts.append("start_task ").append(words(streams.stream())).append(" \"$@\"\n");
     if (checkChars + starts.length() > MAX_CHARS) {
       throw new IllegalArgumentException("its tasks' commands and variables exceed 64 MiB");
+    }
+  }
+
+  private void bind(Binding next) {
+    if (!next.equals(binding)) {
+      binding = next;
+      String cpus = next.cpus().map(IdSet::toString).orElse("");
+      starts.append(call("confine", cpus, String.join(" ", next.devices())));
     }
   }
 

@@ -34,7 +34,7 @@ fail() {
   finish "$1"
 }
 
-# The plan is a list of calls of the next five functions.
+# The plan is a list of calls of the next six functions.
 
 enter() {
   cd -P -- "$1" || fail 1 "cannot enter the working directory $1"
@@ -71,6 +71,11 @@ create_output() {
   fail 1 "cannot write the output file $2: its directory must exist and be writable"
 }
 
+# confine CPUS VARIABLES: for the tasks that follow. Either may be empty; neither is a user's text.
+confine() {
+  pin=${1:+taskset -c $1} devices=$2
+}
+
 # start_task STDIN STDOUT STDERR COMMAND...
 #
 # A shell drops or alters some variables, and arguments are public. So the plan exports each of the
@@ -82,7 +87,8 @@ start_task() {
     # env would take this command for one more variable, so go by way of one that changes nothing.
     *=*) set -- "$(command -v nice)" -n 0 -- "$@" ;;
   esac
-  env -S "$reset_signals -i -- $variables" "$@" <"$stdin" >>"$stdout" 2>>"$stderr" &
+  # shellcheck disable=SC2086
+  $pin env -S "$reset_signals -i -- $variables" $devices "$@" <"$stdin" >>"$stdout" 2>>"$stderr" &
   tasks="$tasks $!"
 }
 
@@ -92,6 +98,7 @@ signals='HUP INT QUIT ILL TRAP ABRT BUS FPE USR1 SEGV USR2 PIPE ALRM TERM 16 TST
   XFSZ VTALRM PROF IO PWR SYS 34 35 36 37 38 39 40 41 42 43 44 45 46 47 48 49 50 51 52 53 54 55 56
   57 58 59 60 61 62 63 64'
 tasks=
+confine "" ""
 # shellcheck disable=SC2086
 trap : $signals
 # shellcheck disable=SC1091

@@ -21,6 +21,7 @@ final class TestJob {
   private final ObjectNode task = jobspec.putArray("tasks").addObject().put("slot", "task");
   private int nodes = 1;
   private int slots = 1;
+  private Share first = share(0);
 
   static TestJob command(String... words) {
     TestJob job = new TestJob();
@@ -55,6 +56,15 @@ final class TestJob {
     return this;
   }
 
+  TestJob firstNode(String host, String cores, String gpus) {
+    first = new Share(0, host, IdSet.parse(cores), IdSet.parse(gpus), 0);
+    return this;
+  }
+
+  private static Share share(int rank) {
+    return new Share(rank, "node" + rank, IdSet.parse("0-1"), IdSet.EMPTY, 0);
+  }
+
   TestJob total(int tasks) {
     task.putObject("count").put("total", tasks);
     slots = Math.max(slots, tasks);
@@ -73,9 +83,7 @@ final class TestJob {
         "{'type':'slot','label':'task','count':" + slots + ",'with':[{'type':'core','count':1}]}";
     jobspec.putArray("resources").add(json(slot));
     List<Share> shares =
-        IntStream.range(0, nodes)
-            .mapToObj(n -> new Share(n, "node" + n, IdSet.parse("0-1"), IdSet.EMPTY, 0))
-            .toList();
+        IntStream.range(0, nodes).mapToObj(n -> n == 0 ? first : share(n)).toList();
     return new Launch(
         ID,
         1000,

@@ -22,10 +22,14 @@ public final class ServeCommand implements Subcommand {
           "The configuration, in TOML. Default: that of the last start, or else this host with one queue.")
   @Nullable String config;
 
+  @Option(names = "--pin", description = "Run the backend on this host's system-cores only.")
+  boolean pin;
+
   @Override
   public int run(Invocation invocation) throws IOException {
     StateDirectory dir = invocation.stateDirectory();
-    Daemon daemon = Daemon.start(dir, config == null ? null : invocation.caller().path(config));
+    Daemon daemon =
+        Daemon.start(dir, config == null ? null : invocation.caller().path(config), pin);
     // Being asked to stop is a success, which only a halt in the hook can tell the JVM.
     Thread stop =
         new Thread(
