@@ -3,6 +3,7 @@ package dev.daybook.cli;
 import static java.util.Map.entry;
 
 import dev.daybook.cli.cluster.QueueCommand;
+import dev.daybook.cli.cluster.ReservationCommand;
 import dev.daybook.cli.cluster.ResourceCommand;
 import dev.daybook.cli.cluster.StatusCommand;
 import dev.daybook.cli.command.Caller;
@@ -14,6 +15,7 @@ import dev.daybook.cli.job.CancelCommand;
 import dev.daybook.cli.job.EventlogCommand;
 import dev.daybook.cli.job.JobsCommand;
 import dev.daybook.cli.job.PurgeCommand;
+import dev.daybook.cli.job.UpdateCommand;
 import dev.daybook.cli.job.UrgencyCommand;
 import dev.daybook.cli.job.WaitCommand;
 import dev.daybook.cli.journal.JournalCommand;
@@ -39,9 +41,11 @@ public final class Main {
           entry("wait", WaitCommand.class),
           entry("cancel", CancelCommand.class),
           entry("urgency", UrgencyCommand.class),
+          entry("update", UpdateCommand.class),
           entry("purge", PurgeCommand.class),
           entry("queue", QueueCommand.class),
           entry("resource", ResourceCommand.class),
+          entry("reservation", ReservationCommand.class),
           entry("tail", TailCommand.class),
           entry("journal", JournalCommand.class),
           entry("replay", ReplayCommand.class));

@@ -8,6 +8,7 @@ import dev.daybook.scheduler.command.Raise;
 import dev.daybook.scheduler.command.RaiseMany;
 import dev.daybook.scheduler.command.SetUrgency;
 import dev.daybook.scheduler.command.Signal;
+import dev.daybook.scheduler.command.Update;
 import dev.daybook.scheduler.core.Ledger;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.Fields;
@@ -30,6 +31,7 @@ record JobManagerService(Services services) {
     router.add("job-manager.raiseall", this::raiseAll);
     router.add("job-manager.kill", this::kill);
     router.add("job-manager.urgency", this::urgency);
+    router.add("job-manager.update", this::update);
     router.add("job-manager.history.get", this::history);
   }
 
@@ -115,6 +117,13 @@ record JobManagerService(Services services) {
             .engine()
             .execute(new SetUrgency(call.caller(), JobId.fromJson(request, "id"), urgency)),
         old -> Json.object().put("old_urgency", old));
+  }
+
+  private void update(Call call) {
+    Fields request = call.fields();
+    Update update =
+        new Update(call.caller(), JobId.fromJson(request, "id"), request.object("updates").node());
+    call.acknowledge(services.engine().execute(update));
   }
 
   /** The caller's latest jobs, newest first. */

@@ -37,6 +37,7 @@ public record Services(
     new PurgeService(this).addTo(router);
     new JournalService(this).addTo(router);
     new QueueService(this).addTo(router);
+    new ReservationService(this).addTo(router);
     new ResourceService(this).addTo(router);
     new StatusService(this).addTo(router);
     return router;

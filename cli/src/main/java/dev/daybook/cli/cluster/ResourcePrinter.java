@@ -16,7 +16,7 @@ import java.util.StringJoiner;
 public final class ResourcePrinter {
   private static final List<String> STATES = List.of("up", "drained", "down", "shrunk", "excluded");
   private static final List<String> LIKENESS =
-      List.of("state", "reason", "properties", "cores", "gpus", "memory");
+      List.of("state", "reason", "properties", "cores", "system_cores", "gpus", "memory");
 
   private final Terminal terminal;
   private final boolean json;
@@ -36,6 +36,7 @@ public final class ResourcePrinter {
             .word("STATE")
             .number("NODES")
             .number("FREE/CORES")
+            .number("SYSTEM-CORES")
             .number("FREE/GPUS")
             .number("FREE/MEMORY")
             .text("PROPERTIES")
@@ -45,11 +46,13 @@ public final class ResourcePrinter {
       JsonNode first = nodes.get(0);
       StringJoiner properties = new StringJoiner(",");
       first.path("properties").forEach(property -> properties.add(property.asText()));
+      long systemCores = sum(nodes, "system_cores");
       table.row(
           first.path("state").asText(),
           Integer.toString(nodes.size()),
-          count(nodes, "cores"),
-          count(nodes, "gpus"),
+          outOf(sum(nodes, "free_cores"), sum(nodes, "cores") - systemCores),
+          systemCores == 0 ? "" : Long.toString(systemCores),
+          outOf(sum(nodes, "free_gpus"), sum(nodes, "gpus")),
           memory(nodes),
           properties.toString(),
           Hostlist.compress(nodes.stream().map(node -> node.path("host").asText()).toList()),
@@ -69,9 +72,8 @@ public final class ResourcePrinter {
         .toList();
   }
 
-  private static String count(List<JsonNode> nodes, String kind) {
-    long total = sum(nodes, kind);
-    return total == 0 ? "" : sum(nodes, "free_" + kind) + "/" + total;
+  private static String outOf(long free, long total) {
+    return total == 0 ? "" : free + "/" + total;
   }
 
   private static String memory(List<JsonNode> nodes) {

@@ -97,7 +97,7 @@ public final class JobsPrinter {
   }
 
   /** Where the job runs, what it waits for, or how it went wrong. */
-  private static String info(JsonNode job) {
+  private String info(JsonNode job) {
     StringJoiner info = new StringJoiner(" ");
     if (job.has("nodelist")) {
       info.add(job.path("nodelist").asText());
@@ -105,6 +105,10 @@ public final class JobsPrinter {
     if ((job.path("state").asInt() & JobNames.PENDING) != 0) {
       if (job.path("urgency").asInt(-1) == Urgency.HOLD) {
         info.add("held");
+      }
+      JsonNode estimate = job.at("/annotations/sched/t_estimate");
+      if (estimate.isNumber()) {
+        info.add("eta " + Text.duration(estimate.asDouble() - now));
       }
       job.path("dependencies").forEach(dependency -> info.add(dependency.asText()));
     }

@@ -75,8 +75,10 @@ final class RealBackend implements BeforeEachCallback, AfterEachCallback {
   }
 
   /** Starts it, or starts it again, and returns once it is ready. */
-  void start() throws IOException {
-    daemon = daybook("serve", "--config", "cluster.toml").awaitOutput("ready");
+  void start(String... options) throws IOException {
+    List<String> serve = new ArrayList<>(List.of("serve", "--config", "cluster.toml"));
+    serve.addAll(List.of(options));
+    daemon = daybook(serve.toArray(String[]::new)).awaitOutput("ready");
     client = Client.connect(state().resolve("socket"));
   }
 

@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -31,7 +32,20 @@ public final class ResourceReport {
       Capacity total,
       Capacity free,
       IdSet usedCores,
-      IdSet usedGpus) {}
+      IdSet usedGpus) {
+    ResourceSet.Share everything() {
+      return share(host.traits().cores(), host.traits().gpus());
+    }
+
+    ResourceSet.Share used() {
+      return share(usedCores, usedGpus);
+    }
+
+    private ResourceSet.Share share(IdSet cores, IdSet gpus) {
+      return new ResourceSet.Share(
+          host.rank(), host.name(), cores.minus(host.traits().systemCores()), gpus, 0);
+    }
+  }
 
   private final List<Row> rows = new ArrayList<>();
 
@@ -82,19 +96,20 @@ public final class ResourceReport {
       json.put("rack", traits.rack());
     }
     traits.properties().forEach(json.putArray("properties")::add);
+    boolean up = row.state == NodeState.UP;
     return json.put("cores", traits.cores().size())
         .put("system_cores", traits.systemCores().size())
-        .put("free_cores", row.free.cores())
+        .put("free_cores", up ? row.free.cores() : 0)
         .put("gpus", row.total.gpus())
-        .put("free_gpus", row.free.gpus())
+        .put("free_gpus", up ? row.free.gpus() : 0)
         .put("memory", row.total.memoryBytes())
-        .put("free_memory", row.free.memoryBytes());
+        .put("free_memory", up ? row.free.memoryBytes() : 0);
   }
 
   /** The answer to Flux's {@code resource.status}, in which a shrunk node is offline. */
   public ObjectNode toFluxStatus() {
     ObjectNode json = Json.object();
-    json.set("R", whole(row -> true));
+    json.set("R", inventory(row -> true).toJson());
     ObjectNode drains = json.putObject("drain");
     rows.stream()
         .filter(row -> row.status.drained() != null)
@@ -115,32 +130,23 @@ public final class ResourceReport {
         .put("torpid", "");
   }
 
-  /** The answer to Flux's {@code resource.sched-status}. */
+  /** The answer to Flux's {@code resource.sched-status}, which has no system cores in it. */
   public ObjectNode toFluxSchedStatus() {
-    List<ResourceSet.Share> allocated =
-        rows.stream()
-            .filter(row -> isSchedulable(row) && !row.usedCores.isEmpty())
-            .map(
-                row ->
-                    new ResourceSet.Share(
-                        row.host.rank(), row.host.name(), row.usedCores, row.usedGpus, 0))
-            .toList();
-    Map<String, IdSet> properties =
-        inventory(row -> isSchedulable(row) && !row.usedCores.isEmpty()).properties();
     ObjectNode json = Json.object();
-    json.set("all", whole(ResourceReport::isSchedulable));
-    json.set("down", whole(row -> isSchedulable(row) && row.state != NodeState.UP));
-    return json.set(
-        "allocated",
-        new ResourceSet(allocated, 0, properties, Timestamp.EPOCH, Timestamp.NEVER).toJson());
+    json.set("all", schedulable(row -> true, Row::everything));
+    json.set("down", schedulable(row -> row.state != NodeState.UP, Row::everything));
+    return json.set("allocated", schedulable(row -> !row.usedCores.isEmpty(), Row::used));
+  }
+
+  private ObjectNode schedulable(Predicate<Row> which, Function<Row, ResourceSet.Share> part) {
+    Predicate<Row> chosen = which.and(ResourceReport::isSchedulable);
+    List<ResourceSet.Share> shares = rows.stream().filter(chosen).map(part).toList();
+    Map<String, IdSet> properties = inventory(chosen).properties();
+    return new ResourceSet(shares, 0, properties, Timestamp.EPOCH, Timestamp.NEVER).toJson();
   }
 
   private static boolean isSchedulable(Row row) {
     return row.state != NodeState.SHRUNK && row.state != NodeState.EXCLUDED;
-  }
-
-  private ObjectNode whole(Predicate<Row> which) {
-    return inventory(which).toJson();
   }
 
   private ResourceSet inventory(Predicate<Row> which) {
