@@ -62,12 +62,12 @@ class ArchitectureTest {
   }
 
   @Test
-  void onlyTheLedgerAndTheRebuildChangeState() {
+  void onlyTheLedgerAndThoseThatReplayChangeState() {
     noClasses()
         .that()
         .resideOutsideOfPackage("dev.daybook.statemachine..")
         .and()
-        .haveNameNotMatching(".*\\.(Ledger|Rebuild)")
+        .haveNameNotMatching(".*\\.(Ledger|Verification\\$Checker|Mender|Rebuild)")
         .should()
         .callCodeUnitWhere(
             callTo("dev\\.daybook\\.statemachine\\.(state|resource)\\.\\w+\\.apply\\(.*"))

@@ -15,19 +15,19 @@ public final class JournalException extends IOException {
   static JournalException damaged(
       Segment segment, long offset, String fault, long firstSeq, long lastSeq) {
     return new JournalException(
-        "journal segment %s is damaged at offset %s (%s): records %s to %s cannot be read; restore it from a backup"
+        "journal segment %s is damaged at offset %s (%s): records %s to %s cannot be read; restore a backup, or use daybook journal salvage"
             .formatted(segment.directory(), offset, fault, firstSeq, lastSeq));
   }
 
   static JournalException missingAfter(Segment segment, long offset, long firstSeq, long lastSeq) {
     return new JournalException(
-        "the journal segment after %s, which ends at offset %s, is missing: records %s to %s cannot be read; restore it from a backup"
+        "the journal segment after %s, which ends at offset %s, is missing: records %s to %s cannot be read; restore a backup, or use daybook journal salvage"
             .formatted(segment.directory(), offset, firstSeq, lastSeq));
   }
 
   static JournalException missing(StateDirectory dir, long firstSeq, long lastSeq) {
     return new JournalException(
-        "a journal segment is missing from %s: records %s to %s cannot be read; restore it from a backup"
+        "a journal segment is missing from %s: records %s to %s cannot be read; restore a backup, or use daybook journal salvage"
             .formatted(dir.journal(), firstSeq, lastSeq));
   }
 

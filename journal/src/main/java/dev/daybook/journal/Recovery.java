@@ -104,7 +104,7 @@ record Recovery(
   }
 
   /** Pages reach the disk in any order, so there may be data beyond a run of zeros. */
-  private static long endOfData(Path path, long from) throws IOException {
+  static long endOfData(Path path, long from) throws IOException {
     byte[] zeros = new byte[64 << 10];
     ByteBuffer piece = ByteBuffer.allocate(zeros.length);
     long end = from;

@@ -66,6 +66,12 @@ final class SegmentScanner implements Closeable {
     return stop;
   }
 
+  /** Goes on from a record that was found beyond damage. */
+  void resumeAt(long recordOffset, long seq) {
+    afterLastRecord = recordOffset;
+    nextSeq = seq;
+  }
+
   /** Drops what was read ahead, which the writer may since have changed. */
   void forgetReadAhead() {
     window.limit(0);

@@ -42,7 +42,7 @@ record Watermark(long epoch, long seq) {
     }
     throw new JournalException(
         dir.watermark()
-            + " is missing or damaged, so lost records could go unnoticed; restore it from a backup");
+            + " is missing or damaged, so lost records could go unnoticed; restore a backup, or use daybook journal salvage");
   }
 
   private static Watermark decode(StateDirectory dir, ByteBuffer bytes) throws JournalException {

@@ -9,7 +9,12 @@ import picocli.CommandLine.Command;
 @Command(
     description = "Check, copy and rescue the state directory.",
     footer = {"  daybook journal verify", "  daybook journal backup /backup/daybook"},
-    subcommands = {SnapshotCommand.class})
+    subcommands = {
+      VerifyCommand.class,
+      SnapshotCommand.class,
+      BackupCommand.class,
+      SalvageCommand.class
+    })
 public final class JournalCommand implements Subcommand {
   @Override
   public int run(Invocation invocation) {

@@ -56,7 +56,7 @@ final class Start implements Snapshot.ChunkConsumer {
       StateDirectory dir, long firstSeq, @Nullable Snapshot oldest) {
     return new NotKeptException(
         oldest == null
-            ? "records 1 to %s are not in %s, and no snapshot can stand for them; restore it from a backup"
+            ? "records 1 to %s are not in %s, and no snapshot can stand for them; restore a backup, or use daybook journal salvage"
                 .formatted(firstSeq - 1, dir.journal())
             : "history that old is no longer kept: the oldest instant is %s, at record %s"
                 .formatted(new Timestamp(oldest.timeMicros()).toInstant(), oldest.seq()));

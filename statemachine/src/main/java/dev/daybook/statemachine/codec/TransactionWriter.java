@@ -50,7 +50,8 @@ public final class TransactionWriter {
     return payload;
   }
 
-  private void open(Timestamp time) {
+  /** Begins a record, unless one is begun. Only one with no entries needs this call. */
+  public void open(Timestamp time) {
     if (out.size() == 0) {
       out.unsigned(VERSION).time(time);
     }
