@@ -12,16 +12,23 @@ import dev.daybook.scheduler.core.Manager;
 import dev.daybook.scheduler.core.Rejection;
 import dev.daybook.scheduler.core.Timeline;
 import dev.daybook.scheduler.depend.Dependencies;
+import dev.daybook.scheduler.dispatch.Dispatcher;
 import dev.daybook.scheduler.execution.Cleanup;
 import dev.daybook.scheduler.execution.Launcher;
 import dev.daybook.scheduler.execution.NodeFailures;
+import dev.daybook.scheduler.execution.Scripts;
 import dev.daybook.scheduler.execution.SimulatedExecutor;
 import dev.daybook.scheduler.execution.TimeLimits;
 import dev.daybook.scheduler.match.Feasibility;
 import dev.daybook.scheduler.plan.Forecast;
 import dev.daybook.scheduler.port.Log;
 import dev.daybook.scheduler.port.Ports;
+import dev.daybook.scheduler.preempt.Evictions;
+import dev.daybook.scheduler.preempt.Suspensions;
+import dev.daybook.scheduler.priority.Multifactor;
 import dev.daybook.scheduler.priority.Prioritizer;
+import dev.daybook.scheduler.priority.Recalculation;
+import dev.daybook.scheduler.priority.ShareTree;
 import dev.daybook.scheduler.purge.Purger;
 import dev.daybook.scheduler.schedule.Allocator;
 import dev.daybook.scheduler.schedule.Unsatisfiable;
@@ -62,35 +69,52 @@ public final class Engine {
     Restart.post(ledger, config);
 
     Feasibility feasibility = new Feasibility(state, config);
-    Launcher launcher = new Launcher(ledger, ports.executor());
+    Scripts scripts = new Scripts(ledger, config.dispatch(), ports.plugins());
+    Launcher launcher = new Launcher(ledger, ports.executor(), scripts);
     TimeLimits timeLimits = new TimeLimits(ledger);
-    Prioritizer prioritizer = new Prioritizer(ledger, ports.priorities());
+    Evictions evictions = new Evictions(ledger, config, launcher);
     Dependencies dependencies = new Dependencies(ledger);
     Purger purger = new Purger(ledger, config.purge(), dependencies);
-    Forecast forecast = new Forecast(ledger);
+    ShareTree shares = new ShareTree(config.priority(), ports.plugins());
+    Multifactor multifactor = new Multifactor(ledger, config, shares);
+    Prioritizer prioritizer =
+        new Prioritizer(ledger, config.priority().type(), multifactor, ports.plugins());
+    Forecast forecast = new Forecast(ledger, config);
+    Suspensions suspensions = new Suspensions(ledger, forecast);
+    Dispatcher dispatcher =
+        new Dispatcher(ledger, config.dispatch(), ports.plugins(), forecast, evictions);
     this.context =
         new Context(
             ledger,
             config,
-            new Admission(state, config, feasibility),
+            new Admission(state, config, feasibility, shares),
             prioritizer,
             launcher,
             timeLimits,
-            purger);
+            purger,
+            multifactor,
+            dispatcher,
+            evictions,
+            scripts);
     this.managers =
         List.of(
             feasibility,
             launcher,
             new NodeFailures(ledger),
             timeLimits,
-            new SimulatedExecutor(ledger),
+            new SimulatedExecutor(ledger, scripts),
+            evictions,
+            scripts,
             new Unsatisfiable(ledger, feasibility),
-            new Cleanup(ledger),
+            new Cleanup(ledger, scripts),
             dependencies,
             purger,
             prioritizer,
+            new Recalculation(ledger, config.priority(), multifactor, prioritizer),
             forecast,
-            new Allocator(ledger, config, feasibility, forecast));
+            suspensions,
+            dispatcher,
+            new Allocator(ledger, config, feasibility, forecast, suspensions, dispatcher));
 
     managers.forEach(ledger::addFollower);
     for (Job job : state.jobs()) {
@@ -192,6 +216,8 @@ public final class Engine {
     Job job = state.jobs().find(report.id());
     if (job != null) {
       report.record(context, job);
+    } else {
+      report.recordWithoutJob(context);
     }
   }
 }

@@ -16,7 +16,9 @@ final class Restart {
   static void post(Ledger ledger, Config config) {
     State state = ledger.state();
     ledger.post(new ClusterEvent.Plain(ClusterEventType.RESTART));
-    var configuration = new ClusterEvent.Configure(config.queueNames(), config.json());
+    var configuration =
+        new ClusterEvent.Configure(
+            config.queueNames(), config.priority().halfLife(), config.json());
     if (!configuration.equals(state.configuration())) {
       ledger.post(configuration);
     }

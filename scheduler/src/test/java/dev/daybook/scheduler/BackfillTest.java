@@ -79,7 +79,7 @@ class BackfillTest {
   void aNodeStuckInCleanupIsNotCountedOn() {
     Cluster cluster = cluster("easy", 3, 1);
     JobId stuck = cluster.submit(nodes(1));
-    cluster.executor.ignoreTermination(stuck);
+    cluster.executor.ignoreSignals(stuck);
     cluster.cancel(stuck);
     cluster.submit(nodes(1).limit(100).simulated(100));
     JobId head = cluster.submit(nodes(2).limit(100));

@@ -10,17 +10,12 @@ import static dev.daybook.statemachine.job.JobResult.COMPLETED;
 import static dev.daybook.statemachine.job.JobResult.TIMEOUT;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.daybook.scheduler.command.Report;
 import dev.daybook.scheduler.core.Ledger;
 import dev.daybook.scheduler.fake.Cluster;
-import dev.daybook.scheduler.port.PriorityProvider;
 import dev.daybook.statemachine.format.JobId;
-import dev.daybook.statemachine.job.Job;
-import dev.daybook.statemachine.job.JobState;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.OptionalLong;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -120,39 +115,6 @@ class RestartTest {
     cluster.check(stillGoing).runs();
     cluster.advance(1);
     cluster.check(stillGoing).ended(COMPLETED);
-  }
-
-  @Test
-  void prioritiesAreAskedForAgainAndJobsWaitInPriorityMeanwhile() {
-    List<JobId> asked = new ArrayList<>();
-    Cluster slow =
-        new Cluster(
-            nodesOf(1, 1),
-            new PriorityProvider() {
-              @Override
-              public OptionalLong known(Job job) {
-                return OptionalLong.empty();
-              }
-
-              @Override
-              public void request(Job job) {
-                asked.add(job.id());
-              }
-            });
-    JobId expedited = slow.submit(cores(1).urgency(31));
-    JobId job = slow.submit(cores(1));
-    slow.check(job).isAt(JobState.PRIORITY);
-    slow.report(new Report.Priority(job, 500));
-    slow.report(new Report.Priority(job, 700));
-    slow.check(job).waits().logged(1, "priority");
-    assertThat(slow.job(job).priority()).hasValue(700);
-
-    slow.restart();
-
-    slow.check(expedited).runs();
-    slow.check(job).isAt(JobState.PRIORITY);
-    assertThat(slow.job(job).priority()).isEmpty();
-    assertThat(asked).containsExactly(job, job);
   }
 
   @Test

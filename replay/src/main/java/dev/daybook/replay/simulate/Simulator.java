@@ -1,7 +1,7 @@
 package dev.daybook.replay.simulate;
 
+import dev.daybook.scheduler.port.Plugins;
 import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.journal.Journal;
@@ -15,7 +15,6 @@ import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.config.Policy;
 import dev.daybook.scheduler.core.Manager;
 import dev.daybook.scheduler.port.Ports;
-import dev.daybook.scheduler.port.PriorityProvider;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.event.JobEventType;
 import dev.daybook.statemachine.format.FormatException;
@@ -62,7 +61,7 @@ public final class Simulator {
     this.skipped = new TreeMap<>(trace.skipped());
     this.world = new VirtualPorts(trace.arrivals().get(0).time(), journal);
     this.engine =
-        new Engine(state, config, new Ports(world, world, world, PriorityProvider.URGENCY, 0));
+        new Engine(state, config, new Ports(world, world, world, Plugins.NONE, 0));
     engine.follow(
         new Manager() {
           @Override
@@ -89,7 +88,11 @@ public final class Simulator {
           .withObjectProperty("resource")
           .set("config", trace.config().path("resource").path("config"));
     }
-    if (policy != null) {
+    // A site's own code is not run for a what-if.
+document.remove("dispatch");
+document.withObjectProperty("job-manager").remove(List.of("prolog", "epilog"));
+if (document.path("priority").path("type").asText().equalsIgnoreCase("command")) { document.remove("priority"); }
+if (policy != null) {
       document
           .withObjectProperty("scheduler")
           .put("policy", policy.name().toLowerCase(Locale.ROOT));

@@ -7,6 +7,7 @@ import dev.daybook.scheduler.core.Rejection;
 import dev.daybook.scheduler.match.Demand;
 import dev.daybook.scheduler.match.Feasibility;
 import dev.daybook.scheduler.match.Fit;
+import dev.daybook.scheduler.priority.ShareTree;
 import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.Fsd;
@@ -23,11 +24,13 @@ public final class Admission {
   private final State state;
   private final Config config;
   private final Feasibility feasibility;
+  private final ShareTree shares;
 
   /** Filling in defaults parses the jobspec again, and submissions come in runs of equal ones. */
   private Map.@Nullable Entry<Jobspec, Jobspec> lastFilled;
 
-  public Admission(State state, Config config, Feasibility feasibility) {
+  public Admission(State state, Config config, Feasibility feasibility, ShareTree shares) {
+    this.shares = shares;
     this.state = state;
     this.config = config;
     this.feasibility = feasibility;
@@ -38,8 +41,11 @@ public final class Admission {
     QueueConfig queue =
         queueNamed(Objects.requireNonNullElse(submitted.queue(), config.defaultQueue()));
     requireEnabled(queue);
-    if (lastFilled == null || !lastFilled.getKey().equals(submitted)) {
-      lastFilled = Map.entry(submitted, withDefaults(submitted, queue));
+    String bank = shares.bankFor(caller.userid(), submitted.bank());
+    if (lastFilled == null
+        || !lastFilled.getKey().equals(submitted)
+        || !Objects.equals(bank, lastFilled.getValue().bank())) {
+      lastFilled = Map.entry(submitted, withDefaults(submitted, queue, bank));
     }
     Jobspec jobspec = lastFilled.getValue();
     Demand demand = requireFit(jobspec, queue);
@@ -99,8 +105,11 @@ public final class Admission {
             + choices);
   }
 
-  private static Jobspec withDefaults(Jobspec jobspec, QueueConfig queue) {
+  private static Jobspec withDefaults(Jobspec jobspec, QueueConfig queue, @Nullable String bank) {
     ObjectNode defaults = Json.object();
+    if (jobspec.bank() == null && bank != null) {
+      defaults.put("attributes.system.bank", bank);
+    }
     if (jobspec.queue() == null && !queue.name().isEmpty()) {
       defaults.put("attributes.system.queue", queue.name());
     }

@@ -3,8 +3,12 @@ package dev.daybook.scheduler.command;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.core.Ledger;
 import dev.daybook.scheduler.core.Rejection;
+import dev.daybook.scheduler.dispatch.Dispatcher;
 import dev.daybook.scheduler.execution.Launcher;
+import dev.daybook.scheduler.execution.Scripts;
 import dev.daybook.scheduler.execution.TimeLimits;
+import dev.daybook.scheduler.preempt.Evictions;
+import dev.daybook.scheduler.priority.Multifactor;
 import dev.daybook.scheduler.priority.Prioritizer;
 import dev.daybook.scheduler.purge.Purger;
 import dev.daybook.statemachine.format.JobId;
@@ -19,7 +23,11 @@ public record Context(
     Prioritizer prioritizer,
     Launcher launcher,
     TimeLimits timeLimits,
-    Purger purger) {
+    Purger purger,
+    Multifactor multifactor,
+    Dispatcher dispatcher,
+    Evictions evictions,
+    Scripts scripts) {
   public State state() {
     return ledger.state();
   }

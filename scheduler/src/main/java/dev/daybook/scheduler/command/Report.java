@@ -1,10 +1,13 @@
 package dev.daybook.scheduler.command;
 
+import dev.daybook.scheduler.port.Plugins;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobState;
 import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
 
 /**
  * News of a job from the executor or a plugin. It cannot be refused, and may come late or twice, so
@@ -14,6 +17,9 @@ public sealed interface Report {
   JobId id();
 
   void record(Context context, Job job);
+
+  /** For a job that has been purged since. */
+  default void recordWithoutJob(Context context) {}
 
   record Started(JobId id) implements Report {
     @Override
@@ -41,9 +47,10 @@ public sealed interface Report {
       if (!isExecuting(job)) {
         return;
       }
+      context.evictions().exited(job);
       if (waitStatus.isPresent()) {
         context.ledger().post(id, new JobEvent.Finish(waitStatus.getAsInt()));
-      } else if (job.state() == JobState.RUN) {
+      } else if (context.state().job(id).state() == JobState.RUN) {
         context
             .ledger()
             .raise(id, "exec", JobEvent.Raised.FATAL, "the job ended without an exit status");
@@ -56,6 +63,43 @@ public sealed interface Report {
     @Override
     public void record(Context context, Job job) {
       context.prioritizer().assign(job, priority);
+    }
+  }
+
+  /**
+   * The answer to a request to suspend.
+   *
+   * @param actAt that of the request
+   * @param problem empty if every task is stopped
+   */
+  record Suspended(JobId id, Timestamp actAt, String problem) implements Report {
+    @Override
+    public void record(Context context, Job job) {
+      context.evictions().answered(job, actAt, problem);
+    }
+  }
+
+  /** The run hook's answer to a call. It is an acceptance only if there is no refusal. */
+  record HookAnswer(JobId id, long call, @Nullable String refusal) implements Report {
+    @Override
+    public void record(Context context, Job job) {
+      recordWithoutJob(context);
+    }
+
+    @Override
+    public void recordWithoutJob(Context context) {
+      context.dispatcher().answered(id, call, refusal);
+    }
+  }
+
+  /**
+   * A prolog or epilog has ended. The note says why, if it could not be run or its status is lost.
+   */
+  record ScriptEnded(JobId id, Plugins.Script script, int waitStatus, String note)
+      implements Report {
+    @Override
+    public void record(Context context, Job job) {
+      context.scripts().ended(job, script, waitStatus, note);
     }
   }
 

@@ -6,18 +6,14 @@ import dev.daybook.scheduler.port.Log;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.event.SecretsRef;
 import dev.daybook.statemachine.format.JobId;
-import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Prerequisite;
 import dev.daybook.statemachine.jobspec.Jobspec;
 import dev.daybook.statemachine.jobspec.Submission;
-import dev.daybook.statemachine.state.State;
 import java.util.Set;
 
 /** Takes in a job. One that is refused never reaches the journal. */
 public record Submit(Caller caller, Submission submission, int urgency, int flags)
     implements Command<JobId> {
-  /** RFC 19 puts the milliseconds since the instance began above these bits. */
-  private static final int ID_TIME_SHIFT = 24;
 
   @Override
   public JobId execute(Context context) {
@@ -31,7 +27,7 @@ public record Submit(Caller caller, Submission submission, int urgency, int flag
     byte[] secrets = submission.secrets();
     SecretsRef stored = secrets == null ? null : ledger.store(secrets);
 
-    JobId id = nextId(context.state(), ledger.now());
+    JobId id = ledger.nextJobId();
     ledger.post(
         id,
         new JobEvent.Submit(
@@ -47,11 +43,5 @@ public record Submit(Caller caller, Submission submission, int urgency, int flag
     }
     ledger.post(id, JobEvent.Plain.VALIDATE);
     return id;
-  }
-
-  /** Above every id ever given, whatever the clock does. */
-  private static JobId nextId(State state, Timestamp now) {
-    long byClock = state.origin().until(now).toMillis() << ID_TIME_SHIFT;
-    return new JobId(Math.max(byClock, state.lastId().value() + 1));
   }
 }

@@ -12,6 +12,7 @@ import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobState;
 import dev.daybook.statemachine.jobspec.Jobspec;
 import java.time.Duration;
+import java.util.Objects;
 
 /**
  * Changes a pending job's duration or queue, or a running job's time limit.
@@ -61,12 +62,14 @@ public record Update(Caller caller, JobId id, ObjectNode changes) implements Com
           job.state() == JobState.RUN ? "a running job cannot change its queue" : "job is ending");
     }
     Timestamp expiration =
-        duration.isZero() ? Timestamp.NEVER : job.resources().start().plus(duration);
+        duration.isZero()
+            ? Timestamp.NEVER
+            : job.resources().start().plus(duration).plus(job.interruption().pausedFor());
     if (expiration.isAfter(job.expiration()) && !caller.isOwner()) {
       throw new Rejection(
           Rejection.Kind.DENIED, "only the instance's owner may give a running job more time");
     }
-    if (!expiration.isAfter(now)) {
+    if (!expiration.isAfter(Objects.requireNonNullElse(job.interruption().suspendedAt(), now))) {
       throw Rejection.invalid(
           "the job has already run for longer than "
               + Fsd.format(duration)

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.statemachine.event.Inventory;
 import dev.daybook.statemachine.format.Fields;
 import dev.daybook.statemachine.format.Json;
+import dev.daybook.statemachine.job.Job;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
@@ -24,7 +25,10 @@ public record Config(
     boolean exclusiveSystemCores,
     SortedMap<String, QueueConfig> queues,
     String defaultQueue,
+    int highestTier,
     SchedulerConfig scheduler,
+    PriorityConfig priority,
+    DispatchConfig dispatch,
     PurgeLimits purge,
     JournalConfig journal,
     String json,
@@ -35,9 +39,18 @@ public record Config(
     ObjectNode ours = document.isObject() ? document.deepCopy() : Json.object();
     List<String> ignored = FluxOnlyKeys.remove(ours);
     Fields root = Fields.of(ours, "");
-    root.allowOnly("access", "resource", "policy", "queues", "scheduler", "job-manager", "journal");
+    root.allowOnly(
+        "access",
+        "resource",
+        "policy",
+        "queues",
+        "scheduler",
+        "priority",
+        "dispatch",
+        "job-manager",
+        "journal");
     Fields jobManager = root.optionalObject("job-manager");
-    jobManager.allowOnly("inactive-num-limit", "inactive-age-limit");
+    jobManager.allowOnly("inactive-num-limit", "inactive-age-limit", "prolog", "epilog");
 
     Fields access = root.optionalObject("access");
     access.allowOnly("allow-guest-user");
@@ -55,7 +68,10 @@ public record Config(
         resource.bool("exclusive-system-cores", true),
         queues,
         defaultQueue(root, queues.keySet()),
+        queues.values().stream().mapToInt(queue -> queue.preempt().tier()).max().orElseThrow(),
         SchedulerConfig.parse(root.optionalObject("scheduler")),
+        PriorityConfig.parse(root.optionalObject("priority")),
+        DispatchConfig.parse(root.optionalObject("dispatch"), jobManager),
         PurgeLimits.parse(jobManager),
         JournalConfig.parse(root.optionalObject("journal")),
         Json.text(ours),
@@ -82,6 +98,10 @@ public record Config(
       throw defaults.error("queue", "there is no table [queues." + name + "]");
     }
     return name != null ? name : names.size() == 1 ? names.iterator().next() : "";
+  }
+
+  public int tierOf(Job job) {
+    return highestTier == 0 ? 0 : queue(job.queue()).preempt().tier();
   }
 
   public List<String> queueNames() {

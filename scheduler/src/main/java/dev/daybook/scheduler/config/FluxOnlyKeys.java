@@ -51,18 +51,14 @@ final class FluxOnlyKeys {
               "scheduling",
               "verify"));
 
-  /** Passing over these would silently stop running what a site relies on around its jobs. */
-  private static final List<String> NEVER_RUN = List.of("prolog", "epilog", "housekeeping");
-
   private FluxOnlyKeys() {}
 
   /** Takes them out of a configuration, and returns their names. */
   static List<String> remove(ObjectNode config) {
-    for (String key : NEVER_RUN) {
-      if (config.path("job-manager").has(key)) {
-        throw new FormatException(
-            "job-manager." + key + ": Daybook would not run it; remove the table");
-      }
+    // Passing over it would silently stop running what a site relies on between its jobs.
+    if (config.path("job-manager").has("housekeeping")) {
+      throw new FormatException(
+          "job-manager.housekeeping: Daybook would not run it; make it the epilog");
     }
     List<String> removed = new ArrayList<>();
     BY_TABLE.forEach(

@@ -17,15 +17,22 @@ import java.util.regex.Pattern;
  * @param defaultDuration zero for none
  */
 public record QueueConfig(
-    String name, Constraint nodes, Duration defaultDuration, Limits limits, AccessList access) {
+    String name,
+    Constraint nodes,
+    Duration defaultDuration,
+    Limits limits,
+    AccessList access,
+    PreemptConfig preempt,
+    double priorityFactor) {
   private static final Pattern NAME = Pattern.compile("[\\w.@+-]{1,64}");
 
   /** No policy at all. */
   static final QueueConfig PLAIN =
-      new QueueConfig("", Constraint.ANY, Duration.ZERO, Limits.NONE, AccessList.ANYONE);
+      new QueueConfig(
+          "", Constraint.ANY, Duration.ZERO, Limits.NONE, AccessList.ANYONE, PreemptConfig.NONE, 0);
 
   static QueueConfig anonymous(Fields globalPolicy) {
-    return PLAIN.overriddenBy("", Constraint.ANY, globalPolicy);
+    return PLAIN.overriddenBy("", Constraint.ANY, globalPolicy, PreemptConfig.NONE, 0);
   }
 
   static QueueConfig parse(Fields queues, String name, QueueConfig global, Inventory inventory) {
@@ -33,18 +40,42 @@ public record QueueConfig(
       throw queues.error(name, "a queue's name is 1 to 64 letters, digits or characters of _.@+-");
     }
     Fields queue = queues.object(name);
-    queue.allowOnly("hosts", "requires", "policy");
-    return global.overriddenBy(name, nodes(queue, inventory), queue.optionalObject("policy"));
+    queue.allowOnly(
+        "hosts",
+        "requires",
+        "policy",
+        "tier",
+        "preempt-mode",
+        "grace-time",
+        "checkpoint-signal",
+        "priority-factor");
+    double factor = queue.number("priority-factor", 0);
+    if (!(factor >= 0 && factor <= 1)) {
+      throw queue.expected("priority-factor", "a number from 0 to 1");
+    }
+    return global.overriddenBy(
+        name,
+        nodes(queue, inventory),
+        queue.optionalObject("policy"),
+        PreemptConfig.parse(queue),
+        factor);
   }
 
-  private QueueConfig overriddenBy(String newName, Constraint newNodes, Fields policy) {
+  private QueueConfig overriddenBy(
+      String newName,
+      Constraint newNodes,
+      Fields policy,
+      PreemptConfig newPreempt,
+      double newFactor) {
     policy.allowOnly("jobspec", "limits", "access", "scheduler");
     return new QueueConfig(
         newName,
         newNodes,
         systemDefaults(policy).parse("duration", Fsd::parse, defaultDuration),
         limits.overriddenBy(policy.optionalObject("limits")),
-        access.overriddenBy(policy.optionalObject("access")));
+        access.overriddenBy(policy.optionalObject("access")),
+        newPreempt,
+        newFactor);
   }
 
   static Fields systemDefaults(Fields policy) {

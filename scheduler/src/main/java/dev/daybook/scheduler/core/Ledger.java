@@ -23,6 +23,9 @@ public final class Ledger {
 
   public static final int BATCH_EVENTS = 4096;
 
+  /** RFC 19 puts the milliseconds since the instance began above these bits. */
+  private static final int ID_TIME_SHIFT = 24;
+
   private final State state;
   private final Log log;
   private final Gate gate;
@@ -93,6 +96,12 @@ public final class Ledger {
     for (Manager follower : followers) {
       follower.onCluster(event);
     }
+  }
+
+  /** Above every id ever given, whatever the clock does. */
+  public JobId nextJobId() {
+    long byClock = state.origin().until(now).toMillis() << ID_TIME_SHIFT;
+    return new JobId(Math.max(byClock, state.lastId().value() + 1));
   }
 
   /** Raises an exception in the backend's own name. */

@@ -58,7 +58,7 @@ public final class Dependencies implements Manager {
           after.openDependencies().forEach(description -> unwatch(after, description));
         }
       }
-      case START -> graph.waitingOn(after.id()).forEach(toCheck::add);
+      case START, REQUEUE -> graph.waitingOn(after.id()).forEach(toCheck::add);
       case CLEAN -> {
         graph.waitingOn(after.id()).forEach(toCheck::add);
         singletons.count(after, -1);
@@ -123,9 +123,14 @@ public final class Dependencies implements Manager {
           .flatMap(singletons::next)
           .ifPresent(this::release);
     } else if (graph.contains(wait)) {
-      Verdict verdict =
-          Verdict.of(prerequisite.kind(), ledger.state().job(prerequisite.antecedent()));
-      if (verdict == Verdict.MET) {
+      Job antecedent = ledger.state().job(prerequisite.antecedent());
+      JobId successor = antecedent.successor();
+      Verdict verdict = Verdict.of(prerequisite.kind(), antecedent);
+      if (successor != null
+          && !successor.equals(wait.job())
+          && ledger.state().jobs().find(successor) != null) {
+        follow(wait, successor);
+      } else if (verdict == Verdict.MET) {
         release(wait);
       } else if (verdict.fails()) {
         ledger.raise(
@@ -135,6 +140,15 @@ public final class Dependencies implements Manager {
             "dependency " + prerequisite.description() + " " + verdict.failure);
       }
     }
+  }
+
+  /** A requeued job's dependents wait for the job that replaces it. */
+  private void follow(Wait wait, JobId successor) {
+    Wait next = new Wait(wait.job(), Prerequisite.after(wait.prerequisite().kind(), successor));
+    if (!graph.contains(next)) {
+      ledger.post(wait.job(), new JobEvent.DependencyAdd(next.prerequisite().description()));
+    }
+    release(wait);
   }
 
   private void release(Wait wait) {

@@ -13,7 +13,8 @@ import org.jgrapht.graph.EdgeSetFactory;
 
 /**
  * The open dependencies between jobs, as edges from antecedent to dependent. It is a DAG without
- * being checked, because a job can only name one that was submitted before it.
+ * being checked, because a job can only name one that was submitted before it, or the one that
+ * replaces that.
  */
 final class DependencyGraph {
   private final Graph<JobId, Wait> graph =

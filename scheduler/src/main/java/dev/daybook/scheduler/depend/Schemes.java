@@ -81,6 +81,10 @@ public final class Schemes {
       throw refusal(dependency, e.getMessage());
     }
     Job antecedent = state.jobs().find(id);
+    while (antecedent != null && antecedent.successor() != null) {
+      id = antecedent.successor();
+      antecedent = state.jobs().find(id);
+    }
     if (antecedent == null) {
       boolean maybePurged = state.purged() > 0 && id.compareTo(state.lastId()) <= 0;
       throw refusal(

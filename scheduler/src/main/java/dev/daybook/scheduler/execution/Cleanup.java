@@ -12,9 +12,11 @@ import dev.daybook.statemachine.job.JobState;
 /** Takes a job from CLEANUP to INACTIVE once nothing of it is left running. */
 public final class Cleanup implements Manager {
   private final Ledger ledger;
+  private final Scripts scripts;
   private final Agenda<JobId> done;
 
-  public Cleanup(Ledger ledger) {
+  public Cleanup(Ledger ledger, Scripts scripts) {
+    this.scripts = scripts;
     this.ledger = ledger;
     this.done = new Agenda<>(ledger);
   }
@@ -49,7 +51,8 @@ public final class Cleanup implements Manager {
         });
   }
 
-  private static boolean isDone(Job job) {
-    return job.state() == JobState.CLEANUP && (job.isReleased() || !job.holdsResources());
+  private boolean isDone(Job job) {
+    return job.state() == JobState.CLEANUP
+        && (!job.holdsResources() || (job.isReleased() && scripts.mayFree(job)));
   }
 }

@@ -8,38 +8,45 @@ import dev.daybook.statemachine.event.JobEventType;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobState;
 
-/** Tells the executor to start and to end real jobs, once the reason is durable. */
+/** Tells the executor what real jobs' processes should be doing, once the reason is durable. */
 public final class Launcher implements Manager {
   private final Ledger ledger;
   private final JobExecutor executor;
+  private final Scripts scripts;
 
-  public Launcher(Ledger ledger, JobExecutor executor) {
+  public Launcher(Ledger ledger, JobExecutor executor, Scripts scripts) {
     this.ledger = ledger;
     this.executor = executor;
+    this.scripts = scripts;
   }
 
   @Override
   public void recover(Job job) {
-    if (isOurs(job)) {
-      ledger.afterCommit(
-          job.state() == JobState.RUN ? () -> executor.start(job) : () -> executor.terminate(job));
+    if (!isOurs(job)) {
+      return;
+    }
+    if (job.state() == JobState.CLEANUP) {
+      ledger.afterCommit(() -> executor.terminate(job));
+    } else if (scripts.mayStart(job)) {
+      ledger.afterCommit(() -> executor.start(job));
+      if (!job.isSuspended() && job.wasInterrupted()) {
+        ledger.afterCommit(() -> executor.resume(job));
+      }
     }
   }
 
   @Override
   public void onJob(Job before, Job after, JobEvent event) {
-    if (event.type() == JobEventType.PURGE
-        && after.wasAllocated()
-        && after.jobspec().simulation() == null) {
+    if (event.type() == JobEventType.PURGE && after.wasAllocated()) {
       ledger.afterCommit(() -> executor.forget(after));
-    }
-    if (before.state() == after.state() || !isOurs(after)) {
+    } else if (!isOurs(after)) {
       return;
-    }
-    if (after.state() == JobState.RUN) {
+    } else if (scripts.mayStart(after) && !scripts.mayStart(before)) {
       ledger.afterCommit(() -> executor.start(after));
-    } else if (after.endedByException()) {
+    } else if (before.state() != after.state() && after.endedByException()) {
       ledger.afterCommit(() -> executor.terminate(after));
+    } else if (event.type() == JobEventType.RESUME) {
+      ledger.afterCommit(() -> executor.resume(after));
     }
   }
 
@@ -47,6 +54,10 @@ public final class Launcher implements Manager {
     if (isOurs(job)) {
       ledger.afterCommit(() -> executor.signal(job, signal));
     }
+  }
+
+  public void suspend(Job job) {
+    ledger.afterCommit(() -> executor.suspend(job));
   }
 
   private static boolean isOurs(Job job) {

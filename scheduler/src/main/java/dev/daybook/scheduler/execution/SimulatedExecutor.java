@@ -7,7 +7,6 @@ import dev.daybook.scheduler.core.Deadlines;
 import dev.daybook.scheduler.core.Ledger;
 import dev.daybook.scheduler.core.Manager;
 import dev.daybook.statemachine.event.JobEvent;
-import dev.daybook.statemachine.event.JobEventType;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
@@ -23,10 +22,12 @@ public final class SimulatedExecutor implements Manager {
   private static final int SIGTERM = 15;
 
   private final Ledger ledger;
+  private final Scripts scripts;
   private final Agenda<JobId> toStartOrKill;
   private final Deadlines<JobId> ends;
 
-  public SimulatedExecutor(Ledger ledger) {
+  public SimulatedExecutor(Ledger ledger, Scripts scripts) {
+    this.scripts = scripts;
     this.ledger = ledger;
     this.toStartOrKill = new Agenda<>(ledger);
     this.ends = new Deadlines<>(ledger);
@@ -41,8 +42,12 @@ public final class SimulatedExecutor implements Manager {
 
   @Override
   public void onJob(Job before, Job after, JobEvent event) {
-    if ((before.state() != after.state() || event.type() == JobEventType.RESOURCE_UPDATE)
-        && isOurs(after)) {
+    boolean affectsItsEnd =
+        switch (event.type()) {
+          case PROLOG_FINISH, RESOURCE_UPDATE, SUSPEND, RESUME -> true;
+          default -> before.state() != after.state();
+        };
+    if (affectsItsEnd && isOurs(after)) {
       ends.clear(after.id());
       toStartOrKill.add(after.id());
     }
@@ -65,7 +70,9 @@ public final class SimulatedExecutor implements Manager {
       return;
     }
     if (job.state() == JobState.RUN) {
-      ends.set(id, endOf(job.started() == null ? ledger.post(id, JobEvent.Plain.START) : job));
+      if (scripts.mayStart(job) && !job.isSuspended()) {
+        ends.set(id, endOf(job.started() == null ? ledger.post(id, JobEvent.Plain.START) : job));
+      }
       return;
     }
     if (job.started() != null) {
@@ -88,7 +95,9 @@ public final class SimulatedExecutor implements Manager {
   /** When a started job's simulated work is done. */
   static Timestamp endOf(Job job) {
     Duration runTime = requireNonNull(job.jobspec().simulation()).runTime();
-    return runTime.isZero() ? Timestamp.NEVER : requireNonNull(job.started()).plus(runTime);
+    return runTime.isZero()
+        ? Timestamp.NEVER
+        : requireNonNull(job.started()).plus(runTime).plus(job.interruption().pausedFor());
   }
 
   private static boolean isOurs(Job job) {

@@ -7,7 +7,7 @@ import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
-import dev.daybook.statemachine.job.JobState;
+import dev.daybook.statemachine.job.Phase;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;
@@ -33,10 +33,10 @@ public final class TimeLimits implements Manager {
 
   @Override
   public void recover(Job job) {
-    if (job.state() != JobState.RUN) {
+    if (!job.isComputing()) {
       return;
     }
-    if (job.jobspec().simulation() == null) {
+    if (job.jobspec().simulation() == null && job.prolog() != Phase.RUNNING) {
       unheard.add(job.id());
     } else {
       limits.set(job.id(), job.expiration());
@@ -51,11 +51,11 @@ public final class TimeLimits implements Manager {
 
   @Override
   public void onJob(Job before, Job after, JobEvent event) {
-    if (after.state() == JobState.RUN) {
-      if (!before.expiration().equals(after.expiration())) {
+    if (after.isComputing()) {
+      if (!before.isComputing() || !before.expiration().equals(after.expiration())) {
         limits.set(after.id(), after.expiration());
       }
-    } else if (before.state() == JobState.RUN) {
+    } else if (before.isComputing()) {
       limits.clear(after.id());
       unheard.remove(after.id());
     }

@@ -95,21 +95,28 @@ public final class Demand {
 
   /** How many units a node takes as it is now, if it is up. */
   public long unitsNow(Node node) {
-    if (isExclusive()) {
-      return node.isIdle() ? unitsWhenIdle(node) : 0;
+    return unitsIn(node, node.free(), node.isIdle());
+  }
+
+  public long unitsIn(Node node, Vacancy vacancy) {
+    return unitsIn(node, vacancy.capacity(), vacancy.whole());
+  }
+
+  /** How many units go in what is free of a node, given whether all its cores are. */
+  public long unitsIn(Node node, Capacity free, boolean whole) {
+    if (!isExclusive()) {
+      return unitsIn(free);
     }
-    return unitsIn(node.free());
+    return whole
+        ? unitsIn(new Capacity(wholeNodeCores(node).size(), free.gpus(), free.memoryBytes()))
+        : 0;
   }
 
-  public long unitsWhenIdle(Node node) {
-    Capacity total = node.total();
-    return unitsIn(
-        isExclusive()
-            ? new Capacity(wholeNodeCores(node).size(), total.gpus(), total.memoryBytes())
-            : total);
+  private long unitsWhenIdle(Node node) {
+    return unitsIn(node, node.total(), true);
   }
 
-  public long unitsIn(Capacity free) {
+  private long unitsIn(Capacity free) {
     long count = free.holds(unit);
     return request.nodes() > 0 ? Math.min(count, 1) : count;
   }

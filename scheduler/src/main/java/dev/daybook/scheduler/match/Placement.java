@@ -9,20 +9,40 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.ToLongFunction;
 
 /** Which nodes a demand goes on, and how many of its units on each. */
 public record Placement(Demand demand, List<Pick> picks) {
   public record Pick(Node node, int units) {}
 
-  /** Chooses the exact cores and GPUs, from those that are free now. */
-  public ResourceSet grant(Timestamp start, Duration limit) {
+  /** Fills nodes in the order given, each as far as it has room. Empty if they are not enough. */
+  public static Optional<Placement> fill(
+      Demand demand, Iterator<Node> nodes, ToLongFunction<Node> room) {
+    List<Pick> picks = new ArrayList<>();
+    int missing = demand.wanted();
+    while (missing > 0 && nodes.hasNext()) {
+      Node node = nodes.next();
+      int taken = (int) Math.min(missing, room.applyAsLong(node));
+      if (taken > 0) {
+        picks.add(new Pick(node, taken));
+        missing -= taken;
+      }
+    }
+    return missing == 0 ? Optional.of(new Placement(demand, picks)) : Optional.empty();
+  }
+
+  /** Chooses the exact cores and GPUs, from those that each node has vacant. */
+  public ResourceSet grant(Timestamp start, Duration limit, Function<Node, Vacancy> vacancies) {
     List<ResourceSet.Share> shares = new ArrayList<>();
     Map<String, BitSet> holders = new TreeMap<>();
     for (Pick pick : picks) {
-      shares.add(share(pick));
+      shares.add(share(pick, vacancies.apply(pick.node)));
       for (String property : pick.node.traits().properties()) {
         // RFC 20: a leading "+" marks a property of the instance, which a job's R leaves out.
         if (!property.startsWith("+")) {
@@ -38,14 +58,14 @@ public record Placement(Demand demand, List<Pick> picks) {
         shares, slots, properties, start, limit.isZero() ? Timestamp.NEVER : start.plus(limit));
   }
 
-  private ResourceSet.Share share(Pick pick) {
+  private ResourceSet.Share share(Pick pick, Vacancy vacancy) {
     Node node = pick.node;
     Capacity amount = demand.unit().times(pick.units);
     IdSet cores =
         demand.isExclusive()
             ? demand.wholeNodeCores(node)
-            : node.freeCores().take((int) amount.cores());
-    IdSet gpus = demand.isExclusive() ? node.freeGpus() : node.freeGpus().take((int) amount.gpus());
+            : vacancy.cores().take((int) amount.cores());
+    IdSet gpus = demand.isExclusive() ? vacancy.gpus() : vacancy.gpus().take((int) amount.gpus());
     return new ResourceSet.Share(node.rank(), node.name(), cores, gpus, amount.memoryBytes());
   }
 }

@@ -9,8 +9,8 @@ import java.time.Duration;
  *
  * @param limit zero for none
  */
-public record Claim(Demand demand, Duration limit, long userid) {
-  Timestamp endFrom(Timestamp start) {
+public record Claim(Demand demand, Duration limit, long userid, int tier) {
+  public Timestamp endFrom(Timestamp start) {
     return limit.isZero() ? Timestamp.NEVER : start.plus(limit);
   }
 }

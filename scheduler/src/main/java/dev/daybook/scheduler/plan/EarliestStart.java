@@ -8,22 +8,21 @@ import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.resource.Node;
 import dev.daybook.statemachine.resource.NodeState;
 import dev.daybook.statemachine.resource.ResourceGraph;
-import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.NavigableSet;
 import java.util.Optional;
-import java.util.function.ToLongFunction;
 
 /**
  * One search for the first instant at which a claim fits. It walks the ends of spans in order, and
  * looks again only at the nodes that each one leaves. Nodes that are not up are never counted on.
  */
 final class EarliestStart {
+  /** An instant at which a span makes room, by ending or by becoming preemptible. */
+  record Opening(Timestamp time, Span span) {}
+
   private record Room(long units, Timestamp asOf) {}
 
   private final Plan plan;
@@ -48,21 +47,21 @@ final class EarliestStart {
     this.now = now;
   }
 
-  Optional<Span> find(NavigableSet<Span> byEnd) {
-    if (byEnd.isEmpty()) {
+  Optional<Span> find(Iterator<Opening> openings) {
+    if (!openings.hasNext()) {
       return someDay();
     }
     for (BitSet vacant : graph.vacancies().withFreeCores(demand.unit().cores())) {
       vacant.stream().forEach(rank -> look(graph.node(rank), now));
     }
-    for (Span ending = byEnd.first(), next; ending != null; ending = next) {
-      next = byEnd.higher(ending);
+    for (Opening opening = openings.next(), next; opening != null; opening = next) {
+      next = openings.hasNext() ? openings.next() : null;
       // A job past its end is about to go. Its end stands as the estimate, which then stays still.
-      Timestamp instant = Timestamp.max(ending.end(), now);
-      ending.parts().forEach(part -> look(part.node(), instant));
-      boolean moreEndThen = next != null && next.end().equals(ending.end());
-      if ((!moreEndThen || unitsOnFullNodes >= demand.wanted()) && fitsAt(instant)) {
-        return Optional.of(Span.booked(fullestFirst(), ending.end(), claim.endFrom(instant)));
+      Timestamp instant = Timestamp.max(opening.time, now);
+      opening.span.parts().forEach(part -> look(part.node(), instant));
+      boolean moreOpenThen = next != null && next.time.equals(opening.time);
+      if ((!moreOpenThen || unitsOnFullNodes >= demand.wanted()) && fitsAt(instant)) {
+        return Optional.of(Span.booked(fullestFirst(), opening.time, claim.endFrom(instant)));
       }
     }
     return someDay();
@@ -75,7 +74,7 @@ final class EarliestStart {
         || (before != null && before.asOf.equals(instant))) {
       return;
     }
-    Room after = new Room(plan.room(claim, node, instant), instant);
+    Room after = new Room(room(node, instant), instant);
     long gained = after.units - (before == null ? 0 : before.units);
     rooms.put(node, after);
     units += gained;
@@ -99,7 +98,8 @@ final class EarliestStart {
         rooms.keySet().stream()
             .sorted(Comparator.comparingLong(node -> node.free().cores()))
             .iterator();
-    return pick(nodes, node -> requireNonNull(rooms.get(node)).units).orElseThrow();
+    return Placement.fill(demand, nodes, node -> requireNonNull(rooms.get(node)).units)
+        .orElseThrow();
   }
 
   /** With no end to wait for, the emptiest nodes are booked, and kept as they empty further. */
@@ -110,21 +110,11 @@ final class EarliestStart {
             .filter(demand.eligible()::get)
             .mapToObj(graph::node)
             .iterator();
-    return pick(nodes, node -> plan.room(claim, node, Span.SOME_DAY))
+    return Placement.fill(demand, nodes, node -> room(node, Span.SOME_DAY))
         .map(placement -> Span.booked(placement, Span.SOME_DAY, Timestamp.NEVER));
   }
 
-  private Optional<Placement> pick(Iterator<Node> nodes, ToLongFunction<Node> room) {
-    List<Placement.Pick> picks = new ArrayList<>();
-    int missing = demand.wanted();
-    while (missing > 0 && nodes.hasNext()) {
-      Node node = nodes.next();
-      int taken = (int) Math.min(missing, room.applyAsLong(node));
-      if (taken > 0) {
-        picks.add(new Placement.Pick(node, taken));
-        missing -= taken;
-      }
-    }
-    return missing == 0 ? Optional.of(new Placement(demand, picks)) : Optional.empty();
+  private long room(Node node, Timestamp from) {
+    return plan.room(claim, node, from, span -> span.yieldsTo(claim, from));
   }
 }

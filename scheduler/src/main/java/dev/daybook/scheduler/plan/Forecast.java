@@ -2,6 +2,7 @@ package dev.daybook.scheduler.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.core.Deadlines;
 import dev.daybook.scheduler.core.Ledger;
 import dev.daybook.scheduler.core.Manager;
@@ -9,13 +10,18 @@ import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.event.ClusterEventType;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.ResourceSet;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobState;
+import dev.daybook.statemachine.job.Occupancy;
+import dev.daybook.statemachine.resource.Node;
+import dev.daybook.statemachine.resource.NodeState;
+import dev.daybook.statemachine.resource.ResourceGraph;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps the plan in step with the jobs that hold resources and with the maintenance windows. */
 public final class Forecast implements Manager {
@@ -23,16 +29,20 @@ public final class Forecast implements Manager {
   private static final Duration STUCK_AFTER = Duration.ofSeconds(30);
 
   private final Ledger ledger;
+  private final Config config;
   private final Plan plan;
   private final Map<JobId, Span> held = new HashMap<>();
   private final Map<String, Span> windows = new HashMap<>();
   private final Deadlines<JobId> cleanups;
   private final Deadlines<String> windowEnds;
+  private final Deadlines<JobId> becomePreemptible;
   private long changes;
 
-  public Forecast(Ledger ledger) {
+  public Forecast(Ledger ledger, Config config) {
+    this.config = config;
+    this.becomePreemptible = new Deadlines<>(ledger);
     this.ledger = ledger;
-    this.plan = new Plan(ledger.state().resources());
+    this.plan = new Plan(ledger.state().resources(), config);
     this.cleanups = new Deadlines<>(ledger);
     this.windowEnds = new Deadlines<>(ledger);
     ledger.state().reservations().values().forEach(this::addWindow);
@@ -47,20 +57,47 @@ public final class Forecast implements Manager {
     return changes;
   }
 
+  /** Says that a job which could not start might now, for a reason that the plan does not hold. */
+  public void noteChange() {
+    changes++;
+  }
+
+  /** Why resources that were chosen a while ago should not be given now, if there is a reason. */
+  public @Nullable String obstacle(Job job, ResourceSet chosen) {
+    Timestamp until = chosen.expiration().plus(chosen.start().until(ledger.now()));
+    for (ResourceSet.Share share : chosen.shares()) {
+      Node node = ledger.state().resources().node(share.rank());
+      if (node.state() != NodeState.UP) {
+        return node.name() + " is " + node.state().label();
+      }
+      if (!windows.isEmpty()
+          && plan.meetsWindow(node, job.userid(), ledger.now(), until, windows.values())) {
+        return node.name() + " is reserved for maintenance";
+      }
+    }
+    return null;
+  }
+
   @Override
   public void recover(Job job) {
-    if (job.holdsResources()) {
+    if (job.occupancy() != null || job.hold() != null) {
       hold(job, expectedEnd(job));
     }
   }
 
   @Override
   public void onJob(Job before, Job after, JobEvent event) {
-    if (before.holdsResources()
-        && (!after.holdsResources() || !expectedEnd(before).equals(expectedEnd(after)))) {
-      release(after.id());
-      recover(after);
-    } else if (!before.holdsResources()) {
+    boolean mayMatter =
+        switch (event.type()) {
+          case DISPATCH, DISPATCH_REJECT, RESOURCE_UPDATE, PREEMPT, SUSPEND, RESUME, FREE -> true;
+          // A job can be preempted only once it has started.
+          case START -> config.highestTier() > 0;
+          default -> before.state() != after.state();
+        };
+    if (mayMatter) {
+      if (before.occupancy() != null || before.hold() != null) {
+        release(after.id());
+      }
       recover(after);
     }
   }
@@ -79,11 +116,13 @@ public final class Forecast implements Manager {
 
   @Override
   public Timestamp due() {
-    return Timestamp.min(cleanups.earliest(), windowEnds.earliest());
+    return Timestamp.min(
+        becomePreemptible.earliest(), Timestamp.min(cleanups.earliest(), windowEnds.earliest()));
   }
 
   @Override
   public void work() {
+    becomePreemptible.drain(ledger.now(), id -> noteChange());
     windowEnds.drain(
         ledger.now(),
         name -> ledger.post(new ClusterEvent.ReservationDelete(name, "ended", ledger.owner())));
@@ -96,7 +135,22 @@ public final class Forecast implements Manager {
   }
 
   private void hold(Job job, Timestamp until) {
-    Span span = Span.held(ledger.state().resources(), job, until);
+    Concession concession = until.equals(Timestamp.NEVER) ? null : Concession.of(job, config);
+    ResourceGraph graph = ledger.state().resources();
+    Occupancy occupancy = job.occupancy();
+    Span span =
+        occupancy != null
+            ? Span.of(graph, job.id(), occupancy, Timestamp.EPOCH, until, concession)
+            : Span.of(
+                graph,
+                job.id(),
+                Occupancy.of(requireNonNull(job.hold()).resources(), job.jobspec()),
+                ledger.now(),
+                until,
+                null);
+    if (concession != null && concession.from().isAfter(ledger.now())) {
+      becomePreemptible.set(job.id(), concession.from());
+    }
     held.put(job.id(), span);
     plan.add(span);
     if (job.state() == JobState.CLEANUP) {
@@ -107,6 +161,7 @@ public final class Forecast implements Manager {
   private void release(JobId id) {
     plan.remove(requireNonNull(held.remove(id)));
     cleanups.clear(id);
+    becomePreemptible.clear(id);
     changes++;
   }
 
@@ -117,8 +172,13 @@ public final class Forecast implements Manager {
     windowEnds.set(reservation.name(), reservation.end());
   }
 
+  /** What a suspended job keeps is not counted on until it runs again. */
   private static Timestamp expectedEnd(Job job) {
-    return Objects.requireNonNullElse(
-        job.entered(JobState.CLEANUP), Timestamp.min(job.expiration(), Span.SOME_DAY));
+    if (job.state() == JobState.CLEANUP) {
+      return requireNonNull(job.entered(JobState.CLEANUP));
+    }
+    Timestamp expiration =
+        job.hold() != null ? job.hold().resources().expiration() : job.expiration();
+    return job.isSuspended() ? Timestamp.NEVER : Timestamp.min(expiration, Span.SOME_DAY);
   }
 }

@@ -1,15 +1,29 @@
 package dev.daybook.scheduler.plan;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.daybook.scheduler.config.Config;
+import dev.daybook.scheduler.match.Vacancy;
+import dev.daybook.statemachine.format.IdSet;
+import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.ResourceSet;
 import dev.daybook.statemachine.format.Timestamp;
+import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.job.Occupancy;
 import dev.daybook.statemachine.resource.Capacity;
 import dev.daybook.statemachine.resource.Node;
 import dev.daybook.statemachine.resource.ResourceGraph;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** The spans on each node of one resource graph. */
 public final class Plan {
@@ -23,9 +37,14 @@ public final class Plan {
   private final NavigableSet<Span> byEnd =
       new TreeSet<>(Comparator.comparing(Span::end).thenComparingLong(span -> span.serial));
 
+  /** The jobs' spans that a higher tier could take, now or later. */
+  private final Set<Span> conceding = new LinkedHashSet<>();
+
+  private final Config config;
   private long serials;
 
-  public Plan(ResourceGraph graph) {
+  Plan(ResourceGraph graph, Config config) {
+    this.config = config;
     this.graph = graph;
     this.bookings = new int[graph.all().isEmpty() ? 0 : graph.all().last() + 1];
     while (byRank.size() < bookings.length) {
@@ -39,6 +58,9 @@ public final class Plan {
       byRank.get(part.node().rank()).add(part);
       bookings[part.node().rank()] += span.isHeld() ? 0 : 1;
     }
+    if (span.isHeld() && span.concession() != null) {
+      conceding.add(span);
+    }
     if (span.end().isBefore(Span.SOME_DAY)) {
       byEnd.add(span);
     }
@@ -50,17 +72,123 @@ public final class Plan {
       bookings[part.node().rank()] -= span.isHeld() ? 0 : 1;
     }
     byEnd.remove(span);
+    conceding.remove(span);
   }
 
   /** How many units a node can take from now to the claim's end, without touching any booking. */
   public long roomNow(Claim claim, Node node, Timestamp now) {
     long units = claim.demand().unitsNow(node);
-    return units == 0 || !isBooked(node) ? units : Math.min(units, room(claim, node, now));
+    return units == 0 || !isBooked(node)
+        ? units
+        : Math.min(
+            units, room(claim, node, now, span -> !span.isHeld() && span.yieldsTo(claim, now)));
   }
 
-  /** The earliest span that a claim could have, if it cannot start now. It is not yet added. */
+  /** The same, were some jobs preempted. */
+  public long roomWithout(Claim claim, Node node, Timestamp now, Set<Span> victims) {
+    long units = claim.demand().unitsIn(node, vacancyWithout(node, victims));
+    return units == 0 || !isBooked(node)
+        ? units
+        : Math.min(
+            units,
+            room(
+                claim,
+                node,
+                now,
+                span -> span.isHeld() ? victims.contains(span) : span.yieldsTo(claim, now)));
+  }
+
+  /** What would be free on a node now, were some jobs preempted. */
+  public Vacancy vacancyWithout(Node node, Set<Span> victims) {
+    Vacancy vacancy = Vacancy.whenEmpty(node);
+    for (Span.Part part : byRank.get(node.rank())) {
+      Span span = part.span();
+      ResourceSet.Share share = part.share();
+      if (share != null && victims.contains(span)) {
+        Capacity kept = requireNonNull(span.concession()).kept(part.amount());
+        vacancy =
+            vacancy.minus(
+                IdSet.EMPTY, kept.gpus() > 0 ? share.gpus() : IdSet.EMPTY, kept.memoryBytes());
+      } else if (share != null && span.isHeld()) {
+        vacancy =
+            vacancy.minus(
+                span.isExclusive() ? node.traits().cores() : share.cores(),
+                share.gpus(),
+                share.memoryBytes());
+      }
+    }
+    return vacancy;
+  }
+
+  /** The spans of the jobs that a claim could preempt now. */
+  public List<Span> displaceableBy(Claim claim, Timestamp now) {
+    return claim.tier() == 0
+        ? List.of()
+        : conceding.stream().filter(span -> span.yieldsTo(claim, now)).toList();
+  }
+
+  public int tierOf(Job job) {
+    return config.tierOf(job);
+  }
+
+  /** When the other jobs that are in the way of some exact resources are expected to have ended. */
+  public Timestamp clearAt(JobId job, Occupancy wanted, Timestamp now) {
+    Timestamp clear = now;
+    for (Span.Part want : Span.of(graph, job, wanted, now, now, null).parts()) {
+      IdSet cores = requireNonNull(want.share()).cores();
+      boolean needsAllGone =
+          wanted.exclusive() || want.amount().memoryBytes() > want.node().free().memoryBytes();
+      for (Span.Part part : byRank.get(want.node().rank())) {
+        // A suspended job's return concedes although it is not held. Its turn is not waited for.
+        boolean isThere =
+            part.amount().cores() > 0 && (part.span().isHeld() || part.span().concession() == null);
+        if (part.share() != null
+            && isThere
+            && (needsAllGone
+                || part.span().isExclusive()
+                || part.share().cores().intersects(cores))) {
+          clear = Timestamp.max(clear, part.span().end());
+        }
+      }
+    }
+    return clear;
+  }
+
+  /** Whether a maintenance window would be run into on a node. */
+  boolean meetsWindow(
+      Node node, long userid, Timestamp from, Timestamp until, Collection<Span> windows) {
+    return byRank.get(node.rank()).stream()
+        .map(Span.Part::span)
+        .anyMatch(
+            span ->
+                span.start().isBefore(until)
+                    && span.end().isAfter(from)
+                    && span.binds(userid)
+                    && !span.isHeld()
+                    && windows.contains(span));
+  }
+
+  /**
+   * The earliest span that a claim could have, if it cannot start now, counting on the jobs that it
+   * could preempt by then. It is not yet added.
+   */
   public Optional<Span> earliest(Claim claim, Timestamp now) {
-    return new EarliestStart(this, graph, claim, now).find(byEnd);
+    Stream<EarliestStart.Opening> openings =
+        byEnd.stream().map(span -> new EarliestStart.Opening(span.end(), span));
+    if (claim.tier() > 0 && !conceding.isEmpty()) {
+      openings =
+          Stream.concat(
+                  openings,
+                  conceding.stream()
+                      .filter(span -> span.yieldsTo(claim, Span.SOME_DAY))
+                      .map(
+                          span ->
+                              new EarliestStart.Opening(
+                                  Timestamp.max(now, requireNonNull(span.concession()).from()),
+                                  span)))
+              .sorted(Comparator.comparing(EarliestStart.Opening::time));
+    }
+    return new EarliestStart(this, graph, claim, now).find(openings.iterator());
   }
 
   boolean isBooked(Node node) {
@@ -68,19 +196,19 @@ public final class Plan {
   }
 
   /** Room only shrinks when a span starts, so those are the only later instants to look at. */
-  long room(Claim claim, Node node, Timestamp from) {
+  long room(Claim claim, Node node, Timestamp from, Predicate<Span> conceded) {
     Timestamp until = claim.endFrom(from);
-    long units = roomAt(claim, node, from);
+    long units = roomAt(claim, node, from, conceded);
     for (Span.Part part : byRank.get(node.rank())) {
       Timestamp start = part.span().start();
       if (units > 0 && start.isAfter(from) && start.isBefore(until)) {
-        units = Math.min(units, roomAt(claim, node, start));
+        units = Math.min(units, roomAt(claim, node, start, conceded));
       }
     }
     return units;
   }
 
-  private long roomAt(Claim claim, Node node, Timestamp instant) {
+  private long roomAt(Claim claim, Node node, Timestamp instant, Predicate<Span> conceded) {
     Capacity free = node.total();
     for (Span.Part part : byRank.get(node.rank())) {
       Span span = part.span();
@@ -88,14 +216,15 @@ public final class Plan {
       // another, its day would never come.
       boolean impending = claim.limit().isZero() && span.start().equals(Span.SOME_DAY);
       if ((impending || span.covers(instant)) && span.binds(claim.userid())) {
-        if (span.isExclusive() || claim.demand().isExclusive()) {
+        boolean concedes = conceded.test(span);
+        if (span.isExclusive() && !concedes) {
           return 0;
         }
-        free = free.minus(part.amount());
+        free =
+            free.minus(
+                concedes ? requireNonNull(span.concession()).kept(part.amount()) : part.amount());
       }
     }
-    return claim.demand().isExclusive()
-        ? claim.demand().unitsWhenIdle(node)
-        : claim.demand().unitsIn(free);
+    return claim.demand().unitsIn(node, free, free.cores() == node.total().cores());
   }
 }

@@ -1,17 +1,21 @@
 package dev.daybook.scheduler.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.daybook.scheduler.match.Placement;
 import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.format.Hostlist;
+import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.ResourceSet;
 import dev.daybook.statemachine.format.Timestamp;
-import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.job.Occupancy;
 import dev.daybook.statemachine.resource.Capacity;
 import dev.daybook.statemachine.resource.Node;
 import dev.daybook.statemachine.resource.ResourceGraph;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** A claim on parts of some nodes, from one instant up to another. Each is equal only to itself. */
 public final class Span {
@@ -21,35 +25,48 @@ public final class Span {
    */
   public static final Timestamp SOME_DAY = new Timestamp(Long.MAX_VALUE / 2);
 
-  public record Part(Span span, Node node, Capacity amount) {}
+  /** The share says which cores and GPUs, where that is settled. */
+  public record Part(Span span, Node node, Capacity amount, ResourceSet.@Nullable Share share) {}
 
   private final Timestamp start;
   private final Timestamp end;
   private final boolean exclusive;
-  private final Set<Long> exemptUsers;
   private final List<Part> parts = new ArrayList<>(1);
+  private Set<Long> exemptUsers = Set.of();
+  private @Nullable JobId job;
+  private @Nullable Concession concession;
 
   /** Orders spans that end together, the same way on every run. */
   long serial;
 
-  private Span(Timestamp start, Timestamp end, boolean exclusive, Set<Long> exemptUsers) {
+  private Span(Timestamp start, Timestamp end, boolean exclusive) {
     this.start = start;
     this.end = end;
     this.exclusive = exclusive;
-    this.exemptUsers = exemptUsers;
   }
 
-  /** What a job holds now. */
-  public static Span held(ResourceGraph graph, Job job, Timestamp until) {
-    Span span = new Span(Timestamp.EPOCH, until, job.jobspec().request().exclusive(), Set.of());
-    for (ResourceSet.Share share : job.resources().shares()) {
+  /**
+   * Exact resources of a job: ones that it has now if the start is the epoch, or else will have.
+   */
+  public static Span of(
+      ResourceGraph graph,
+      JobId job,
+      Occupancy occupancy,
+      Timestamp start,
+      Timestamp end,
+      @Nullable Concession concession) {
+    Span span = new Span(start, end, occupancy.exclusive());
+    span.job = job;
+    span.concession = concession;
+    for (ResourceSet.Share share : occupancy.shares()) {
       Node node = graph.find(share.host());
       if (node != null) {
         span.parts.add(
             new Part(
                 span,
                 node,
-                new Capacity(share.cores().size(), share.gpus().size(), share.memoryBytes())));
+                new Capacity(share.cores().size(), share.gpus().size(), share.memoryBytes()),
+                share));
       }
     }
     return span;
@@ -57,22 +74,23 @@ public final class Span {
 
   /** What a waiting job is promised. */
   static Span booked(Placement placement, Timestamp start, Timestamp end) {
-    Span span = new Span(start, end, placement.demand().isExclusive(), Set.of());
+    Span span = new Span(start, end, placement.demand().isExclusive());
     placement
         .picks()
         .forEach(
             pick ->
                 span.parts.add(
-                    new Part(span, pick.node(), placement.demand().unit().times(pick.units()))));
+                    new Part(
+                        span, pick.node(), placement.demand().unit().times(pick.units()), null)));
     return span;
   }
 
   /** A maintenance window. */
-  public static Span window(ResourceGraph graph, ClusterEvent.Reservation reservation) {
-    Span span =
-        new Span(reservation.start(), reservation.end(), true, Set.copyOf(reservation.users()));
+  static Span window(ResourceGraph graph, ClusterEvent.Reservation reservation) {
+    Span span = new Span(reservation.start(), reservation.end(), true);
+    span.exemptUsers = Set.copyOf(reservation.users());
     graph.named(Hostlist.expand(reservation.nodelist())).stream()
-        .forEach(rank -> span.parts.add(new Part(span, graph.node(rank), Capacity.NONE)));
+        .forEach(rank -> span.parts.add(new Part(span, graph.node(rank), Capacity.NONE, null)));
     return span;
   }
 
@@ -86,6 +104,21 @@ public final class Span {
 
   public List<Part> parts() {
     return parts;
+  }
+
+  /** Only for a span of a job's exact resources. */
+  public JobId job() {
+    return requireNonNull(job);
+  }
+
+  @Nullable Concession concession() {
+    return concession;
+  }
+
+  boolean yieldsTo(Claim claim, Timestamp instant) {
+    return concession != null
+        && concession.tier() < claim.tier()
+        && !concession.from().isAfter(instant);
   }
 
   boolean isExclusive() {

@@ -15,6 +15,15 @@ public interface JobExecutor {
 
   void signal(Job job, int signal);
 
-  /** Drops what it keeps of a purged job, such as its output. */
+  /**
+   * Stops every task of a job that has a request to suspend it, and answers with {@code
+   * Report.Suspended} once they are seen to be stopped, or cannot be.
+   */
+  void suspend(Job job);
+
+  /** Lets a job's tasks go on. It does no harm to ones that were not stopped. */
+  void resume(Job job);
+
+  /** Drops what it keeps of a purged job, such as its output. It may be one that it never ran. */
   void forget(Job job);
 }

@@ -5,5 +5,4 @@ package dev.daybook.scheduler.port;
  *
  * @param owner the user id that the backend runs as
  */
-public record Ports(
-    Clock clock, Log log, JobExecutor executor, PriorityProvider priorities, long owner) {}
+public record Ports(Clock clock, Log log, JobExecutor executor, Plugins plugins, long owner) {}

@@ -1,9 +1,10 @@
 package dev.daybook.scheduler.priority;
 
+import dev.daybook.scheduler.config.PriorityConfig;
 import dev.daybook.scheduler.core.Agenda;
 import dev.daybook.scheduler.core.Ledger;
 import dev.daybook.scheduler.core.Manager;
-import dev.daybook.scheduler.port.PriorityProvider;
+import dev.daybook.scheduler.port.Plugins;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.event.JobEventType;
 import dev.daybook.statemachine.format.JobId;
@@ -15,12 +16,17 @@ import java.util.OptionalLong;
 /** Gets a priority for each job that enters PRIORITY. Hold and expedite bypass the provider. */
 public final class Prioritizer implements Manager {
   private final Ledger ledger;
-  private final PriorityProvider provider;
+  private final PriorityConfig.Type type;
+  private final Multifactor multifactor;
+  private final Plugins plugins;
   private final Agenda<JobId> waiting;
 
-  public Prioritizer(Ledger ledger, PriorityProvider provider) {
+  public Prioritizer(
+      Ledger ledger, PriorityConfig.Type type, Multifactor multifactor, Plugins plugins) {
     this.ledger = ledger;
-    this.provider = provider;
+    this.type = type;
+    this.multifactor = multifactor;
+    this.plugins = plugins;
     this.waiting = new Agenda<>(ledger);
   }
 
@@ -65,12 +71,20 @@ public final class Prioritizer implements Manager {
     if (job == null || job.state() != JobState.PRIORITY) {
       return;
     }
-    OptionalLong priority = fixed(job).isPresent() ? fixed(job) : provider.known(job);
+    OptionalLong priority = fixed(job).isPresent() ? fixed(job) : known(job);
     if (priority.isPresent()) {
       ledger.post(id, new JobEvent.Priority(priority.getAsLong()));
     } else {
-      ledger.afterCommit(() -> provider.request(job));
+      ledger.afterCommit(() -> plugins.requestPriority(job));
     }
+  }
+
+  private OptionalLong known(Job job) {
+    return switch (type) {
+      case URGENCY -> OptionalLong.of(job.urgency());
+      case MULTIFACTOR -> OptionalLong.of(multifactor.priority(job));
+      case COMMAND -> OptionalLong.empty();
+    };
   }
 
   private static OptionalLong fixed(Job job) {

@@ -3,13 +3,16 @@ package dev.daybook.scheduler.schedule;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.core.Ledger;
 import dev.daybook.scheduler.core.Manager;
+import dev.daybook.scheduler.dispatch.Dispatcher;
 import dev.daybook.scheduler.match.Feasibility;
 import dev.daybook.scheduler.plan.Forecast;
 import dev.daybook.scheduler.port.Log;
+import dev.daybook.scheduler.preempt.Suspensions;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.event.JobEventType;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.job.JobState;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,7 +20,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Allocator implements Manager {
   private final Ledger ledger;
+  private final Config config;
   private final Forecast forecast;
+  private final Suspensions suspensions;
+  private final Dispatcher dispatcher;
   private final PendingJobs pending = new PendingJobs();
   private final Bookings bookings;
   private final UserLimits limits;
@@ -26,41 +32,71 @@ public final class Allocator implements Manager {
   private @Nullable Pass pass;
   private long forecastSeen;
 
-  public Allocator(Ledger ledger, Config config, Feasibility feasibility, Forecast forecast) {
+  public Allocator(
+      Ledger ledger,
+      Config config,
+      Feasibility feasibility,
+      Forecast forecast,
+      Suspensions suspensions,
+      Dispatcher dispatcher) {
     this.ledger = ledger;
+    this.config = config;
+    this.suspensions = suspensions;
+    this.dispatcher = dispatcher;
     this.forecast = forecast;
     this.bookings = new Bookings(ledger, forecast.plan());
     this.limits = new UserLimits(config);
+    Starter starter = new Starter(ledger, config, forecast.plan(), limits, suspensions, dispatcher);
     this.tools =
-        new Pass.Tools(ledger, config, feasibility, pending, forecast.plan(), bookings, limits);
+        new Pass.Tools(
+            ledger,
+            config,
+            feasibility,
+            pending,
+            forecast.plan(),
+            bookings,
+            limits,
+            starter,
+            dispatcher);
+    dispatcher.whenReady(this::enqueue);
   }
 
   @Override
   public void recover(Job job) {
-    if (job.holdsResources()) {
-      limits.count(job, +1);
-    }
+    limits.count(job, +1);
   }
 
   @Override
   public void onJob(Job before, Job after, JobEvent event) {
-    if (before.holdsResources() != after.holdsResources()) {
-      limits.count(after.holdsResources() ? after : before, after.holdsResources() ? +1 : -1);
+    if ((UserLimits.charged(before) == null) != (UserLimits.charged(after) == null)) {
+      limits.count(before, -1);
+      limits.count(after, +1);
     }
-    if (event.type() != JobEventType.PRIORITY
-        && PendingJobs.includes(before) == PendingJobs.includes(after)) {
+    boolean mayMove =
+        switch (event.type()) {
+          case PRIORITY, DISPATCH, DISPATCH_REJECT -> true;
+          default -> before.state() != after.state();
+        };
+    if (!mayMove) {
       return;
     }
-    if (PendingJobs.includes(before)) {
-      pending.remove(before);
-      bookings.withdraw(before.id());
-      if (!after.holdsResources()) {
-        reconsider(new Place(before));
+    if (before.state() == JobState.SCHED && pending.remove(before, new Place(before, config))) {
+      // A new priority alone takes no promise away; the pass does, if another job goes ahead.
+      if (event.type() != JobEventType.PRIORITY) {
+        bookings.withdraw(before.id());
+      }
+      if (UserLimits.charged(after) == null) {
+        reconsider(new Place(before, config));
       }
     }
-    if (PendingJobs.includes(after)) {
-      pending.add(after);
-      reconsider(new Place(after));
+    enqueue(after);
+  }
+
+  private void enqueue(Job job) {
+    if (tools.isWaiting(job)) {
+      Place place = new Place(job, config);
+      pending.add(job, place);
+      reconsider(place);
     }
   }
 
@@ -74,7 +110,10 @@ public final class Allocator implements Manager {
 
   @Override
   public Timestamp due() {
-    boolean hasWork = pass == null || !pass.isFinished() || forecastSeen != forecast.changes();
+    boolean hasWork =
+        pass == null
+            || (!pass.isFinished() && !dispatcher.isWindowFull())
+            || forecastSeen != forecast.changes();
     // On a full disk nothing starts: what room is left is for the ends of the jobs that run.
     return hasWork && ledger.room() == Log.Room.PLENTY ? NOW : Timestamp.NEVER;
   }
@@ -82,10 +121,12 @@ public final class Allocator implements Manager {
   @Override
   public void work() {
     if (pass == null || forecastSeen != forecast.changes()) {
+      suspensions.beginPass();
       pass = new Pass(tools);
       forecastSeen = forecast.changes();
     }
     pass.advance();
+    suspensions.resume(dispatcher::isOpen);
     bookings.publish();
   }
 }

@@ -73,7 +73,10 @@ final class Bookings {
       Span span = booked.get(id);
       Timestamp estimate =
           span != null && span.start().isBefore(Span.SOME_DAY) ? span.start() : Timestamp.NEVER;
-      if (job != null && job.state() == JobState.SCHED && !job.estimate().equals(estimate)) {
+      if (job != null
+          && job.state() == JobState.SCHED
+          && job.hold() == null
+          && !job.estimate().equals(estimate)) {
         ledger.post(id, new JobEvent.Estimate(estimate));
       }
     }

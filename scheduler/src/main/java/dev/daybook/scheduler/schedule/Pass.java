@@ -3,16 +3,16 @@ package dev.daybook.scheduler.schedule;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.config.Policy;
 import dev.daybook.scheduler.core.Ledger;
+import dev.daybook.scheduler.dispatch.Dispatcher;
 import dev.daybook.scheduler.match.Feasibility;
 import dev.daybook.scheduler.match.Fit;
-import dev.daybook.scheduler.match.Placement;
 import dev.daybook.scheduler.plan.Claim;
 import dev.daybook.scheduler.plan.Plan;
 import dev.daybook.scheduler.plan.Span;
-import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobState;
+import dev.daybook.statemachine.resource.Node;
 import dev.daybook.statemachine.state.State;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -22,6 +22,7 @@ import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,7 +45,14 @@ final class Pass {
       PendingJobs pending,
       Plan plan,
       Bookings bookings,
-      UserLimits limits) {}
+      UserLimits limits,
+      Starter starter,
+      Dispatcher dispatcher) {
+    /** Whether a job should be in the queue that passes walk. */
+    boolean isWaiting(Job job) {
+      return job.state() == JobState.SCHED && !job.isHeld() && dispatcher.isReady(job);
+    }
+  }
 
   private final Tools tools;
   private final State state;
@@ -95,10 +103,13 @@ final class Pass {
 
   void advance() {
     budget = BUDGET;
-    while (budget > 0 && !tools.ledger.isFull() && !isFinished()) {
+    while (budget > 0
+        && !tools.ledger.isFull()
+        && !isFinished()
+        && !tools.dispatcher.isWindowFull()) {
       Place place = next();
       Job job = place == null ? null : state.jobs().find(place.job());
-      if (job != null && PendingJobs.includes(job) && open.contains(job.queue())) {
+      if (job != null && tools.isWaiting(job) && open.contains(job.queue())) {
         consider(job);
       }
       budget--;
@@ -128,6 +139,7 @@ final class Pass {
   private boolean isPointless() {
     return open.isEmpty()
         || (state.resources().cluster().free().cores() == 0
+            && tools.config.highestTier() == 0
             && open.stream()
                 .noneMatch(
                     queue -> wantsBooking(queue) && state.counts(queue).in(JobState.SCHED) > 0));
@@ -140,11 +152,14 @@ final class Pass {
   private void consider(Job job) {
     Timestamp promised = tools.bookings.withdraw(job.id());
     if (tools.limits.hasTooManyJobs(job)
+        || tools.dispatcher.isArrayPaused(job)
         || !(tools.feasibility.of(new Feasibility.Question(job))
             instanceof Fit.Possible possible)) {
       return;
     }
-    Claim claim = new Claim(possible.demand(), job.jobspec().duration(), job.userid());
+    Claim claim =
+        new Claim(
+            possible.demand(), job.jobspec().duration(), job.userid(), tools.config.tierOf(job));
     boolean mayWait =
         tools.limits.hasNodesToSpare(job, claim.demand())
             && tools.feasibility.fitsOnNodesThatAreUp(claim.demand());
@@ -152,7 +167,7 @@ final class Pass {
       // It has gone ahead of the jobs that hold the older promises.
       tools.bookings.withdrawUnconfirmed();
     }
-    if (start(job, claim) || !mayWait) {
+    if (start(job, claim, mayWait) || !mayWait) {
       return;
     }
     if (tools.config.scheduler().policy() == Policy.FCFS) {
@@ -164,19 +179,17 @@ final class Pass {
     }
   }
 
-  private boolean start(Job job, Claim claim) {
-    Timestamp now = tools.ledger.now();
-    Optional<Placement> placement =
-        tools.limits.match(
-            state.resources(),
-            job,
-            claim.demand(),
-            node -> kept.get(node.rank()) ? 0 : tools.plan.roomNow(claim, node, now));
-    if (placement.isPresent()) {
-      offerNextInLine(job);
-      tools.ledger.post(job.id(), new JobEvent.Alloc(placement.get().grant(now, claim.limit())));
+  private boolean start(Job job, Claim claim, boolean mayPreempt) {
+    Predicate<Node> allowed = node -> !kept.get(node.rank());
+    boolean started = tools.starter.start(job, claim, allowed);
+    if (!started && mayPreempt && claim.tier() > 0) {
+      budget -= BOOKING_COST;
+      started = tools.starter.preempt(job, claim, allowed);
     }
-    return placement.isPresent();
+    if (started) {
+      offerNextInLine(job);
+    }
+    return started;
   }
 
   private void book(Job job, Claim claim, @Nullable Timestamp promised) {
@@ -198,14 +211,14 @@ final class Pass {
   }
 
   private void offerNextInLine(Job job) {
-    Place next = tools.pending.behind(job, new Place(job));
+    Place next = tools.pending.behind(job, new Place(job, tools.config));
     if (next != null) {
       extra.add(next);
     }
   }
 
   private void noteWaiter(Job job) {
-    Place place = new Place(job);
+    Place place = new Place(job, tools.config);
     lastWaiter = place.isBehind(lastWaiter) ? place : lastWaiter;
   }
 }

@@ -1,9 +1,6 @@
 package dev.daybook.scheduler.schedule;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.daybook.statemachine.job.Job;
-import dev.daybook.statemachine.job.JobState;
 import dev.daybook.statemachine.jobspec.Request;
 import java.time.Duration;
 import java.util.HashMap;
@@ -18,21 +15,22 @@ import org.jspecify.annotations.Nullable;
  * one attempt.
  */
 final class PendingJobs {
-  private record Kind(String queue, Request request, Duration limit, long userid) {
+  private record Kind(
+      String queue, Request request, Duration limit, long userid, @Nullable String array) {
     Kind(Job job) {
-      this(job.queue(), job.jobspec().request(), job.jobspec().duration(), job.userid());
+      this(
+          job.queue(),
+          job.jobspec().request(),
+          job.jobspec().duration(),
+          job.userid(),
+          job.jobspec().arrayId());
     }
   }
 
   private final Map<Kind, NavigableSet<Place>> lines = new HashMap<>();
   private final NavigableSet<Place> heads = new TreeSet<>();
 
-  static boolean includes(Job job) {
-    return job.state() == JobState.SCHED && !job.isHeld();
-  }
-
-  void add(Job job) {
-    Place place = new Place(job);
+  void add(Job job, Place place) {
     NavigableSet<Place> line = lines.computeIfAbsent(new Kind(job), unused -> new TreeSet<>());
     Place head = line.isEmpty() ? null : line.first();
     line.add(place);
@@ -44,17 +42,20 @@ final class PendingJobs {
     }
   }
 
-  void remove(Job job) {
+  /** Returns whether the job was there. */
+  boolean remove(Job job, Place place) {
     Kind kind = new Kind(job);
-    Place place = new Place(job);
-    NavigableSet<Place> line = requireNonNull(lines.get(kind));
-    line.remove(place);
+    NavigableSet<Place> line = lines.get(kind);
+    if (line == null || !line.remove(place)) {
+      return false;
+    }
     if (heads.remove(place) && !line.isEmpty()) {
       heads.add(line.first());
     }
     if (line.isEmpty()) {
       lines.remove(kind);
     }
+    return true;
   }
 
   /** The first head of a line that stands behind a place. */

@@ -2,6 +2,7 @@ package dev.daybook.scheduler.schedule;
 
 import dev.daybook.scheduler.core.Ledger;
 import dev.daybook.scheduler.core.Manager;
+import dev.daybook.scheduler.core.Sweep;
 import dev.daybook.scheduler.match.Feasibility;
 import dev.daybook.scheduler.match.Fit;
 import dev.daybook.statemachine.event.ClusterEvent;
@@ -9,9 +10,7 @@ import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.event.JobEventType;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
-import java.util.Collections;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.Map;
 
 /** Fails the pending jobs that can never fit once the graph has lost nodes (RFC 28). */
@@ -23,11 +22,12 @@ public final class Unsatisfiable implements Manager {
   private final Map<Feasibility.Question, int[]> asked = new HashMap<>();
 
   private boolean graphChanged = true;
-  private Iterator<Job> sweep = Collections.emptyIterator();
+  private final Sweep sweep;
 
   public Unsatisfiable(Ledger ledger, Feasibility feasibility) {
     this.ledger = ledger;
     this.feasibility = feasibility;
+    this.sweep = new Sweep(ledger);
   }
 
   @Override
@@ -51,7 +51,7 @@ public final class Unsatisfiable implements Manager {
 
   @Override
   public Timestamp due() {
-    return graphChanged || sweep.hasNext() ? NOW : Timestamp.NEVER;
+    return graphChanged || sweep.isUnderWay() ? NOW : Timestamp.NEVER;
   }
 
   @Override
@@ -59,22 +59,16 @@ public final class Unsatisfiable implements Manager {
     if (graphChanged
         && asked.keySet().stream()
             .anyMatch(question -> feasibility.of(question) instanceof Fit.Never)) {
-      sweep = ledger.state().cutJobs().iterator();
+      sweep.begin();
     }
     graphChanged = false;
-    for (int visited = 0;
-        sweep.hasNext() && visited < Ledger.BATCH_EVENTS && !ledger.isFull();
-        visited++) {
-      Job job = ledger.state().jobs().find(sweep.next().id());
-      if (job != null
-          && job.state().isPending()
-          && feasibility.of(new Feasibility.Question(job)) instanceof Fit.Never never) {
-        ledger.raise(job.id(), "alloc", JobEvent.Raised.FATAL, never.reason());
-      }
-    }
-    if (!sweep.hasNext()) {
-      sweep = Collections.emptyIterator(); // Lets go of the cut.
-    }
+    sweep.advance(
+        job -> {
+          if (job.state().isPending()
+              && feasibility.of(new Feasibility.Question(job)) instanceof Fit.Never never) {
+            ledger.raise(job.id(), "alloc", JobEvent.Raised.FATAL, never.reason());
+          }
+        });
   }
 
   private void count(Job job, int change) {

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
 
 /** Counts each user's running jobs and nodes in each queue that limits them. */
 final class UserLimits {
@@ -39,14 +40,22 @@ final class UserLimits {
     this.config = config;
   }
 
-  /** Counts a job that holds resources in (+1) or out (-1). */
+  /** What counts against a job's user: what is allocated to it, or held for it. */
+  static @Nullable ResourceSet charged(Job job) {
+    return job.holdsResources()
+        ? job.grantedResources()
+        : job.hold() == null ? null : job.hold().resources();
+  }
+
+  /** Counts a job in (+1) or out (-1). */
   void count(Job job, int change) {
-    if (!limitsOf(job).limitsUsers()) {
+    ResourceSet resources = charged(job);
+    if (resources == null || !limitsOf(job).limitsUsers()) {
       return;
     }
     Held now = held.computeIfAbsent(new Holder(job), unused -> new Held());
     now.jobs += change;
-    for (ResourceSet.Share share : job.resources().shares()) {
+    for (ResourceSet.Share share : resources.shares()) {
       now.jobsByHost.merge(
           share.host(), change, (jobs, more) -> jobs + more == 0 ? null : jobs + more);
     }
@@ -86,6 +95,12 @@ final class UserLimits {
                         room.applyAsLong(node) * spare >= demand.wanted()
                             ? room.applyAsLong(node)
                             : 0));
+  }
+
+  boolean allows(Job job, ResourceSet resources) {
+    Set<String> theirs = heldBy(job).jobsByHost.keySet();
+    return resources.shares().stream().filter(share -> !theirs.contains(share.host())).count()
+        <= spareNodes(job);
   }
 
   private long spareNodes(Job job) {

@@ -11,7 +11,6 @@ import dev.daybook.scheduler.command.SetUrgency;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.config.Toml;
 import dev.daybook.scheduler.port.Ports;
-import dev.daybook.scheduler.port.PriorityProvider;
 import dev.daybook.statemachine.event.ClusterEventType;
 import dev.daybook.statemachine.event.Inventory;
 import dev.daybook.statemachine.format.IdSet;
@@ -33,17 +32,14 @@ public final class Cluster {
   public final FakeLog log = new FakeLog();
   public final FakeExecutor executor = new FakeExecutor();
 
-  private final PriorityProvider priorities;
+  public final FakePlugins plugins = new FakePlugins();
+
   private Config config;
   private State state;
   private Engine engine;
 
   public Cluster(String toml) {
-    this(toml, PriorityProvider.URGENCY);
-  }
 
-  public Cluster(String toml, PriorityProvider priorities) {
-    this.priorities = priorities;
     restart(toml);
   }
 
@@ -62,9 +58,10 @@ public final class Cluster {
   /** Kills the backend, and starts another from the journal. */
   public void restart() {
     log.crash(0);
+    plugins.crash();
     executor.outbox().clear();
     state = log.replay(new State(), 0, log.lastSeq());
-    engine = new Engine(state, config, new Ports(clock, log, executor, priorities, OWNER.userid()));
+    engine = new Engine(state, config, new Ports(clock, log, executor, plugins, OWNER.userid()));
     settle();
   }
 

@@ -24,6 +24,7 @@ public final class FakeExecutor implements JobExecutor {
   private final Set<JobId> launched = new HashSet<>();
   private final List<Report> outbox = new ArrayList<>();
   private final List<JobId> forgotten = new ArrayList<>();
+  private final Set<JobId> stopped = new HashSet<>();
   private final Set<JobId> unkillable = new HashSet<>();
   private final List<String> signals = new ArrayList<>();
 
@@ -56,6 +57,23 @@ public final class FakeExecutor implements JobExecutor {
   }
 
   @Override
+  public void suspend(Job job) {
+    if (running.contains(job.id()) && !unkillable.contains(job.id())) {
+      stopped.add(job.id());
+      outbox.add(new Report.Suspended(job.id(), job.interruption().request().actAt(), ""));
+    }
+  }
+
+  @Override
+  public void resume(Job job) {
+    stopped.remove(job.id());
+  }
+
+  public boolean isStopped(JobId id) {
+    return stopped.contains(id);
+  }
+
+  @Override
   public void forget(Job job) {
     forgotten.add(job.id());
   }
@@ -64,7 +82,7 @@ public final class FakeExecutor implements JobExecutor {
     return forgotten;
   }
 
-  public void ignoreTermination(JobId id) {
+  public void ignoreSignals(JobId id) {
     unkillable.add(id);
   }
 

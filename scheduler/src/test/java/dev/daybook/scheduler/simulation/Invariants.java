@@ -8,6 +8,7 @@ import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.ResourceSet;
 import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.job.Phase;
 import dev.daybook.statemachine.query.JobAttributes;
 import dev.daybook.statemachine.query.ResourceReport;
 import dev.daybook.statemachine.resource.Node;
@@ -25,8 +26,15 @@ final class Invariants {
   static void checkResources(State state, FakeExecutor executor) {
     Map<String, ResourceSet.Share> used = new HashMap<>();
     for (Job job : state.jobs()) {
-      if (job.holdsResources()) {
-        job.resources().shares().forEach(share -> used.merge(share.host(), share, Invariants::add));
+      boolean onHold = job.hold() != null && job.hold().victims().isEmpty();
+      if (job.holdsResources() || onHold) {
+        for (ResourceSet.Share share :
+            (onHold ? job.hold().resources() : job.resources()).shares()) {
+          used.merge(
+              share.host(),
+              job.isSuspended() ? keptWhileSuspended(job, share) : share,
+              Invariants::add);
+        }
       }
     }
     for (Node node : state.resources().nodes()) {
@@ -45,7 +53,20 @@ final class Invariants {
           state.jobs().find(id) != null && state.job(id).holdsResources(),
           "a process runs without resources",
           id);
+      require(
+          executor.isStopped(id) || !state.job(id).isSuspended(),
+          "a job runs on cores that it has given up",
+          id);
     }
+  }
+
+  private static ResourceSet.Share keptWhileSuspended(Job job, ResourceSet.Share share) {
+    return new ResourceSet.Share(
+        share.rank(),
+        share.host(),
+        IdSet.EMPTY,
+        share.gpus(),
+        job.interruption().swapped() ? 0 : share.memoryBytes());
   }
 
   private static ResourceSet.Share add(ResourceSet.Share one, ResourceSet.Share other) {
@@ -69,7 +90,13 @@ final class Invariants {
     JobId id = ofJob.id();
     switch (ofJob.event().type()) {
       case SUBMIT -> require(id.compareTo(before.lastId()) > 0, "an id was used again", id);
-      case START -> require(before.job(id).started() == null, "a job started twice", id);
+      case START -> {
+        require(before.job(id).started() == null, "a job started twice", id);
+        require(before.job(id).prolog() != Phase.RUNNING, "a job started during its prolog", id);
+      }
+      case FREE ->
+          require(
+              before.job(id).epilog() != Phase.RUNNING, "a job was freed during its epilog", id);
       case ALLOC -> {
         Job job = before.job(id);
         require(

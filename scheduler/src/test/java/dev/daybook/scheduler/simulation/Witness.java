@@ -29,10 +29,14 @@ final class Witness {
 
   private long replayedSeq;
 
-  /** The records that gave each job its resources, first called for its end, and purged it. */
+  /**
+   * The records that gave each job its resources, first called for its end or to give way, and
+   * purged it.
+   */
   private final Map<JobId, Long> allocatedAt = new HashMap<>();
 
   private final Map<JobId, Long> doomedAt = new HashMap<>();
+  private final Map<JobId, Long> preemptedAt = new HashMap<>();
   private final Map<JobId, Long> purgedAt = new HashMap<>();
   private final Set<JobId> submitted = new HashSet<>();
 
@@ -72,6 +76,7 @@ final class Witness {
     allocatedAt.clear();
     doomedAt.clear();
     purgedAt.clear();
+    preemptedAt.clear();
     submitted.clear();
     catchUp();
     acknowledged.forEach(
@@ -121,6 +126,18 @@ final class Witness {
       }
 
       @Override
+      public void suspend(Job job) {
+        requireDurable(preemptedAt, job);
+        executor.suspend(job);
+      }
+
+      @Override
+      public void resume(Job job) {
+        requireDurable(preemptedAt, job);
+        executor.resume(job);
+      }
+
+      @Override
       public void forget(Job job) {
         requireDurable(purgedAt, job);
         executor.forget(job);
@@ -156,6 +173,7 @@ final class Witness {
   private void note(Entry.OfJob entry) {
     switch (entry.event().type()) {
       case SUBMIT -> submitted.add(entry.id());
+      case PREEMPT -> preemptedAt.putIfAbsent(entry.id(), replayedSeq);
       case PURGE -> purgedAt.put(entry.id(), replayedSeq);
       case ALLOC ->
           Invariants.require(

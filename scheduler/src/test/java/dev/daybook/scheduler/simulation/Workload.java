@@ -22,8 +22,10 @@ import dev.daybook.scheduler.command.PurgeOne;
 import dev.daybook.scheduler.command.Raise;
 import dev.daybook.scheduler.command.RaiseMany;
 import dev.daybook.scheduler.command.Reserve;
+import dev.daybook.scheduler.command.Resume;
 import dev.daybook.scheduler.command.SetUrgency;
 import dev.daybook.scheduler.command.Submit;
+import dev.daybook.scheduler.command.Suspend;
 import dev.daybook.scheduler.command.Unreserve;
 import dev.daybook.scheduler.command.Update;
 import dev.daybook.scheduler.config.Config;
@@ -87,20 +89,41 @@ final class Workload {
     Collections.shuffle(entries, random);
     return Cluster.config(
         String.join("", entries)
-            + "[scheduler]\npolicy = \""
-            + pick(List.of(Policy.values()))
-            + "\"\n"
-            + "[job-manager]\ninactive-num-limit = "
-            + pick(List.of(0, 5, 1000))
-            + "\n"
             + """
+        [scheduler]
+        policy = "%s"
+        assume-swap = %s
+        [priority]
+        %s
+        [dispatch]
+        %s
+        [job-manager]
+        inactive-num-limit = %d
+        %s
         [policy.jobspec.defaults.system]
         queue = "a"
         [queues.a]
+        preempt-mode = "%s"
+        grace-time = "%s"
         [queues.b]
+        tier = %d
         requires = ["p0"]
         policy.limits.per-user = { running-jobs = 3, nnodes = 9 }
-        """);
+        """
+                .formatted(
+                    pick(List.of(Policy.values())),
+                    random.nextBoolean(),
+                    pick(
+                        List.of(
+                            "",
+                            "type = 'multifactor'\nperiod = '20s'",
+                            "type = 'command'\ncommand = ['p']")),
+                    pick(List.of("", "hook = ['h']", "hook = ['h']\nwindow = 1")),
+                    pick(List.of(0, 5, 1000)),
+                    pick(List.of("", "", "prolog.command = ['p']\nepilog.command = ['e']")),
+                    pick(List.of("off", "suspend", "suspend", "requeue", "checkpoint", "cancel")),
+                    pick(List.of("0s", "15s")),
+                    pick(List.of(0, 1, 1))));
   }
 
   void learn(JobId id) {
@@ -121,6 +144,8 @@ final class Workload {
     sometimes(3, () -> spec.queue("b"));
     sometimes(8, () -> spec.requires("p1"));
     sometimes(4, spec::resilient);
+    sometimes(8, () -> spec.with("preemptible-after", Json.parse("10")));
+    sometimes(4, () -> spec.with("array", Json.object().put("id", "a").put("index", 0)));
     sometimes(4, () -> spec.urgency(urgency()));
     sometimes(3, () -> spec.by(random.nextInt(1, 3)));
 
@@ -137,7 +162,11 @@ final class Workload {
   }
 
   Command<?> intervention(Timestamp wallTime) {
-    return switch (random.nextInt(12)) {
+    return switch (random.nextInt(13)) {
+      case 9 ->
+          random.nextBoolean()
+              ? new Suspend(Cluster.OWNER, job())
+              : new Resume(Cluster.OWNER, job());
       case 0 -> new Raise(Cluster.OWNER, job(), "cancel", pick(List.of(0, 0, 3)), "");
       case 1 ->
           new RaiseMany(

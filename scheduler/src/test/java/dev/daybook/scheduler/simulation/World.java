@@ -10,19 +10,20 @@ import dev.daybook.scheduler.command.ChangeNodes;
 import dev.daybook.scheduler.command.ChangeQueue;
 import dev.daybook.scheduler.command.Command;
 import dev.daybook.scheduler.command.Report;
+import dev.daybook.scheduler.command.Resume;
 import dev.daybook.scheduler.command.SetUrgency;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.fake.Cluster;
 import dev.daybook.scheduler.fake.FakeClock;
 import dev.daybook.scheduler.fake.FakeExecutor;
 import dev.daybook.scheduler.fake.FakeLog;
+import dev.daybook.scheduler.fake.FakePlugins;
 import dev.daybook.scheduler.port.Log;
 import dev.daybook.scheduler.port.Ports;
-import dev.daybook.scheduler.port.PriorityProvider;
-import dev.daybook.statemachine.event.ClusterEventType;
 import dev.daybook.statemachine.event.SecretsRef;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobState;
+import dev.daybook.statemachine.resource.NodeState;
 import dev.daybook.statemachine.state.State;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -32,7 +33,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
  * The production engine on one thread, with a seed choosing every command, every delay and every
@@ -49,6 +52,7 @@ class World {
   final FakeLog log = new FakeLog();
   private final FakeClock clock = new FakeClock();
   private final FakeExecutor executor = new FakeExecutor();
+  private final FakePlugins plugins = new FakePlugins();
   private final Random random;
   private final Workload workload;
   private final Witness witness = new Witness(log);
@@ -96,6 +100,7 @@ class World {
               ? log.lastSeq()
               : random.nextLong(log.committed(), log.lastSeq() + 1));
     } else if (roll < 78) {
+      answerPlugins(() -> random.nextInt(4) > 0, () -> random.nextInt(5) == 0);
       deliver(random.nextInt(executor.outbox().size() + 1));
     } else if (roll < 83 && !executor.running().isEmpty()) {
       executor.exit(workload.pick(executor.running()), workload.pick(List.of(0, 0, 1)));
@@ -163,6 +168,22 @@ class World {
     witness.rethrow();
   }
 
+  /** Answers join the executor's reports, and are as late and as often repeated. */
+  private void answerPlugins(BooleanSupplier more, BooleanSupplier badly) {
+    while (!plugins.priorityRequests.isEmpty() && more.getAsBoolean()) {
+      executor
+          .outbox()
+          .add(new Report.Priority(plugins.priorityRequests.removeLast(), random.nextInt(5)));
+    }
+    while (!plugins.hookCalls.isEmpty() && more.getAsBoolean()) {
+      FakePlugins.HookCall call = plugins.hookCalls.removeLast();
+      executor.outbox().add(badly.getAsBoolean() ? call.refuse("no") : call.accept());
+    }
+    while (!plugins.scripts.isEmpty() && more.getAsBoolean()) {
+      executor.outbox().add(plugins.scripts.removeLast().exit(badly.getAsBoolean() ? 1 : 0));
+    }
+  }
+
   private void deliver(int count) {
     List<Report> due = executor.outbox().subList(0, count);
     due.forEach(engine::report);
@@ -174,6 +195,7 @@ class World {
     do {
       log.crash(random.nextLong(log.lastSeq() - log.committed() + 1));
       executor.outbox().clear();
+      plugins.crash();
       clock.advance(Duration.ofSeconds(random.nextInt(30)));
       if (random.nextInt(4) == 0) {
         config = workload.config();
@@ -192,8 +214,7 @@ class World {
           new Engine(
               state,
               config,
-              new Ports(
-                  clock, new MortalLog(), witness.guard(executor), PriorityProvider.URGENCY, 0));
+              new Ports(clock, new MortalLog(), witness.guard(executor), plugins, 0));
       return true;
     } catch (Killed killed) {
       return false;
@@ -204,13 +225,7 @@ class World {
   private void heal() {
     appendsUntilKilled = -1;
     log.setRoom(Log.Room.PLENTY);
-    for (ClusterEventType change : List.of(GROW, UP, UNDRAIN)) {
-      execute(new ChangeNodes(Cluster.OWNER, Map.of(change, "all"), "", 1));
-    }
     execute(new ChangeQueue(Cluster.OWNER, QUEUE_START, null, ""));
-    state.cutJobs().stream()
-        .filter(Job::isHeld)
-        .forEach(job -> execute(new SetUrgency(Cluster.OWNER, job.id(), 16)));
     for (int round = 0; state.counts().in(JobState.ACTIVE) > 0; round++) {
       Invariants.require(
           round < 2000,
@@ -218,7 +233,11 @@ class World {
           state.jobs().stream().filter(job -> job.state().isActive()).findFirst());
       engine.step();
       sync(log.lastSeq());
-      executor.running().forEach(id -> executor.exit(id, 0));
+      executor.running().stream()
+          .filter(id -> !executor.isStopped(id))
+          .forEach(id -> executor.exit(id, 0));
+      answerPlugins(() -> true, () -> false);
+      mend();
       Duration idle =
           executor.outbox().isEmpty() ? engine.idleTime().orElse(Duration.ZERO) : Duration.ZERO;
       deliver(executor.outbox().size());
@@ -226,6 +245,23 @@ class World {
     }
     witness.checkLive(state);
     witness.checkFullReplay(state);
+  }
+
+  /** What an administrator would do. It is needed more than once, as late reports take effect. */
+  private void mend() {
+    if (state.resources().ranksIn(NodeState.UP).size() < state.resources().all().size()) {
+      Stream.of(GROW, UP, UNDRAIN)
+          .forEach(change -> execute(new ChangeNodes(Cluster.OWNER, Map.of(change, "all"), "", 1)));
+    }
+    for (Job job : state.cutJobs()) {
+      if (job.isHeld() && job.state().isPending()) {
+        execute(new SetUrgency(Cluster.OWNER, job.id(), 16));
+      } else if (job.state() == JobState.RUN
+          && job.isSuspended()
+          && !job.interruption().wantsResume()) {
+        execute(new Resume(Cluster.OWNER, job.id()));
+      }
+    }
   }
 
   private final class MortalLog implements Log {

@@ -34,7 +34,9 @@ public final class ClusterEventCodec {
       }
       case CONFIGURE -> {
         var configure = (ClusterEvent.Configure) event;
-        yield out.list(configure.queues(), Encoder::text).text(configure.json());
+        yield out.list(configure.queues(), Encoder::text)
+            .duration(configure.usageHalfLife())
+            .text(configure.json());
       }
       case CLOCK_STEP -> out.duration(((ClusterEvent.ClockStep) event).offset());
       case RESOURCE_DEFINE ->
@@ -57,7 +59,8 @@ public final class ClusterEventCodec {
   public static ClusterEvent read(Decoder in, ClusterEventType type) {
     return switch (type) {
       case RESTART, SHUTDOWN -> new ClusterEvent.Plain(type);
-      case CONFIGURE -> new ClusterEvent.Configure(in.list(Decoder::text), in.text());
+      case CONFIGURE ->
+          new ClusterEvent.Configure(in.list(Decoder::text), in.duration(), in.text());
       case RESERVATION_ADD ->
           new ClusterEvent.Reservation(
               in.text(),

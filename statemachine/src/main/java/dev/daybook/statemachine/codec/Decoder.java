@@ -3,9 +3,11 @@ package dev.daybook.statemachine.codec;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.daybook.statemachine.format.FormatException;
+import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Timestamp;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -80,12 +82,16 @@ public final class Decoder {
     return unsigned() != 0;
   }
 
+  public JobId id() {
+    return new JobId(unsigned());
+  }
+
   public Timestamp time() {
     return new Timestamp(signed());
   }
 
   public Duration duration() {
-    return Duration.of(signed(), java.time.temporal.ChronoUnit.MICROS);
+    return Duration.of(signed(), ChronoUnit.MICROS);
   }
 
   public String text() {

@@ -2,6 +2,7 @@ package dev.daybook.statemachine.codec;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Timestamp;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -41,6 +42,10 @@ public final class Encoder {
 
   public Encoder flag(boolean value) {
     return unsigned(value ? 1 : 0);
+  }
+
+  public Encoder id(JobId id) {
+    return unsigned(id.value());
   }
 
   public Encoder time(Timestamp time) {

@@ -2,6 +2,7 @@ package dev.daybook.statemachine.codec;
 
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.event.JobEventType;
+import dev.daybook.statemachine.event.PreemptMode;
 import dev.daybook.statemachine.event.SecretsRef;
 import dev.daybook.statemachine.jobspec.Jobspec;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +32,17 @@ public final class JobEventCodec {
 
   public static Encoder write(Encoder out, JobEvent event) {
     return switch (event.type()) {
-      case VALIDATE, INVALIDATE, DEPEND, FLUX_RESTART, START, FREE, CLEAN, PURGE -> out;
+      case VALIDATE,
+          INVALIDATE,
+          DEPEND,
+          FLUX_RESTART,
+          START,
+          FREE,
+          CLEAN,
+          PURGE,
+          RESUME_REQUEST,
+          RESUME ->
+          out;
       case SUBMIT -> {
         var submit = (JobEvent.Submit) event;
         yield writeSubmit(JobspecCodec.write(out, submit.jobspec()), submit);
@@ -50,6 +61,26 @@ public final class JobEventCodec {
       case ALLOC -> ResourceCodec.writeResources(out, ((JobEvent.Alloc) event).resources());
       case RESOURCE_UPDATE -> out.time(((JobEvent.ResourceUpdate) event).expiration());
       case ESTIMATE -> out.time(((JobEvent.Estimate) event).start());
+      case DISPATCH -> {
+        var hold = (JobEvent.Dispatch) event;
+        yield ResourceCodec.writeResources(out, hold.resources()).list(hold.victims(), Encoder::id);
+      }
+      case DISPATCH_REJECT -> {
+        var reject = (JobEvent.DispatchReject) event;
+        yield out.text(reject.reason()).unsigned(reject.refusals()).time(reject.retryAt());
+      }
+      case PREEMPT -> {
+        var preempt = (JobEvent.Preempt) event;
+        yield out.text(preempt.mode().label())
+            .optional(preempt.by(), Encoder::id)
+            .time(preempt.actAt())
+            .unsigned(preempt.userid());
+      }
+      case SUSPEND -> out.flag(((JobEvent.Suspend) event).swapped());
+      case REQUEUE -> {
+        var link = (JobEvent.Requeue) event;
+        yield out.id(link.from()).id(link.to()).id(link.first()).time(link.firstSubmitted());
+      }
       case PROLOG_START -> out.text(((JobEvent.PrologStart) event).description());
       case PROLOG_FINISH -> {
         var finish = (JobEvent.PrologFinish) event;
@@ -98,6 +129,15 @@ public final class JobEventCodec {
       case ALLOC -> new JobEvent.Alloc(ResourceCodec.readResources(in));
       case RESOURCE_UPDATE -> new JobEvent.ResourceUpdate(in.time());
       case ESTIMATE -> new JobEvent.Estimate(in.time());
+      case DISPATCH -> new JobEvent.Dispatch(ResourceCodec.readResources(in), in.list(Decoder::id));
+      case DISPATCH_REJECT -> new JobEvent.DispatchReject(in.text(), in.unsignedInt(), in.time());
+      case PREEMPT ->
+          new JobEvent.Preempt(
+              PreemptMode.parse(in.text()), in.optional(Decoder::id), in.time(), in.unsigned());
+      case SUSPEND -> new JobEvent.Suspend(in.flag());
+      case RESUME_REQUEST -> JobEvent.Plain.RESUME_REQUEST;
+      case RESUME -> JobEvent.Plain.RESUME;
+      case REQUEUE -> new JobEvent.Requeue(in.id(), in.id(), in.id(), in.time());
       case PROLOG_START -> new JobEvent.PrologStart(in.text());
       case PROLOG_FINISH -> new JobEvent.PrologFinish(in.text(), in.signedInt());
       case FINISH -> new JobEvent.Finish(in.signedInt());

@@ -19,7 +19,8 @@ public sealed interface ClusterEvent extends Event {
   record Plain(ClusterEventType type) implements ClusterEvent {}
 
   /** The configuration that later decisions rest on. The anonymous queue's name is empty. */
-  record Configure(List<String> queues, String json) implements ClusterEvent {
+  record Configure(List<String> queues, Duration usageHalfLife, String json)
+      implements ClusterEvent {
     @Override
     public ClusterEventType type() {
       return ClusterEventType.CONFIGURE;

@@ -1,6 +1,7 @@
 package dev.daybook.statemachine.event;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.statemachine.format.Fsd;
 import dev.daybook.statemachine.format.Json;
@@ -29,7 +30,17 @@ public final class EventJson {
   public static JsonNode context(JobEvent event) {
     ObjectNode json = Json.object();
     return switch (event.type()) {
-      case VALIDATE, INVALIDATE, DEPEND, FLUX_RESTART, START, FREE, CLEAN, PURGE -> json;
+      case VALIDATE,
+          INVALIDATE,
+          DEPEND,
+          FLUX_RESTART,
+          START,
+          FREE,
+          CLEAN,
+          PURGE,
+          RESUME_REQUEST,
+          RESUME ->
+          json;
       case SUBMIT -> {
         var submit = (JobEvent.Submit) event;
         yield json.put("userid", submit.userid())
@@ -64,6 +75,34 @@ public final class EventJson {
                 "t_estimate",
                 start.equals(Timestamp.NEVER) ? null : Double.valueOf(start.seconds()));
         yield json;
+      }
+      case DISPATCH -> {
+        var hold = (JobEvent.Dispatch) event;
+        ArrayNode victims =
+            json.put("resource_summary", hold.resources().summary()).putArray("victims");
+        hold.victims().forEach(victim -> victims.add(victim.toJson()));
+        yield json;
+      }
+      case DISPATCH_REJECT -> {
+        var reject = (JobEvent.DispatchReject) event;
+        yield json.put("reason", reject.reason())
+            .put("refusals", reject.refusals())
+            .put("retry_at", reject.retryAt().seconds());
+      }
+      case PREEMPT -> {
+        var preempt = (JobEvent.Preempt) event;
+        json.put("mode", preempt.mode().label())
+            .put("at", preempt.actAt().seconds())
+            .put("userid", preempt.userid());
+        yield preempt.by() == null ? json : json.set("by", preempt.by().toJson());
+      }
+      case SUSPEND -> json.put("swapped", ((JobEvent.Suspend) event).swapped());
+      case REQUEUE -> {
+        var link = (JobEvent.Requeue) event;
+        json.set("from", link.from().toJson());
+        json.set("to", link.to().toJson());
+        json.set("first", link.first().toJson());
+        yield json.put("t_first", link.firstSubmitted().seconds());
       }
       case PROLOG_START -> json.put("description", ((JobEvent.PrologStart) event).description());
       case PROLOG_FINISH -> {

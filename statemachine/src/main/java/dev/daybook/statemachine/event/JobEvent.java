@@ -1,6 +1,7 @@
 package dev.daybook.statemachine.event;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.ResourceSet;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.jobspec.Jobspec;
@@ -26,7 +27,9 @@ public sealed interface JobEvent extends Event {
     START(JobEventType.START),
     FREE(JobEventType.FREE),
     CLEAN(JobEventType.CLEAN),
-    PURGE(JobEventType.PURGE);
+    PURGE(JobEventType.PURGE),
+    RESUME_REQUEST(JobEventType.RESUME_REQUEST),
+    RESUME(JobEventType.RESUME);
 
     private final JobEventType type;
 
@@ -231,6 +234,64 @@ public sealed interface JobEvent extends Event {
     @Override
     public JobEventType type() {
       return JobEventType.OTHER;
+    }
+  }
+
+  /**
+   * Resources are held for a job that stays in SCHED, while the run hook is asked and while any
+   * victims leave them. Leaving SCHED voids the hold.
+   */
+  record Dispatch(ResourceSet resources, List<JobId> victims) implements JobEvent {
+    @Override
+    public JobEventType type() {
+      return JobEventType.DISPATCH;
+    }
+  }
+
+  /**
+   * A hold is given up.
+   *
+   * @param refusals how often the job has now been refused
+   */
+  record DispatchReject(String reason, int refusals, Timestamp retryAt) implements JobEvent {
+    @Override
+    public JobEventType type() {
+      return JobEventType.DISPATCH_REJECT;
+    }
+  }
+
+  /**
+   * A running job is to give way, once its grace time is over.
+   *
+   * @param by null if a person asked
+   */
+  record Preempt(PreemptMode mode, @Nullable JobId by, Timestamp actAt, long userid)
+      implements JobEvent {
+    @Override
+    public JobEventType type() {
+      return JobEventType.PREEMPT;
+    }
+  }
+
+  /**
+   * Its tasks are stopped. It gives up its cores, and its memory too if it is taken to be swapped
+   * out.
+   */
+  record Suspend(boolean swapped) implements JobEvent {
+    @Override
+    public JobEventType type() {
+      return JobEventType.SUSPEND;
+    }
+  }
+
+  /**
+   * Posted to both a preempted job and the one that replaces it, which has the age of the first in
+   * their line.
+   */
+  record Requeue(JobId from, JobId to, JobId first, Timestamp firstSubmitted) implements JobEvent {
+    @Override
+    public JobEventType type() {
+      return JobEventType.REQUEUE;
     }
   }
 }

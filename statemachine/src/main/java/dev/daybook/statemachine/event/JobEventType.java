@@ -31,7 +31,15 @@ public enum JobEventType {
   /** Ours: an inactive job leaves memory. */
   PURGE(26, "purge"),
   /** Under the name by which Flux's journal gives a scheduler's notes. */
-  ESTIMATE(27, "annotations");
+  ESTIMATE(27, "annotations"),
+  // The rest are ours too. None adds an edge to RFC 21's diagram.
+  DISPATCH(28, "dispatch"),
+  DISPATCH_REJECT(29, "dispatch-reject"),
+  PREEMPT(30, "preempt"),
+  SUSPEND(31, "suspend"),
+  RESUME_REQUEST(32, "resume-request"),
+  RESUME(33, "resume"),
+  REQUEUE(34, "requeue");
 
   private final int code;
   private final String eventName;

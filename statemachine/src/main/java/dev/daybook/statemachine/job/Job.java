@@ -40,7 +40,16 @@ public final class Job implements Cloneable {
   JobEvent.@Nullable Alloc alloc;
   Timestamp expiration = Timestamp.NEVER;
   boolean released;
-  boolean freed;
+  @Nullable Occupancy occupancy;
+  Phase prolog = Phase.NOT_BEGUN;
+  Phase epilog = Phase.NOT_BEGUN;
+
+  JobEvent.@Nullable Dispatch hold;
+  JobEvent.@Nullable DispatchReject refusal;
+  Interruption interruption = Interruption.NONE;
+
+  /** The latest link in its line of requeued jobs: from it if it was requeued, or else to it. */
+  JobEvent.@Nullable Requeue requeue;
 
   int waitStatus = NO_STATUS;
   boolean succeeded;
@@ -161,7 +170,69 @@ public final class Job implements Cloneable {
   }
 
   public boolean holdsResources() {
-    return alloc != null && !freed;
+    return alloc != null && occupancy != null;
+  }
+
+  /** A new value, not just an equal one, whenever the graph must change. */
+  public @Nullable Occupancy occupancy() {
+    return occupancy;
+  }
+
+  /** What is held for it in SCHED. */
+  public JobEvent.@Nullable Dispatch hold() {
+    return hold;
+  }
+
+  /** Why its last hold was given up. */
+  public JobEvent.@Nullable DispatchReject refusal() {
+    return refusal;
+  }
+
+  public Phase prolog() {
+    return prolog;
+  }
+
+  public Phase epilog() {
+    return epilog;
+  }
+
+  public Interruption interruption() {
+    return interruption;
+  }
+
+  public boolean isSuspended() {
+    return interruption.suspendedAt() != null;
+  }
+
+  /** Whether it has ever been asked to give way. */
+  @SuppressWarnings(
+      "ReferenceEquality") // A withdrawn request leaves an equal value, but another one.
+  public boolean wasInterrupted() {
+    return interruption != Interruption.NONE;
+  }
+
+  /** Whether it is using its cores, and being charged for them. */
+  public boolean isComputing() {
+    return state == JobState.RUN && !isSuspended();
+  }
+
+  /** Only for a job that {@link #isComputing}. */
+  public Timestamp computingSince() {
+    return requireNonNull(interruption.resumedAt() != null ? interruption.resumedAt() : enteredRun);
+  }
+
+  /** The job that replaces it, if it was requeued. */
+  public @Nullable JobId successor() {
+    return requeue != null && requeue.from().value() == id ? requeue.to() : null;
+  }
+
+  /** Its own id or, if it replaces a requeued job, that of the first in their line. */
+  public JobId firstId() {
+    return requeue == null ? id() : requeue.first();
+  }
+
+  public Timestamp firstSubmitted() {
+    return requeue == null ? submitted : requeue.firstSubmitted();
   }
 
   /** Its R, with the current expiration. Only for a job that {@link #wasAllocated}. */

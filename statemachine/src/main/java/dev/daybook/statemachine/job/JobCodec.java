@@ -40,7 +40,8 @@ public final class JobCodec {
         .optional(job.alloc, JobEventCodec::write)
         .block(job.eventlog.packed())
         .signed(job.priority)
-        .optional(job.estimate.equals(Timestamp.NEVER) ? null : job.estimate, Encoder::time);
+        .optional(job.estimate.equals(Timestamp.NEVER) ? null : job.estimate, Encoder::time)
+        .optional(job.hold, JobEventCodec::write);
     previousId = job.id().value();
   }
 
@@ -65,6 +66,9 @@ public final class JobCodec {
     // These are in the journal but not in the eventlog.
     job.priority = in.signed();
     job.estimate = Objects.requireNonNullElse(in.optional(Decoder::time), Timestamp.NEVER);
+    if (in.flag()) {
+      JobMachine.advance(job, job.lastLogged, JobEventCodec.read(in, JobEventType.DISPATCH));
+    }
     return job;
   }
 }

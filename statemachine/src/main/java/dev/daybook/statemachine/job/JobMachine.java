@@ -4,6 +4,7 @@ import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Timestamp;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** What each event does to a job. */
 public final class JobMachine {
@@ -28,7 +29,7 @@ public final class JobMachine {
   public static boolean isLogged(Job before, JobEvent event) {
     return switch (event.type()) {
       case PRIORITY -> before.state == JobState.PRIORITY;
-      case ESTIMATE, PURGE -> false;
+      case ESTIMATE, DISPATCH, PURGE -> false;
       default -> true;
     };
   }
@@ -58,6 +59,8 @@ public final class JobMachine {
       case ALLOC -> {
         job.alloc = (JobEvent.Alloc) event;
         job.expiration = job.alloc.resources().expiration();
+        job.hold = null;
+        job.occupancy = Occupancy.of(job.alloc.resources(), job.jobspec);
       }
       case RESOURCE_UPDATE -> job.expiration = ((JobEvent.ResourceUpdate) event).expiration();
       case ESTIMATE -> job.estimate = ((JobEvent.Estimate) event).start();
@@ -67,22 +70,31 @@ public final class JobMachine {
         job.succeeded |= job.state == JobState.RUN && job.waitStatus == 0;
       }
       case RELEASE -> job.released |= ((JobEvent.Release) event).isFinal();
-      case FREE -> job.freed = true;
+      case FREE -> job.occupancy = null;
+      case PROLOG_START -> job.prolog = Phase.RUNNING;
+      case PROLOG_FINISH -> job.prolog = Phase.DONE;
+      case EPILOG_START -> job.epilog = Phase.RUNNING;
+      case EPILOG_FINISH -> job.epilog = Phase.DONE;
+      case DISPATCH -> hold(job, (JobEvent.Dispatch) event);
+      case DISPATCH_REJECT -> {
+        job.refusal = (JobEvent.DispatchReject) event;
+        job.estimate = Timestamp.NEVER;
+        hold(job, null);
+      }
+      case PREEMPT -> job.interruption = job.interruption.requested((JobEvent.Preempt) event);
+      case SUSPEND -> {
+        job.interruption = job.interruption.suspended(time, (JobEvent.Suspend) event);
+        job.occupancy = Occupancy.suspended(job.grantedResources(), job.interruption.swapped());
+      }
+      case RESUME_REQUEST -> job.interruption = job.interruption.askedToResume();
+      case RESUME -> {
+        job.interruption = job.interruption.resumed(time);
+        job.occupancy = Occupancy.of(job.grantedResources(), job.jobspec);
+      }
+      case REQUEUE -> job.requeue = (JobEvent.Requeue) event;
       case EXCEPTION -> raise(job, (JobEvent.Raised) event);
       // These change the state at most; the rest of their meaning is in the eventlog.
-      case SUBMIT,
-          VALIDATE,
-          INVALIDATE,
-          DEPEND,
-          PROLOG_START,
-          PROLOG_FINISH,
-          EPILOG_START,
-          EPILOG_FINISH,
-          CLEAN,
-          SET_FLAGS,
-          MEMO,
-          OTHER,
-          PURGE -> {}
+      case SUBMIT, VALIDATE, INVALIDATE, DEPEND, CLEAN, SET_FLAGS, MEMO, OTHER, PURGE -> {}
     }
   }
 
@@ -91,6 +103,15 @@ public final class JobMachine {
       throw new IllegalEventException("job " + job.id() + " has no dependency to remove");
     }
     job.openDependencies--;
+  }
+
+  /** A hold on victims' resources takes up nothing yet: they still do. */
+  private static void hold(Job job, JobEvent.@Nullable Dispatch hold) {
+    job.hold = hold;
+    job.occupancy =
+        hold != null && hold.victims().isEmpty()
+            ? Occupancy.of(hold.resources(), job.jobspec)
+            : null;
   }
 
   private static void raise(Job job, JobEvent.Raised raised) {
@@ -103,6 +124,9 @@ public final class JobMachine {
   private static void enter(Job job, JobState state, Timestamp time) {
     job.state = state;
     job.estimate = Timestamp.NEVER;
+    if (job.hold != null) {
+      hold(job, null);
+    }
     switch (state) {
       case DEPEND -> job.enteredDepend = time;
       case PRIORITY -> job.enteredPriority = Objects.requireNonNullElse(job.enteredPriority, time);

@@ -41,7 +41,9 @@ final class Transitions {
       case EPILOG_START, EPILOG_FINISH -> stay(state, state.isRunning());
       case FREE -> stay(state, state == CLEANUP);
       case SET_FLAGS, MEMO, OTHER -> stay(state, state != INACTIVE);
-      case ESTIMATE -> stay(state, state == SCHED);
+      case ESTIMATE, DISPATCH, DISPATCH_REJECT -> stay(state, state == SCHED);
+      case PREEMPT, SUSPEND, RESUME_REQUEST, RESUME -> stay(state, state == RUN);
+      case REQUEUE -> stay(state, state == NEW || state == RUN);
       case PURGE -> stay(state, state == INACTIVE);
     };
   }

@@ -36,7 +36,8 @@ public final class JobAttributes {
   private static final Map<String, Getter> EXTRA =
       Map.of(
           "R", job -> job.wasAllocated() ? job.resources().toJson() : null,
-          "suspended", job -> job.state() == JobState.RUN ? JSON.booleanNode(false) : null);
+          "suspended",
+              job -> job.state() == JobState.RUN ? JSON.booleanNode(job.isSuspended()) : null);
 
   private final Map<String, Getter> chosen = new LinkedHashMap<>();
 
@@ -163,6 +164,9 @@ public final class JobAttributes {
     }
     if (!job.estimate().equals(Timestamp.NEVER)) {
       annotations.putObject("sched").put("t_estimate", job.estimate().seconds());
+    }
+    if (job.state().isPending() && job.refusal() != null) {
+      annotations.withObjectProperty("sched").put("reason_pending", job.refusal().reason());
     }
     ObjectNode memos = Json.object();
     for (Job.Logged logged : job.eventlog()) {

@@ -94,8 +94,9 @@ public final class Node implements Vertex {
     return gpus.used();
   }
 
+  /** Whether none of its cores is in use. Suspended jobs may still keep memory and GPUs on it. */
   public boolean isIdle() {
-    return jobs.isEmpty();
+    return cores.used().isEmpty();
   }
 
   /** The jobs that hold part of it. */
@@ -108,23 +109,23 @@ public final class Node implements Vertex {
   }
 
   boolean canGive(ResourceSet.Share share, boolean exclusive) {
-    return (exclusive ? isIdle() : !heldExclusively)
+    return (share.cores().isEmpty() || (exclusive ? isIdle() : !heldExclusively))
         && !cores.used().intersects(share.cores())
         && !gpus.used().intersects(share.gpus());
   }
 
   void take(JobId job, ResourceSet.Share share, boolean exclusive) {
     jobs.add(job);
-    heldExclusively = exclusive;
+    heldExclusively |= exclusive;
     cores.take(share.cores());
     gpus.take(share.gpus());
     memory.take(share.memoryBytes());
     recount();
   }
 
-  void giveBack(JobId job, ResourceSet.Share share) {
+  void giveBack(JobId job, ResourceSet.Share share, boolean exclusive) {
     jobs.remove(job);
-    heldExclusively = false;
+    heldExclusively &= !exclusive;
     cores.giveBack(share.cores());
     gpus.giveBack(share.gpus());
     memory.giveBack(share.memoryBytes());

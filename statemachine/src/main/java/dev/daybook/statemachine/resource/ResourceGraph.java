@@ -7,10 +7,11 @@ import dev.daybook.statemachine.event.Inventory;
 import dev.daybook.statemachine.format.Constraint;
 import dev.daybook.statemachine.format.Hostlist;
 import dev.daybook.statemachine.format.IdSet;
+import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.ResourceSet;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.IllegalEventException;
-import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.job.Occupancy;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 import org.jgrapht.Graph;
 import org.jgrapht.Graphs;
 import org.jgrapht.graph.DefaultEdge;
@@ -156,32 +158,44 @@ public final class ResourceGraph implements Constraint.Nodes {
     listRacks();
   }
 
-  /** Gives a job its resources. Nothing is ever given twice: that is checked in production too. */
-  public void allocate(Job job) {
-    boolean exclusive = job.jobspec().request().exclusive();
-    for (ResourceSet.Share share : job.resources().shares()) {
-      Node node = byName.get(share.host());
-      if (node != null && !node.canGive(share, exclusive)) {
-        throw new IllegalEventException(
-            "job "
-                + job.id()
-                + " is given part of "
-                + node
-                + " that one of "
-                + node.jobs()
-                + " holds");
-      }
-    }
-    change(job, (node, share) -> node.take(job.id(), share, exclusive));
+  /**
+   * Whether all of it is free, memory too, on those of its nodes that still exist, and they pass a
+   * test.
+   */
+  public boolean hasRoomFor(Occupancy occupancy, Predicate<Node> test) {
+    return occupancy.shares().stream()
+        .allMatch(
+            share -> {
+              Node node = byName.get(share.host());
+              return node == null
+                  || (test.test(node)
+                      && node.canGive(share, occupancy.exclusive())
+                      && node.free().memoryBytes()
+                          >= Math.min(share.memoryBytes(), node.total().memoryBytes()));
+            });
   }
 
-  public void free(Job job) {
-    change(job, (node, share) -> node.giveBack(job.id(), share));
+  /**
+   * Replaces what a job takes up. No core or GPU is ever given twice: that is checked in production
+   * too, and changes nothing when it fails.
+   */
+  public void move(JobId job, @Nullable Occupancy from, @Nullable Occupancy to) {
+    change(from, (node, share) -> node.giveBack(job, share, requireNonNull(from).exclusive()));
+    for (ResourceSet.Share share : to == null ? List.<ResourceSet.Share>of() : to.shares()) {
+      Node node = byName.get(share.host());
+      if (node != null && !node.canGive(share, requireNonNull(to).exclusive())) {
+        move(job, null, from);
+        throw new IllegalEventException(
+            "job " + job + " is given part of " + node + " that one of " + node.jobs() + " holds");
+      }
+    }
+    change(to, (node, share) -> node.take(job, share, requireNonNull(to).exclusive()));
   }
 
   /** By host name, since ranks may have changed since the allocation, and hosts may have gone. */
-  private void change(Job job, BiConsumer<Node, ResourceSet.Share> change) {
-    for (ResourceSet.Share share : job.resources().shares()) {
+  private void change(@Nullable Occupancy occupancy, BiConsumer<Node, ResourceSet.Share> change) {
+    for (ResourceSet.Share share :
+        occupancy == null ? List.<ResourceSet.Share>of() : occupancy.shares()) {
       Node node = byName.get(share.host());
       if (node != null) {
         count(node, -1);

@@ -16,6 +16,7 @@ public record Cut(
     Map<String, NodeStatus> nodes,
     Map<String, QueueStatus> queues,
     Map<String, ClusterEvent.Reservation> reservations,
+    Map<Usage.Payer, Usage.Amount> usage,
     ClusterEvent.Configure configuration,
     Timestamp origin,
     Timestamp time,

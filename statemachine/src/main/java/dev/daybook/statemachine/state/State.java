@@ -16,6 +16,7 @@ import dev.daybook.statemachine.job.JobCounts;
 import dev.daybook.statemachine.job.JobMachine;
 import dev.daybook.statemachine.job.JobTable;
 import dev.daybook.statemachine.job.Jobs;
+import dev.daybook.statemachine.job.Occupancy;
 import dev.daybook.statemachine.resource.ResourceGraph;
 import java.time.Duration;
 import java.util.Collections;
@@ -36,13 +37,15 @@ public final class State {
   private final JobTable jobs = new JobTable();
   private final JobspecPool jobspecs = new JobspecPool();
   private final JobCounts counts = new JobCounts();
+  private final Usage usage = new Usage();
   private final Map<String, JobCounts> countsByQueue = new HashMap<>();
-  private final Set<JobId> holders = new LinkedHashSet<>();
+  private final Set<JobId> occupants = new LinkedHashSet<>();
   private final Map<String, QueueStatus> queues = new TreeMap<>();
   private final Map<String, ClusterEvent.Reservation> reservations = new TreeMap<>();
 
   private ResourceGraph resources = new ResourceGraph(Inventory.EMPTY, Map.of());
-  private ClusterEvent.Configure configuration = new ClusterEvent.Configure(List.of(), "{}");
+  private ClusterEvent.Configure configuration =
+      new ClusterEvent.Configure(List.of(), Duration.ZERO, "{}");
   private Timestamp origin = Timestamp.NEVER;
   private Timestamp time = Timestamp.EPOCH;
   private Duration clockOffset = Duration.ZERO;
@@ -57,6 +60,7 @@ public final class State {
     resources = new ResourceGraph(cut.inventory(), cut.nodes());
     queues.putAll(cut.queues());
     reservations.putAll(cut.reservations());
+    usage.amounts().putAll(cut.usage());
     configuration = cut.configuration();
     origin = cut.origin();
     time = cut.time();
@@ -92,6 +96,9 @@ public final class State {
     Job before = jobs.find(id);
     Job after = before == null ? create(at, id, event) : JobMachine.apply(before, at, event);
     replace(before, after);
+    if (before != null && before.isComputing() && !after.isComputing()) {
+      usage.charge(before, at, configuration.usageHalfLife());
+    }
     if (event.type() == JobEventType.INVALIDATE || event.type() == JobEventType.PURGE) {
       jobs.remove(id);
       count(after, -1);
@@ -103,7 +110,11 @@ public final class State {
 
   public void apply(Timestamp at, ClusterEvent event) {
     switch (event.type()) {
-      case RESTART, CLOCK_STEP -> clockOffset = offsetAfter(event);
+      case RESTART -> {
+        clockOffset = offsetAfter(event);
+        usage.forgetFaded(at, configuration.usageHalfLife());
+      }
+      case CLOCK_STEP -> clockOffset = offsetAfter(event);
       case SHUTDOWN -> {}
       case RESERVATION_ADD ->
           reservations.put(
@@ -124,14 +135,16 @@ public final class State {
   }
 
   /** Puts a job's new value in place, with all that is derived from it. */
+  @SuppressWarnings("ReferenceEquality") // Comparing the shares would cost as much as moving them.
   private void replace(@Nullable Job before, Job after) {
-    boolean held = before != null && before.holdsResources();
-    if (after.holdsResources() && !held) {
-      resources.allocate(after);
-      holders.add(after.id());
-    } else if (held && !after.holdsResources()) {
-      resources.free(after);
-      holders.remove(after.id());
+    Occupancy occupied = before == null ? null : before.occupancy();
+    if (occupied != after.occupancy()) {
+      resources.move(after.id(), occupied, after.occupancy());
+      if (after.occupancy() == null) {
+        occupants.remove(after.id());
+      } else {
+        occupants.add(after.id());
+      }
     }
     if (before != null) {
       count(before, -1);
@@ -151,7 +164,7 @@ public final class State {
 
   private void define(Inventory inventory) {
     resources = new ResourceGraph(inventory, resources.statuses());
-    holders().forEach(resources::allocate);
+    occupants.forEach(id -> resources.move(id, null, job(id).occupancy()));
   }
 
   private void count(Job job, int change) {
@@ -175,7 +188,12 @@ public final class State {
 
   /** The jobs that hold resources. */
   public Stream<Job> holders() {
-    return holders.stream().map(this::job);
+    return occupants.stream().map(this::job).filter(Job::holdsResources);
+  }
+
+  /** Decayed core-seconds by bank and user, with what running jobs have used so far. */
+  public Map<Usage.Payer, Double> usage(Timestamp now) {
+    return usage.at(now, configuration.usageHalfLife(), holders().filter(Job::isComputing));
   }
 
   public JobCounts counts() {
@@ -264,6 +282,7 @@ public final class State {
         resources.statuses(),
         Map.copyOf(queues),
         Map.copyOf(reservations),
+        Map.copyOf(usage.amounts()),
         configuration,
         origin,
         time,

@@ -89,6 +89,7 @@ public final class StateCodec {
                 from ->
                     (ClusterEvent.Reservation)
                         ClusterEventCodec.read(from, ClusterEventType.RESERVATION_ADD)),
+            readUsage(in),
             (ClusterEvent.Configure) ClusterEventCodec.read(in, ClusterEventType.CONFIGURE),
             in.time(),
             in.time(),
@@ -128,12 +129,29 @@ public final class StateCodec {
             to.optional(queue.stopped(), ClusterEventCodec::write)
                 .optional(queue.disabled(), ClusterEventCodec::write));
     writeMap(out, cut.reservations(), ClusterEventCodec::write);
+    out.list(
+        cut.usage().entrySet().stream().sorted(Map.Entry.comparingByKey(Usage.ORDER)).toList(),
+        (to, used) ->
+            to.text(used.getKey().bank())
+                .unsigned(used.getKey().userid())
+                .unsigned(Double.doubleToLongBits(used.getValue().coreSeconds()))
+                .time(used.getValue().asOf()));
     return ClusterEventCodec.write(out, cut.configuration())
         .time(cut.origin())
         .time(cut.time())
         .duration(cut.clockOffset())
         .unsigned(cut.lastId().value())
         .unsigned(cut.purged());
+  }
+
+  private static Map<Usage.Payer, Usage.Amount> readUsage(Decoder in) {
+    Map<Usage.Payer, Usage.Amount> usage = new HashMap<>();
+    for (int left = in.count(); left > 0; left--) {
+      usage.put(
+          new Usage.Payer(in.text(), in.unsigned()),
+          new Usage.Amount(Double.longBitsToDouble(in.unsigned()), in.time()));
+    }
+    return usage;
   }
 
   private static NodeStatus.@Nullable Mark readMark(Decoder in) {

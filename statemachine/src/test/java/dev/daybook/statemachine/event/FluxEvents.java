@@ -42,7 +42,16 @@ public final class FluxEvents {
     long userid = context.path("userid").asLong();
     return switch (typeNamed(name)) {
       case SUBMIT -> throw new FormatException("submit can only be a job's first event");
-      case VALIDATE, INVALIDATE, DEPEND, FLUX_RESTART, START, FREE, CLEAN, PURGE ->
+      case VALIDATE,
+          INVALIDATE,
+          DEPEND,
+          FLUX_RESTART,
+          START,
+          FREE,
+          CLEAN,
+          PURGE,
+          RESUME_REQUEST,
+          RESUME ->
           Plain.valueOf(typeNamed(name).name());
       case DEPENDENCY_ADD -> new JobEvent.DependencyAdd(description);
       case DEPENDENCY_REMOVE -> new JobEvent.DependencyRemove(description);
@@ -68,7 +77,8 @@ public final class FluxEvents {
               context.path("wait_status").asInt(JobEvent.Raised.NO_STATUS));
       case SET_FLAGS -> new JobEvent.SetFlags(Fields.of(context, "context").texts("flags"));
       case MEMO -> new JobEvent.Memo(Json.text(context));
-      case ESTIMATE, OTHER -> new JobEvent.Other(name, Json.text(context));
+      case ESTIMATE, DISPATCH, DISPATCH_REJECT, PREEMPT, SUSPEND, REQUEUE, OTHER ->
+          new JobEvent.Other(name, Json.text(context));
     };
   }
 

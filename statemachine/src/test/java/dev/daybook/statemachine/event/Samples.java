@@ -86,7 +86,16 @@ public final class Samples {
   public static JobEvent of(JobEventType type) {
     return switch (type) {
       case SUBMIT -> submit(false);
-      case VALIDATE, INVALIDATE, DEPEND, FLUX_RESTART, START, FREE, CLEAN, PURGE ->
+      case VALIDATE,
+          INVALIDATE,
+          DEPEND,
+          FLUX_RESTART,
+          START,
+          FREE,
+          CLEAN,
+          PURGE,
+          RESUME_REQUEST,
+          RESUME ->
           Plain.valueOf(type.name());
       case DEPENDENCY_ADD -> new JobEvent.DependencyAdd("singleton");
       case DEPENDENCY_REMOVE -> new JobEvent.DependencyRemove("singleton");
@@ -96,6 +105,12 @@ public final class Samples {
       case ALLOC -> alloc(share(0, "0-1,3"), share(1, "0-1,3"), share(2, "2"));
       case RESOURCE_UPDATE -> new JobEvent.ResourceUpdate(TIME);
       case ESTIMATE -> new JobEvent.Estimate(TIME);
+      case DISPATCH ->
+          new JobEvent.Dispatch(alloc(share(0, "0")).resources(), List.of(new JobId(5)));
+      case DISPATCH_REJECT -> new JobEvent.DispatchReject("why", 2, TIME);
+      case PREEMPT -> new JobEvent.Preempt(PreemptMode.SUSPEND, new JobId(5), TIME, 7);
+      case SUSPEND -> new JobEvent.Suspend(true);
+      case REQUEUE -> new JobEvent.Requeue(new JobId(5), new JobId(6), new JobId(4), TIME);
       case PROLOG_START -> new JobEvent.PrologStart("pro");
       case PROLOG_FINISH -> new JobEvent.PrologFinish("pro", 1);
       case FINISH -> new JobEvent.Finish(256);
@@ -116,7 +131,7 @@ public final class Samples {
           new ClusterEvent.Reservation(
               "fans", "n[0-1]", TIME, TIME.plus(Duration.ofHours(1)), List.of(7L), "why", 0);
       case RESERVATION_DELETE -> new ClusterEvent.ReservationDelete("fans", "ended", 0);
-      case CONFIGURE -> new ClusterEvent.Configure(List.of("batch"), "{}");
+      case CONFIGURE -> new ClusterEvent.Configure(List.of("batch"), Duration.ofDays(7), "{}");
       case CLOCK_STEP -> new ClusterEvent.ClockStep(Duration.ofSeconds(-2));
       case RESOURCE_DEFINE -> define("n[0-2]");
       case UP, DOWN, DRAIN, UNDRAIN, SHRINK, GROW ->

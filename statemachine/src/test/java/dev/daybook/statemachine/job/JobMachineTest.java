@@ -34,7 +34,9 @@ class JobMachineTest {
       case EPILOG_START, EPILOG_FINISH -> "....RC.";
       case FREE -> ".....C.";
       case CLEAN -> ".....I.";
-      case ESTIMATE -> "...S...";
+      case ESTIMATE, DISPATCH, DISPATCH_REJECT -> "...S...";
+      case PREEMPT, SUSPEND, RESUME_REQUEST, RESUME -> "....R..";
+      case REQUEUE -> "N...R..";
       case PURGE -> "......I";
       case EXCEPTION -> "NCCCCC.";
       case SET_FLAGS, MEMO, OTHER -> "NDPSRC.";

@@ -1,0 +1,142 @@
+package dev.daybook.scheduler.config;
+
+import dev.daybook.statemachine.event.JobEvent;
+import dev.daybook.statemachine.format.Fields;
+import dev.daybook.statemachine.format.FormatException;
+import dev.daybook.statemachine.format.Fsd;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The {@code [priority]} table.
+ *
+ * @param plugin given only for the type {@code COMMAND}
+ * @param halfLife zero if usage never decays
+ * @param banks each after its parent
+ */
+public record PriorityConfig(
+    Type type,
+    @Nullable PluginConfig plugin,
+    Duration period,
+    Duration timeout,
+    Duration halfLife,
+    Duration maxAge,
+    Map<Factor, Long> weights,
+    List<Bank> banks) {
+  private static final long MAX_SHARES = 1_000_000_000;
+  private static final int MAX_BANK_DEPTH = 64;
+
+  public enum Type {
+    URGENCY,
+    MULTIFACTOR,
+    COMMAND
+  }
+
+  public enum Factor {
+    AGE(10_000),
+    FAIRSHARE(100_000),
+    SIZE(1_000),
+    QUEUE(10_000),
+    URGENCY(10_000);
+
+    private final long defaultWeight;
+
+    Factor(long defaultWeight) {
+      this.defaultWeight = defaultWeight;
+    }
+
+    public String label() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  /** The parent is empty at the top of the tree. Users are by name or id, with their shares. */
+  public record Bank(String name, String parent, long shares, Map<String, Long> users) {}
+
+  static PriorityConfig parse(Fields priority) {
+    priority.allowOnly(
+        "type",
+        "command",
+        "service",
+        "period",
+        "timeout",
+        "half-life",
+        "max-age",
+        "weights",
+        "banks");
+    Type type = priority.parse("type", PriorityConfig::type, Type.URGENCY);
+    PluginConfig plugin = PluginConfig.parse(priority, "command");
+    if ((plugin != null) != (type == Type.COMMAND)) {
+      throw priority.error(
+          "type", "\"command\" needs a command or a service, and no other type takes one");
+    }
+    return new PriorityConfig(
+        type,
+        plugin,
+        PluginConfig.period(priority, "period", Duration.ofMinutes(5)),
+        PluginConfig.period(priority, "timeout", Duration.ofSeconds(30)),
+        priority.parse("half-life", Fsd::parse, Duration.ofDays(7)),
+        PluginConfig.period(priority, "max-age", Duration.ofDays(7)),
+        weights(priority),
+        banks(priority.optionalObject("banks")));
+  }
+
+  private static Type type(String name) {
+    return Arrays.stream(Type.values())
+        .filter(type -> type.name().equalsIgnoreCase(name))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new FormatException(
+                    FormatException.quote(name) + " is not urgency, multifactor or command"));
+  }
+
+  private static Map<Factor, Long> weights(Fields priority) {
+    Fields table = priority.optionalObject("weights");
+    table.allowOnly(Arrays.stream(Factor.values()).map(Factor::label).toArray(String[]::new));
+    Map<Factor, Long> weights = new EnumMap<>(Factor.class);
+    for (Factor factor : Factor.values()) {
+      weights.put(
+          factor, table.integer(factor.label(), 0, JobEvent.Priority.MAX, factor.defaultWeight));
+    }
+    if (weights.values().stream().mapToLong(Long::longValue).sum() > JobEvent.Priority.MAX) {
+      throw priority.error("weights", "they add up to more than " + JobEvent.Priority.MAX);
+    }
+    return Collections.unmodifiableMap(weights);
+  }
+
+  private static List<Bank> banks(Fields tables) {
+    Map<String, Bank> banks = new LinkedHashMap<>();
+    tables.keys().forEach(name -> addBank(tables, name, banks, 0));
+    return List.copyOf(banks.values());
+  }
+
+  private static void addBank(Fields tables, String name, Map<String, Bank> banks, int depth) {
+    if (banks.containsKey(name)) {
+      return;
+    }
+    Fields bank = tables.object(name);
+    bank.allowOnly("parent", "shares", "users");
+    String parent = bank.parse("parent", Function.identity(), "");
+    if (name.isEmpty() || (!parent.isEmpty() && (!tables.has(parent) || depth == MAX_BANK_DEPTH))) {
+      throw bank.error(
+          "parent",
+          "expected another bank, in a tree of up to " + MAX_BANK_DEPTH + " levels with no circle");
+    }
+    if (!parent.isEmpty()) {
+      addBank(tables, parent, banks, depth + 1);
+    }
+    Fields users = bank.optionalObject("users");
+    Map<String, Long> shares = new LinkedHashMap<>();
+    users.keys().forEach(user -> shares.put(user, users.integer(user, 1, MAX_SHARES)));
+    banks.put(name, new Bank(name, parent, bank.integer("shares", 1, MAX_SHARES, 1), shares));
+  }
+}

@@ -1,0 +1,227 @@
+package dev.daybook.scheduler.dispatch;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.daybook.scheduler.config.DispatchConfig;
+import dev.daybook.scheduler.core.Deadlines;
+import dev.daybook.scheduler.core.Ledger;
+import dev.daybook.scheduler.core.Manager;
+import dev.daybook.scheduler.plan.Forecast;
+import dev.daybook.scheduler.port.Plugins;
+import dev.daybook.scheduler.preempt.Evictions;
+import dev.daybook.statemachine.event.JobEvent;
+import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.ResourceSet;
+import dev.daybook.statemachine.format.Timestamp;
+import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.job.Occupancy;
+import dev.daybook.statemachine.resource.Node;
+import dev.daybook.statemachine.state.State;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Takes a job whose resources are chosen as far as {@code alloc}, or back into the queue. */
+public final class Dispatcher implements Manager {
+  /** A call of the hook. A job has one at most, even after the hold that it was about is void. */
+  private record Call(long number, JobEvent.Dispatch hold) {}
+
+  private final Ledger ledger;
+  private final DispatchConfig config;
+  private final Plugins plugins;
+  private final Forecast forecast;
+  private final Backoff backoff;
+  private final ArrayPauses arrays;
+  private final Takeovers takeovers;
+  private final Map<JobId, Call> calls = new HashMap<>();
+  private final Deadlines<JobId> retries;
+  private Consumer<Job> onReady = job -> {};
+  private long lastCall;
+
+  public Dispatcher(
+      Ledger ledger,
+      DispatchConfig config,
+      Plugins plugins,
+      Forecast forecast,
+      Evictions evictions) {
+    this.ledger = ledger;
+    this.config = config;
+    this.plugins = plugins;
+    this.forecast = forecast;
+    this.backoff = new Backoff(config.maxBackoff());
+    this.arrays = new ArrayPauses(ledger, backoff, forecast::noteChange);
+    this.takeovers = new Takeovers(ledger, evictions);
+    this.retries = new Deadlines<>(ledger);
+    // Above the numbers of every earlier start, in case one of its answers is still to come.
+    this.lastCall = ledger.lastSeq() * Ledger.BATCH_EVENTS;
+  }
+
+  /** Tells a listener of each job that may have become {@link #isReady} without an event. */
+  public void whenReady(Consumer<Job> listener) {
+    onReady = listener;
+  }
+
+  /** Whether a job has no hold, no call in flight, and no refusal to sit out. */
+  public boolean isReady(Job job) {
+    return job.hold() == null
+        && (job.refusal() == null || !job.refusal().retryAt().isAfter(ledger.now()))
+        && (calls.isEmpty() || !calls.containsKey(job.id()));
+  }
+
+  public boolean isArrayPaused(Job job) {
+    return arrays.isPaused(job);
+  }
+
+  public boolean isWindowFull() {
+    return calls.size() >= config.window();
+  }
+
+  /** False while a preemptor is taking the node over. */
+  public boolean isOpen(Node node) {
+    return takeovers.isOpen(node);
+  }
+
+  public void dispatch(Job job, ResourceSet resources, List<JobId> victims) {
+    if (config.hook() == null && victims.isEmpty()) {
+      ledger.post(job.id(), new JobEvent.Alloc(resources));
+      return;
+    }
+    JobEvent.Dispatch hold = new JobEvent.Dispatch(resources, victims);
+    Job held = ledger.post(job.id(), hold);
+    if (config.hook() == null) {
+      takeovers.begin(job.id(), hold);
+    } else {
+      long number = ++lastCall;
+      calls.put(job.id(), new Call(number, hold));
+      arrays.dispatched(job);
+      ledger.afterCommit(() -> plugins.askHook(held, number));
+    }
+  }
+
+  /** Takes the hook's answer: an acceptance if there is no refusal. The job may be long gone. */
+  public void answered(JobId id, long number, @Nullable String refusal) {
+    Call call = calls.get(id);
+    if (call == null || call.number != number) {
+      return;
+    }
+    calls.remove(id);
+    Job job = ledger.state().jobs().find(id);
+    if (job == null) {
+      return;
+    }
+    if (job.hold() == null) {
+      onReady.accept(job);
+    } else if (refusal != null) {
+      arrays.refused(job);
+      refuse(job, refusal);
+    } else {
+      arrays.accepted(job);
+      accept(job, call.hold);
+    }
+  }
+
+  private void accept(Job job, JobEvent.Dispatch hold) {
+    if (isStillWanted(job, hold)) {
+      if (hold.victims().isEmpty()) {
+        allocate(job, hold);
+      } else {
+        takeovers.begin(job.id(), hold);
+      }
+    }
+  }
+
+  private void settleTakeover(JobId id) {
+    Job job = ledger.state().job(id);
+    JobEvent.Dispatch hold = requireNonNull(job.hold());
+    if (!ledger
+        .state()
+        .resources()
+        .hasRoomFor(Occupancy.of(hold.resources(), job.jobspec()), node -> true)) {
+      refuse(job, "its victims did not give way");
+    } else if (isStillWanted(job, hold)) {
+      allocate(job, hold);
+    }
+  }
+
+  /** Gives the hold up, with no penalty, if the cluster has changed under it. */
+  private boolean isStillWanted(Job job, JobEvent.Dispatch hold) {
+    State state = ledger.state();
+    String change =
+        state.queue(job.queue()).isStarted()
+            ? forecast.obstacle(job, hold.resources())
+            : "its queue was stopped";
+    if (change != null) {
+      ledger.post(job.id(), new JobEvent.DispatchReject(change, refusals(job), ledger.now()));
+    }
+    return change == null;
+  }
+
+  /** The time limit runs from now, not from when the hold began. */
+  private void allocate(Job job, JobEvent.Dispatch hold) {
+    ResourceSet held = hold.resources();
+    Timestamp expiration = held.expiration().plus(held.start().until(ledger.now()));
+    ledger.post(
+        job.id(),
+        new JobEvent.Alloc(
+            new ResourceSet(
+                held.shares(), held.slots(), held.properties(), ledger.now(), expiration)));
+  }
+
+  private void refuse(Job job, String reason) {
+    int refusals = refusals(job) + 1;
+    ledger.post(
+        job.id(),
+        new JobEvent.DispatchReject(reason, refusals, ledger.now().plus(backoff.after(refusals))));
+  }
+
+  private static int refusals(Job job) {
+    return job.refusal() == null ? 0 : job.refusal().refusals();
+  }
+
+  @Override
+  public void recover(Job job) {
+    if (job.state().isPending() && job.refusal() != null && job.refusal().refusals() > 0) {
+      retries.set(job.id(), job.refusal().retryAt());
+      if (config.hook() != null) {
+        arrays.refused(job);
+      }
+    }
+  }
+
+  @Override
+  public void onJob(Job before, Job after, JobEvent event) {
+    JobEvent.Dispatch hold = before.hold();
+    if (hold != null && after.hold() == null) {
+      arrays.withdrawn(after);
+      if (!hold.victims().isEmpty()) {
+        takeovers.released(after.id(), hold);
+      }
+    }
+    switch (event.type()) {
+      case DISPATCH -> {
+        if (!((JobEvent.Dispatch) event).victims().isEmpty()) {
+          takeovers.held((JobEvent.Dispatch) event);
+        }
+      }
+      case DISPATCH_REJECT -> retries.set(after.id(), ((JobEvent.DispatchReject) event).retryAt());
+      case SUSPEND, FREE -> takeovers.gaveWay(after.id());
+      default -> {}
+    }
+  }
+
+  @Override
+  public Timestamp due() {
+    return Timestamp.min(retries.earliest(), Timestamp.min(arrays.due(), takeovers.due()));
+  }
+
+  @Override
+  public void work() {
+    takeovers.work(this::settleTakeover);
+    arrays.work();
+    retries.drain(
+        ledger.now(), id -> Optional.ofNullable(ledger.state().jobs().find(id)).ifPresent(onReady));
+  }
+}

@@ -1,0 +1,48 @@
+package dev.daybook.scheduler.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.daybook.scheduler.config.Config;
+import dev.daybook.scheduler.config.PreemptConfig;
+import dev.daybook.statemachine.event.PreemptMode;
+import dev.daybook.statemachine.format.Timestamp;
+import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.job.JobState;
+import dev.daybook.statemachine.resource.Capacity;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a span gives up to jobs of a higher tier, and from when.
+ *
+ * @param keepsGpus and its memory, unless that is swapped out: it is only suspended
+ */
+public record Concession(int tier, Timestamp from, boolean keepsGpus, boolean keepsMemory) {
+  /** Null if no job could displace this one. */
+  static @Nullable Concession of(Job job, Config config) {
+    PreemptConfig queue = config.queue(job.queue()).preempt();
+    if (queue.tier() >= config.highestTier() || !job.holdsResources() || job.isSuspended()) {
+      return null;
+    }
+    if (job.state() == JobState.CLEANUP) {
+      return new Concession(queue.tier(), Timestamp.EPOCH, false, false);
+    }
+    Duration after = job.jobspec().preemptibleAfter();
+    PreemptMode mode =
+        job.interruption().request() != null ? job.interruption().request().mode() : queue.mode();
+    if (job.started() == null || (mode == null && after == null)) {
+      return null;
+    }
+    Timestamp from =
+        mode != null
+            ? Timestamp.EPOCH
+            : requireNonNull(job.entered(JobState.RUN)).plus(requireNonNull(after));
+    boolean suspends = mode == PreemptMode.SUSPEND;
+    return new Concession(
+        queue.tier(), from, suspends, suspends && !config.scheduler().assumeSwap());
+  }
+
+  Capacity kept(Capacity amount) {
+    return new Capacity(0, keepsGpus ? amount.gpus() : 0, keepsMemory ? amount.memoryBytes() : 0);
+  }
+}

@@ -1,0 +1,183 @@
+package dev.daybook.scheduler.preempt;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.daybook.scheduler.config.Config;
+import dev.daybook.scheduler.config.PreemptConfig;
+import dev.daybook.scheduler.core.Deadlines;
+import dev.daybook.scheduler.core.Ledger;
+import dev.daybook.scheduler.core.Manager;
+import dev.daybook.scheduler.execution.Launcher;
+import dev.daybook.statemachine.event.JobEvent;
+import dev.daybook.statemachine.event.JobEventType;
+import dev.daybook.statemachine.event.PreemptMode;
+import dev.daybook.statemachine.format.Fsd;
+import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Timestamp;
+import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.job.JobState;
+import dev.daybook.statemachine.job.Prerequisite;
+import java.time.Duration;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Carries out each {@code preempt} when its grace time is over. Once made, a request stands,
+ * whatever becomes of the job that it was made for.
+ */
+public final class Evictions implements Manager {
+  /** A suspension that is not confirmed within this has failed. */
+  private static final Duration SUSPEND_TIMEOUT = Duration.ofSeconds(10);
+
+  private static final int WARNING = 2;
+
+  private final Ledger ledger;
+  private final Config config;
+  private final Launcher launcher;
+  private final Deadlines<JobId> graceEnds;
+  private final Deadlines<JobId> confirmations;
+
+  public Evictions(Ledger ledger, Config config, Launcher launcher) {
+    this.ledger = ledger;
+    this.config = config;
+    this.launcher = launcher;
+    this.graceEnds = new Deadlines<>(ledger);
+    this.confirmations = new Deadlines<>(ledger);
+  }
+
+  /**
+   * Asks a job to give way to another, as its queue says; one that only offered to is cancelled.
+   */
+  public void evict(Job victim, JobId by) {
+    if (victim.state() == JobState.RUN
+        && !victim.isSuspended()
+        && victim.interruption().request() == null) {
+      PreemptConfig queue = config.queue(victim.queue()).preempt();
+      ledger.post(
+          victim.id(),
+          new JobEvent.Preempt(
+              Objects.requireNonNullElse(queue.mode(), PreemptMode.CANCEL),
+              by,
+              ledger.now().plus(queue.grace()),
+              ledger.owner()));
+    }
+  }
+
+  @Override
+  public void recover(Job job) {
+    JobEvent.Preempt request = requestOf(job);
+    if (request != null) {
+      graceEnds.set(job.id(), request.actAt());
+      if (request.mode() == PreemptMode.CHECKPOINT) {
+        launcher.signal(job, config.queue(job.queue()).preempt().checkpointSignal());
+      }
+    }
+  }
+
+  @Override
+  public void onJob(Job before, Job after, JobEvent event) {
+    if (event.type() == JobEventType.PREEMPT) {
+      recover(after);
+    } else if (requestOf(before) != null && requestOf(after) == null) {
+      graceEnds.clear(after.id());
+      confirmations.clear(after.id());
+    }
+  }
+
+  @Override
+  public Timestamp due() {
+    return Timestamp.min(graceEnds.earliest(), confirmations.earliest());
+  }
+
+  @Override
+  public void work() {
+    graceEnds.drain(ledger.now(), id -> carryOut(ledger.state().job(id)));
+    confirmations.drain(
+        ledger.now(),
+        id ->
+            failedToSuspend(
+                ledger.state().job(id), "not confirmed within " + Fsd.format(SUSPEND_TIMEOUT)));
+  }
+
+  private void carryOut(Job job) {
+    JobEvent.Preempt request = requireNonNull(requestOf(job));
+    switch (request.mode()) {
+      case SUSPEND -> {
+        if (job.jobspec().simulation() != null) {
+          ledger.post(job.id(), new JobEvent.Suspend(config.scheduler().assumeSwap()));
+        } else {
+          launcher.suspend(job);
+          confirmations.set(job.id(), ledger.now().plus(SUSPEND_TIMEOUT));
+        }
+      }
+      case REQUEUE, CHECKPOINT -> requeue(job);
+      case CANCEL ->
+          ledger.raise(job.id(), "preempt", JobEvent.Raised.FATAL, "preempted by " + request.by());
+    }
+  }
+
+  /**
+   * Takes the executor's answer to a request, known by its time. The problem is empty on success.
+   */
+  public void answered(Job job, Timestamp actAt, String problem) {
+    JobEvent.Preempt request = requestOf(job);
+    if (request == null
+        || request.mode() != PreemptMode.SUSPEND
+        || !request.actAt().equals(actAt)) {
+      return;
+    }
+    if (problem.isEmpty()) {
+      ledger.post(job.id(), new JobEvent.Suspend(config.scheduler().assumeSwap()));
+    } else {
+      failedToSuspend(job, problem);
+    }
+  }
+
+  /** A job that exits when told to checkpoint has saved its work, not finished it. */
+  public void exited(Job job) {
+    JobEvent.Preempt request = requestOf(job);
+    if (request != null && request.mode() == PreemptMode.CHECKPOINT) {
+      requeue(job);
+    }
+  }
+
+  /** A victim that cannot be stopped is requeued. A job that a person asked to stop goes on. */
+  private void failedToSuspend(Job job, String problem) {
+    ledger.raise(job.id(), "suspend", WARNING, "could not be suspended: " + problem);
+    if (requireNonNull(requestOf(job)).by() == null) {
+      ledger.post(job.id(), JobEvent.Plain.RESUME);
+    } else {
+      requeue(job);
+    }
+  }
+
+  /** RFC 21 has no way back from RUN, so a new job takes over, once the old one is wholly gone. */
+  private void requeue(Job job) {
+    JobId next = ledger.nextJobId();
+    JobEvent link = new JobEvent.Requeue(job.id(), next, job.firstId(), job.firstSubmitted());
+    JobEvent.Submit old = job.submit();
+    String note = "preempted by " + requireNonNull(requestOf(job)).by() + "; requeued as " + next;
+    ledger.post(job.id(), link);
+    ledger.raise(job.id(), "preempt", JobEvent.Raised.FATAL, note);
+    ledger.post(
+        next,
+        new JobEvent.Submit(
+            old.userid(),
+            job.urgency(),
+            old.flags(),
+            job.jobspec(),
+            old.jobName(),
+            old.arrayIndex(),
+            old.secrets()));
+    ledger.post(next, link);
+    ledger.post(
+        next,
+        new JobEvent.DependencyAdd(
+            Prerequisite.after(Prerequisite.Kind.AFTER_ANY, job.id()).description()));
+    ledger.post(next, JobEvent.Plain.VALIDATE);
+  }
+
+  private static JobEvent.@Nullable Preempt requestOf(Job job) {
+    return job.state() == JobState.RUN ? job.interruption().request() : null;
+  }
+}

@@ -1,0 +1,61 @@
+package dev.daybook.scheduler.fake;
+
+import dev.daybook.scheduler.command.Report;
+import dev.daybook.scheduler.port.Plugins;
+import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.job.Job;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+
+/** A site's plugins, which note what they are asked and leave the answers to the test. */
+public final class FakePlugins implements Plugins {
+  public record HookCall(JobId id, long number) {
+    public Report accept() {
+      return new Report.HookAnswer(id, number, null);
+    }
+
+    public Report refuse(String reason) {
+      return new Report.HookAnswer(id, number, reason);
+    }
+  }
+
+  public record ScriptRun(JobId id, Script script) {
+    public Report exit(int code) {
+      return new Report.ScriptEnded(id, script, code << 8, "");
+    }
+  }
+
+  public final Deque<JobId> priorityRequests = new ArrayDeque<>();
+  public final Deque<HookCall> hookCalls = new ArrayDeque<>();
+  public final Deque<ScriptRun> scripts = new ArrayDeque<>();
+  public final List<ScriptRun> killed = new ArrayList<>();
+
+  /** The plugins die with the backend. */
+  public void crash() {
+    priorityRequests.clear();
+    hookCalls.clear();
+    scripts.clear();
+  }
+
+  @Override
+  public void requestPriority(Job job) {
+    priorityRequests.add(job.id());
+  }
+
+  @Override
+  public void askHook(Job job, long call) {
+    hookCalls.add(new HookCall(job.id(), call));
+  }
+
+  @Override
+  public void runScript(Job job, Script script) {
+    scripts.add(new ScriptRun(job.id(), script));
+  }
+
+  @Override
+  public void killScript(Job job, Script script) {
+    killed.add(new ScriptRun(job.id(), script));
+  }
+}
