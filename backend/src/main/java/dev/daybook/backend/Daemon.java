@@ -1,7 +1,7 @@
 package dev.daybook.backend;
 
-import dev.daybook.scheduler.port.Plugins;
 import static java.util.Objects.requireNonNull;
+
 import dev.daybook.backend.engine.EngineThread;
 import dev.daybook.backend.engine.JournalLog;
 import dev.daybook.backend.engine.LocalExecutor;
@@ -16,6 +16,7 @@ import dev.daybook.replay.rebuild.Rebuild;
 import dev.daybook.replay.rebuild.Until;
 import dev.daybook.scheduler.Engine;
 import dev.daybook.scheduler.config.Config;
+import dev.daybook.scheduler.port.Plugins;
 import dev.daybook.scheduler.port.Ports;
 import dev.daybook.statemachine.state.State;
 import java.io.IOException;
@@ -83,8 +84,7 @@ public final class Daemon implements AutoCloseable {
     LocalExecutor executor = keep(new LocalExecutor(dir, engine::report));
     executor.forgetPurged(state);
     Ports ports =
-        new Ports(
-            new SystemClock(), new JournalLog(journal), executor, Plugins.NONE, owner);
+        new Ports(new SystemClock(), new JournalLog(journal), executor, Plugins.NONE, owner);
     Snapshots snapshots =
         new Snapshots(dir, journal, engine, config.journal(), ports.clock(), rebuild);
     engine.start(new Engine(state, config, ports), journal);

@@ -1,11 +1,14 @@
 package dev.daybook.backend.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.daybook.backend.process.Launch;
 import dev.daybook.backend.process.LocalProcesses;
 import dev.daybook.journal.StateDirectory;
 import dev.daybook.scheduler.command.Report;
 import dev.daybook.scheduler.port.JobExecutor;
 import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.state.State;
 import java.io.IOException;
@@ -23,9 +26,11 @@ public final class LocalExecutor implements JobExecutor, AutoCloseable {
 
   private final StateDirectory dir;
   private final LocalProcesses processes;
+  private final Consumer<Report> reports;
 
   public LocalExecutor(StateDirectory dir, Consumer<Report> reports) throws IOException {
     this.dir = dir;
+    this.reports = reports;
     this.processes =
         new LocalProcesses(
             dir.spool(),
@@ -55,11 +60,32 @@ public final class LocalExecutor implements JobExecutor, AutoCloseable {
         job.started() != null,
         () ->
             new Launch(job.id(), job.userid(), JournalLog.wholeJobspec(dir, job), job.resources()));
+    if (job.isSuspended()) {
+      // Found again after a restart: it must stay stopped, whatever signal its user sends.
+      processes.suspend(job.id(), problem -> {});
+    }
+  }
+
+  /** A suspended job has given up its cores, and so has nowhere to spend a grace time. */
+  @Override
+  public void terminate(Job job) {
+    if (job.isSuspended()) {
+      processes.kill(job.id());
+    } else {
+      processes.terminate(job.id());
+    }
   }
 
   @Override
-  public void terminate(Job job) {
-    processes.terminate(job.id());
+  public void suspend(Job job) {
+    Timestamp actAt = requireNonNull(job.interruption().request()).actAt();
+    processes.suspend(
+        job.id(), problem -> reports.accept(new Report.Suspended(job.id(), actAt, problem)));
+  }
+
+  @Override
+  public void resume(Job job) {
+    processes.resume(job.id());
   }
 
   @Override

@@ -43,6 +43,16 @@ final class JobSession {
     return recognised ? members : List.of();
   }
 
+  /** A process that has not been stopped, if there is one. */
+  Optional<Entry> anyRunning(long sinceNanos) throws IOException {
+    for (Entry member : members(sinceNanos)) {
+      if (!table.isHalted(member.pid())) {
+        return Optional.of(member);
+      }
+    }
+    return Optional.empty();
+  }
+
   /** Sends a signal, by name or number, to every process group. The supervisor ignores it. */
   void signal(String signal, long sinceNanos) throws IOException {
     List<String> targets =

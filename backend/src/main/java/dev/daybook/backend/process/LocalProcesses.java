@@ -16,6 +16,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.function.Consumer;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 
@@ -99,15 +100,24 @@ public final class LocalProcesses implements AutoCloseable {
    * will be. Of a job that has already ended, only {@link Listener#ended} is repeated.
    */
   public void terminate(JobId id) {
+    end(id, WatchedJob::terminate);
+  }
+
+  /** As {@link #terminate}, but with KILL alone, so that a stopped job never runs again. */
+  public void kill(JobId id) {
+    end(id, WatchedJob::kill);
+  }
+
+  private void end(JobId id, Consumer<WatchedJob> how) {
     watcher.execute(
         () -> {
           WatchedJob job = jobs.get(id);
           if (job != null) {
-            job.terminate();
+            how.accept(job);
             hurry(job);
           } else {
             job = add(id);
-            job.terminate();
+            how.accept(job);
             takeUp(
                 job,
                 () -> {
@@ -122,11 +132,29 @@ public final class LocalProcesses implements AutoCloseable {
     if (signum < 1 || signum > MAX_SIGNAL) {
       throw new IllegalArgumentException("signum must be from 1 to " + MAX_SIGNAL);
     }
+    tell(id, job -> job.signal(Integer.toString(signum)), () -> {});
+  }
+
+  /**
+   * Stops every process of a job until {@link #resume}. The answer comes on the listener's thread,
+   * unless a later call takes over: empty once all are seen to be stopped, or else the problem.
+   */
+  public void suspend(JobId id, Consumer<String> answer) {
+    tell(id, job -> job.suspend(new Stopping(answer)), () -> answer.accept("it has no processes"));
+  }
+
+  public void resume(JobId id) {
+    tell(id, WatchedJob::resume, () -> {});
+  }
+
+  private void tell(JobId id, Consumer<WatchedJob> order, Runnable ifUnwatched) {
     watcher.execute(
         () -> {
           WatchedJob job = jobs.get(id);
-          if (job != null) {
-            job.signal(Integer.toString(signum));
+          if (job == null) {
+            ifUnwatched.run();
+          } else {
+            order.accept(job);
             hurry(job);
           }
         });

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.math.BigInteger;
 import java.nio.charset.Charset;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -13,10 +14,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** This host's processes, from {@code /proc}. Only {@link #session} is confined to one thread. */
 final class ProcessTable {
   private static final Path PROC = Path.of("/proc");
+  private static final Pattern PENDING = Pattern.compile("\nShdPnd:\\s*(\\p{XDigit}+)");
+  private static final int SIGSTOP = 19;
 
   /** One process, in the terms of proc(5). */
   record Entry(long pid, char state, long group, long session, int threads, long startTicks) {
@@ -61,6 +66,30 @@ final class ProcessTable {
       scannedAtNanos = now;
     }
     return sessions.getOrDefault(id, List.of());
+  }
+
+  /**
+   * Whether no thread of a process can run its own code before a CONT. One that is blocked in the
+   * kernel, as the parent of a stopped vfork is, counts if a STOP awaits its return.
+   */
+  boolean isHalted(long pid) throws IOException {
+    String[] threads = PROC.resolve(pid + "/task").toFile().list();
+    if (threads == null) {
+      return find(pid).isEmpty();
+    }
+    StringBuilder states = new StringBuilder();
+    for (String thread : threads) {
+      read(pid, "task/" + thread + "/stat", ISO_8859_1)
+          .ifPresent(stat -> states.append(parse(pid, stat).state()));
+    }
+    String seen = states.toString();
+    return seen.matches("[TtZX]*")
+        || (seen.matches("[TtZXD]*") && (seen.contains("T") || hasStopPending(pid)));
+  }
+
+  private static boolean hasStopPending(long pid) throws IOException {
+    Matcher pending = PENDING.matcher(read(pid, "status", ISO_8859_1).orElse(""));
+    return pending.find() && new BigInteger(pending.group(1), 16).testBit(SIGSTOP - 1);
   }
 
   /** Whether a process was started with this {@code name=value} in its environment. */

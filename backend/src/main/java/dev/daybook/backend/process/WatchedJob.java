@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class WatchedJob {
   private static final String KILL = "9";
+  private static final String CONT = "18";
   private static final long MIN_PAUSE_NANOS = Duration.ofMillis(1).toNanos();
   private static final long MAX_PAUSE_NANOS = Duration.ofMillis(500).toNanos();
 
@@ -33,6 +34,8 @@ final class WatchedJob {
   private @Nullable JobSession session;
   private @Nullable String launchFailure;
   private @Nullable Long killAtNanos;
+  private @Nullable Stopping stopping;
+  private boolean suspended;
   private long stirredAtNanos = System.nanoTime();
   private boolean started;
   private boolean terminationRecorded;
@@ -61,6 +64,7 @@ final class WatchedJob {
   void terminate() {
     if (!terminating) {
       terminating = true;
+      endSuspension("it is being terminated");
       signal("TERM");
       if (killAtNanos == null) {
         killAtNanos = System.nanoTime() + graceNanos;
@@ -68,7 +72,39 @@ final class WatchedJob {
     }
   }
 
+  void kill() {
+    terminate();
+    signal(KILL);
+  }
+
+  void suspend(Stopping attempt) {
+    if (terminating) {
+      attempt.abandon("it is being terminated");
+      return;
+    }
+    stirredAtNanos = System.nanoTime();
+    signals.remove(CONT);
+    suspended = true;
+    stopping = attempt;
+  }
+
+  void resume() {
+    endSuspension("it was resumed");
+    signal(CONT);
+  }
+
+  private void endSuspension(String why) {
+    suspended = false;
+    if (stopping != null) {
+      stopping.abandon(why);
+      stopping = null;
+    }
+  }
+
   void signal(String signal) {
+    if (suspended && signal.equals(CONT)) {
+      return; // Its cores may be another job's.
+    }
     stirredAtNanos = System.nanoTime();
     if (!signal.equals(KILL)) {
       signals.remove(signal); // The last of STOP and CONT must also be sent last.
@@ -103,6 +139,7 @@ final class WatchedJob {
       noticeStart();
       conclude();
     }
+    endSuspension("it has ended");
     return true;
   }
 
@@ -122,6 +159,9 @@ final class WatchedJob {
       processes.killTasks(dueNanos);
     } else if (started) {
       deliverSignals(processes, dueNanos);
+      if (stopping != null && stopping.advance(processes, dueNanos)) {
+        stopping = null;
+      }
     }
     return true;
   }
@@ -132,7 +172,7 @@ final class WatchedJob {
       processes.signal(signal, dueNanos);
       signals.remove(signal);
       if (signal.equals("TERM")) {
-        processes.signal("CONT", dueNanos); // A stopped task could not act on it.
+        processes.signal(CONT, dueNanos); // A stopped task could not act on it.
       }
     }
   }

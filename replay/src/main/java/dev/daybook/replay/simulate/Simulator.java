@@ -1,7 +1,7 @@
 package dev.daybook.replay.simulate;
 
-import dev.daybook.scheduler.port.Plugins;
 import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.journal.Journal;
@@ -14,6 +14,7 @@ import dev.daybook.scheduler.config.Account;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.config.Policy;
 import dev.daybook.scheduler.core.Manager;
+import dev.daybook.scheduler.port.Plugins;
 import dev.daybook.scheduler.port.Ports;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.event.JobEventType;
@@ -60,8 +61,7 @@ public final class Simulator {
     this.config = config;
     this.skipped = new TreeMap<>(trace.skipped());
     this.world = new VirtualPorts(trace.arrivals().get(0).time(), journal);
-    this.engine =
-        new Engine(state, config, new Ports(world, world, world, Plugins.NONE, 0));
+    this.engine = new Engine(state, config, new Ports(world, world, world, Plugins.NONE, 0));
     engine.follow(
         new Manager() {
           @Override
@@ -89,10 +89,12 @@ public final class Simulator {
           .set("config", trace.config().path("resource").path("config"));
     }
     // A site's own code is not run for a what-if.
-document.remove("dispatch");
-document.withObjectProperty("job-manager").remove(List.of("prolog", "epilog"));
-if (document.path("priority").path("type").asText().equalsIgnoreCase("command")) { document.remove("priority"); }
-if (policy != null) {
+    document.remove("dispatch");
+    document.withObjectProperty("job-manager").remove(List.of("prolog", "epilog"));
+    if (document.path("priority").path("type").asText().equalsIgnoreCase("command")) {
+      document.remove("priority");
+    }
+    if (policy != null) {
       document
           .withObjectProperty("scheduler")
           .put("policy", policy.name().toLowerCase(Locale.ROOT));

@@ -80,13 +80,17 @@ final class VirtualPorts implements Clock, Log, JobExecutor {
   }
 
   @Override
-  public void suspend(Job job) { throw onlySimulated(); }
+  public void suspend(Job job) {
+    throw onlySimulated();
+  }
 
-@Override
-public void resume(Job job) { throw onlySimulated(); }
+  @Override
+  public void resume(Job job) {
+    throw onlySimulated();
+  }
 
-@Override
-public void forget(Job job) {}
+  @Override
+  public void forget(Job job) {}
 
   private static IllegalStateException onlySimulated() {
     return new IllegalStateException("a simulation has no real job");
