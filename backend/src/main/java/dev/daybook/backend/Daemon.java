@@ -3,6 +3,7 @@ package dev.daybook.backend;
 import static java.util.Objects.requireNonNull;
 
 import dev.daybook.backend.engine.EngineThread;
+import dev.daybook.backend.engine.JobScripts;
 import dev.daybook.backend.engine.JournalLog;
 import dev.daybook.backend.engine.LocalExecutor;
 import dev.daybook.backend.engine.Snapshots;
@@ -16,7 +17,6 @@ import dev.daybook.replay.rebuild.Rebuild;
 import dev.daybook.replay.rebuild.Until;
 import dev.daybook.scheduler.Engine;
 import dev.daybook.scheduler.config.Config;
-import dev.daybook.scheduler.port.Plugins;
 import dev.daybook.scheduler.port.Ports;
 import dev.daybook.statemachine.state.State;
 import java.io.IOException;
@@ -81,10 +81,10 @@ public final class Daemon implements AutoCloseable {
     }
 
     long owner = ThisHost.userid();
-    LocalExecutor executor = keep(new LocalExecutor(dir, engine::report));
+    JobScripts scripts = keep(new JobScripts(dir, config.dispatch(), engine::report));
+    LocalExecutor executor = keep(new LocalExecutor(dir, scripts, engine::report));
     executor.forgetPurged(state);
-    Ports ports =
-        new Ports(new SystemClock(), new JournalLog(journal), executor, Plugins.NONE, owner);
+    Ports ports = new Ports(new SystemClock(), new JournalLog(journal), executor, scripts, owner);
     Snapshots snapshots =
         new Snapshots(dir, journal, engine, config.journal(), ports.clock(), rebuild);
     engine.start(new Engine(state, config, ports), journal);

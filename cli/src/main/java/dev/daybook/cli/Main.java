@@ -5,6 +5,7 @@ import static java.util.Map.entry;
 import dev.daybook.cli.cluster.QueueCommand;
 import dev.daybook.cli.cluster.ReservationCommand;
 import dev.daybook.cli.cluster.ResourceCommand;
+import dev.daybook.cli.cluster.SharesCommand;
 import dev.daybook.cli.cluster.StatusCommand;
 import dev.daybook.cli.command.Caller;
 import dev.daybook.cli.command.Dispatcher;
@@ -14,7 +15,10 @@ import dev.daybook.cli.history.TailCommand;
 import dev.daybook.cli.job.CancelCommand;
 import dev.daybook.cli.job.EventlogCommand;
 import dev.daybook.cli.job.JobsCommand;
+import dev.daybook.cli.job.PriorityCommand;
 import dev.daybook.cli.job.PurgeCommand;
+import dev.daybook.cli.job.ResumeCommand;
+import dev.daybook.cli.job.SuspendCommand;
 import dev.daybook.cli.job.UpdateCommand;
 import dev.daybook.cli.job.UrgencyCommand;
 import dev.daybook.cli.job.WaitCommand;
@@ -42,6 +46,10 @@ public final class Main {
           entry("cancel", CancelCommand.class),
           entry("urgency", UrgencyCommand.class),
           entry("update", UpdateCommand.class),
+          entry("suspend", SuspendCommand.class),
+          entry("resume", ResumeCommand.class),
+          entry("priority", PriorityCommand.class),
+          entry("shares", SharesCommand.class),
           entry("purge", PurgeCommand.class),
           entry("queue", QueueCommand.class),
           entry("resource", ResourceCommand.class),

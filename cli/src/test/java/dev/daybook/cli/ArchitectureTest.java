@@ -86,8 +86,10 @@ class ArchitectureTest {
 
   @Test
   void theBackendAndTheCommandLineLeavePolicyToTheScheduler() {
+    // They may read priority factors and standings, to show them.
     forbidTypes(
-        "dev\\.daybook\\.scheduler\\.(match|schedule|depend|priority)\\..*",
+        "dev\\.daybook\\.scheduler\\.(match|schedule|depend|priority)\\."
+            + "(?!Multifactor$|ShareTree\\$Standing$).*",
         "dev.daybook.backend..",
         "dev.daybook.cli..");
     forbidTypes(

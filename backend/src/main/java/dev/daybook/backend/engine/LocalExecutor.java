@@ -12,24 +12,22 @@ import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.state.State;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.OptionalInt;
 import java.util.function.Consumer;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
+import java.util.function.Predicate;
 
 /** The engine's executor, on this host's processes. */
 public final class LocalExecutor implements JobExecutor, AutoCloseable {
-  private static final Pattern SPOOLED = Pattern.compile("(\\d{1,19})(\\.claim)?");
-
   private final StateDirectory dir;
   private final LocalProcesses processes;
+  private final JobScripts scripts;
   private final Consumer<Report> reports;
 
-  public LocalExecutor(StateDirectory dir, Consumer<Report> reports) throws IOException {
+  /** The scripts' files are removed with those of their job. */
+  public LocalExecutor(StateDirectory dir, JobScripts scripts, Consumer<Report> reports)
+      throws IOException {
     this.dir = dir;
+    this.scripts = scripts;
     this.reports = reports;
     this.processes =
         new LocalProcesses(
@@ -96,6 +94,7 @@ public final class LocalExecutor implements JobExecutor, AutoCloseable {
   @Override
   public void forget(Job job) {
     processes.forget(job.id());
+    scripts.forget(job);
   }
 
   /**
@@ -103,15 +102,10 @@ public final class LocalExecutor implements JobExecutor, AutoCloseable {
    * the state, as after a restore from a backup, may still be running, and is left alone.
    */
   public void forgetPurged(State state) throws IOException {
-    try (Stream<Path> entries = Files.list(dir.spool())) {
-      entries
-          .map(entry -> SPOOLED.matcher(entry.getFileName().toString()))
-          .filter(Matcher::matches)
-          .map(name -> JobId.parse(name.group(1)))
-          .filter(id -> id.compareTo(state.lastId()) <= 0 && state.jobs().find(id) == null)
-          .distinct()
-          .forEach(processes::forget);
-    }
+    Predicate<JobId> purged =
+        id -> id.compareTo(state.lastId()) <= 0 && state.jobs().find(id) == null;
+    processes.forgetAll(purged);
+    scripts.forgetAll(purged);
   }
 
   /** Leaves the jobs running. */

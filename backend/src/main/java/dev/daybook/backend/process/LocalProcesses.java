@@ -17,6 +17,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 
@@ -168,6 +169,16 @@ public final class LocalProcesses implements AutoCloseable {
             clean(id, new Spool(root, id)::delete);
           }
         });
+  }
+
+  /** Forgets some of the jobs in the spool. It lists the spool on the caller's thread. */
+  public void forgetAll(Predicate<JobId> which) throws IOException {
+    Spool.list(root).stream().filter(which).forEach(this::forget);
+  }
+
+  /** The last few lines that a job's first task wrote. It reads them on the caller's thread. */
+  public List<String> lastLines(JobId id) throws IOException {
+    return new Spool(root, id).lastLines();
   }
 
   /** Stops watching, and drops the work not yet begun. Jobs go on running. */

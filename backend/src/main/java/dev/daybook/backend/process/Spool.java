@@ -5,6 +5,7 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import dev.daybook.statemachine.format.JobId;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -12,9 +13,14 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** One job's files in the spool. {@code docs/execution.md} says who writes each, and when. */
 record Spool(Path root, JobId id) {
@@ -22,6 +28,9 @@ record Spool(Path root, JobId id) {
       PosixFilePermissions.fromString("rwx------");
 
   private static final String NOBODY = "nobody";
+  private static final Pattern ENTRY = Pattern.compile("(\\d{1,19})(\\.claim)?");
+  private static final int TAIL_BYTES = 2048;
+  private static final int TAIL_LINES = 10;
 
   /** Makes the spool, for its owner alone and as durable as the claims in it must be. */
   static Path createRoot(Path spool) throws IOException {
@@ -29,6 +38,18 @@ record Spool(Path root, JobId id) {
     Files.setPosixFilePermissions(root, OWNER_ONLY);
     sync(root.resolve(".."));
     return root;
+  }
+
+  /** The jobs that have files in a spool. */
+  static List<JobId> list(Path root) throws IOException {
+    try (Stream<Path> entries = Files.list(root)) {
+      return entries
+          .map(entry -> ENTRY.matcher(entry.getFileName().toString()))
+          .filter(Matcher::matches)
+          .map(name -> JobId.parse(name.group(1)))
+          .distinct()
+          .toList();
+    }
   }
 
   Path directory() {
@@ -127,6 +148,22 @@ record Spool(Path root, JobId id) {
 
   Optional<String> readError() throws IOException {
     return read(error());
+  }
+
+  /** The end of each of the first task's streams. */
+  List<String> lastLines() throws IOException {
+    List<String> last = new ArrayList<>();
+    for (Channel channel : Channel.values()) {
+      Path file = output(0, channel);
+      if (Files.exists(file)) {
+        try (InputStream in = Files.newInputStream(file)) {
+          in.skipNBytes(Math.max(0, Files.size(file) - TAIL_BYTES));
+          List<String> lines = new String(in.readNBytes(TAIL_BYTES), UTF_8).lines().toList();
+          last.addAll(lines.subList(Math.max(0, lines.size() - TAIL_LINES), lines.size()));
+        }
+      }
+    }
+    return last;
   }
 
   private static Optional<String> read(Path file) throws IOException {

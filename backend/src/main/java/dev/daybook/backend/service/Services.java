@@ -36,6 +36,8 @@ public record Services(
     new JobInfoService(this).addTo(router);
     new PurgeService(this).addTo(router);
     new JournalService(this).addTo(router);
+    new SuspensionService(this).addTo(router);
+    new PriorityService(this).addTo(router);
     new QueueService(this).addTo(router);
     new ReservationService(this).addTo(router);
     new ResourceService(this).addTo(router);

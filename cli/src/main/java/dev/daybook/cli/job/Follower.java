@@ -8,12 +8,15 @@ import dev.daybook.cli.command.FailureException;
 import dev.daybook.cli.command.Invocation;
 import dev.daybook.cli.print.Terminal;
 import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Json;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
-/** Follows jobs to their end, through any restart of the backend. */
+/** Follows jobs to their end, through any requeue and any restart of the backend. */
 public final class Follower {
   private static final String WATCH = "job-info.eventlog-watch";
   private static final int PATIENCE_SECONDS = 120;
@@ -34,36 +37,79 @@ public final class Follower {
 
   /** Waits for the jobs to end, and returns the highest of their exit codes. */
   public int await(List<JobId> ids) {
-    List<Progress> jobs = ids.stream().map(id -> new Progress(id, terminal)).toList();
-    throughRestarts(() -> watchAll(jobs));
-    return jobs.stream().mapToInt(Progress::exitCode).max().orElse(0);
+    return follow(ids, jobs -> throughRestarts(() -> watchAll(jobs)));
   }
 
   /** Shows a job's output until it ends, and returns its exit code. */
   public int attach(JobId id) {
-    var job = new Progress(id, terminal);
-    var output = new LiveOutput(terminal);
-    throughRestarts(() -> watchWithOutput(job, output));
-    return job.exitCode();
+    return follow(
+        List.of(id),
+        jobs -> {
+          var output = new LiveOutput(terminal);
+          throughRestarts(() -> watchWithOutput(jobs.get(0), output));
+        });
   }
 
-  /** Cancels the jobs that have not ended. Has its own connection, so any thread may call it. */
+  /** A requeued job's exit code is that of its replacement. */
+  private int follow(List<JobId> ids, Consumer<List<Progress>> untilOver) {
+    int code = 0;
+    for (List<JobId> next = ids; !next.isEmpty(); ) {
+      List<Progress> jobs = next.stream().map(id -> new Progress(id, terminal)).toList();
+      untilOver.accept(jobs);
+      next = new ArrayList<>();
+      for (Progress job : jobs) {
+        JobId replacement = job.replacement();
+        if (replacement == null) {
+          code = Math.max(code, job.exitCode());
+        } else {
+          terminal.message(
+              terminal.id(job.id()) + ": following its replacement, " + terminal.id(replacement));
+          next.add(replacement);
+        }
+      }
+    }
+    return code;
+  }
+
+  /**
+   * Cancels the jobs that have not ended, and their replacements. Has its own connection, so any
+   * thread may call it.
+   */
   public void cancel(List<JobId> ids, String note) {
     if (ids.isEmpty()) {
       return;
     }
     try (Client client = patiently(invocation::connect, System.nanoTime())) {
-      client.pipeline(
-          "job-manager.raise",
-          ids,
-          JobIds.WINDOW,
-          id -> CancelCommand.cancellation(JobIds.request(id), note),
-          (id, answer) -> {
-            if (answer.errnum() != 0 && answer.errnum() != Errno.ENOENT) {
-              terminal.message(JobIds.refusal(id, answer, terminal));
-            }
-          });
+      for (List<JobId> next = ids; !next.isEmpty(); next = replacements(client, next)) {
+        client.pipeline(
+            "job-manager.raise",
+            next,
+            JobIds.WINDOW,
+            id -> CancelCommand.cancellation(JobIds.request(id), note),
+            (id, answer) -> {
+              if (answer.errnum() != 0 && answer.errnum() != Errno.ENOENT) {
+                terminal.message(JobIds.refusal(id, answer, terminal));
+              }
+            });
+      }
     }
+  }
+
+  /** Asked after they are canceled, when none can be requeued any more. */
+  private static List<JobId> replacements(Client client, List<JobId> ids) {
+    List<JobId> found = new ArrayList<>();
+    client.pipeline(
+        "job-info.lookup",
+        ids,
+        JobIds.WINDOW,
+        id -> JobIds.request(id).set("keys", Json.array().add("eventlog")),
+        (id, answer) -> {
+          if (answer.errnum() == 0) {
+            Events.parse(answer.json().path("eventlog").asText())
+                .forEach(event -> Events.replacement(id, event).ifPresent(found::add));
+          }
+        });
+    return found;
   }
 
   private void watchAll(List<Progress> jobs) {

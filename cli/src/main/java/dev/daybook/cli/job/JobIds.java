@@ -10,7 +10,11 @@ import dev.daybook.cli.command.UsageException;
 import dev.daybook.cli.print.Terminal;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.BiConsumer;
 
 /** Job ids as they are typed, and as they travel in JSON. */
 public final class JobIds {
@@ -46,6 +50,28 @@ public final class JobIds {
   /** The start of a request about one job. */
   static ObjectNode request(JobId id) {
     return Json.object().put("id", id.value());
+  }
+
+  /**
+   * Sends a request about each job, and goes on past any that is refused. Hands on the answers in
+   * the order typed, and returns the exit code.
+   */
+  static int askEach(
+      String topic, List<String> typed, Invocation invocation, BiConsumer<JobId, JsonNode> next) {
+    List<JobId> ids = resolve(typed, invocation);
+    Map<JobId, Message> answers = new HashMap<>();
+    invocation.client().pipeline(topic, ids, WINDOW, JobIds::request, answers::put);
+    int code = 0;
+    for (JobId id : ids) {
+      Message answer = Objects.requireNonNull(answers.get(id));
+      if (answer.errnum() == 0) {
+        next.accept(id, answer.result());
+      } else {
+        invocation.terminal().message(refusal(id, answer, invocation.terminal()));
+        code = 1;
+      }
+    }
+    return code;
   }
 
   /** Why a request about this job was refused, as a line that names the job. */

@@ -106,6 +106,10 @@ public final class JobsPrinter {
       if (job.path("urgency").asInt(-1) == Urgency.HOLD) {
         info.add("held");
       }
+      JsonNode refusal = job.at("/annotations/sched/reason_pending");
+      if (refusal.isTextual()) {
+        info.add("refused: " + refusal.asText());
+      }
       JsonNode estimate = job.at("/annotations/sched/t_estimate");
       if (estimate.isNumber()) {
         info.add("eta " + Text.duration(estimate.asDouble() - now));

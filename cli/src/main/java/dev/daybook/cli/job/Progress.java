@@ -5,6 +5,7 @@ import dev.daybook.backend.protocol.Errno;
 import dev.daybook.backend.protocol.Message;
 import dev.daybook.cli.print.Terminal;
 import dev.daybook.statemachine.format.JobId;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a job's eventlog has shown so far. Reports each exception once, however often it is read.
@@ -18,6 +19,7 @@ final class Progress {
   private boolean finished;
   private boolean over;
   private int exitCode;
+  private @Nullable JobId replacement;
 
   Progress(JobId id, Terminal terminal) {
     this.id = id;
@@ -47,6 +49,11 @@ final class Progress {
     return finished ? exitCode : 1;
   }
 
+  /** The job to follow next, if this one was requeued. */
+  @Nullable JobId replacement() {
+    return replacement;
+  }
+
   /** A new watch starts again from the first event. */
   void rewind() {
     position = 0;
@@ -57,6 +64,7 @@ final class Progress {
       for (JsonNode event : Events.parse(response.json().path("event").asText())) {
         if (++position > handled) {
           handled = position;
+          Events.replacement(id, event).ifPresent(next -> replacement = next);
           handle(event.path("name").asText(), event.path("context"));
         }
       }

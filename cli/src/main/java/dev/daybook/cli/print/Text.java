@@ -39,6 +39,11 @@ public final class Text {
             Instant.ofEpochMilli(Math.round(epochSeconds * 1000)).atZone(ZoneId.systemDefault()));
   }
 
+  /** A number with so many decimal places, in any locale. */
+  public static String decimal(double value, int places) {
+    return String.format(Locale.ROOT, "%." + places + "f", value);
+  }
+
   /** Spells out whatever could move the cursor, start an escape sequence or reorder the line. */
   static String printable(String text) {
     StringBuilder safe = new StringBuilder(text.length());
