@@ -70,7 +70,7 @@ public final class Daemon implements AutoCloseable {
     journal.droppedTail().ifPresent(LOG::warn);
     Rebuild rebuild = requireNonNull(rebuilt.get());
     State state = rebuild.state();
-    Config config = given != null ? given : ConfigFile.journaled(state);
+    Config config = given != null ? ConfigFile.checked(given, state) : ConfigFile.journaled(state);
     if (pin) {
       Machine.THIS.pinDaemon(config.inventory());
     }

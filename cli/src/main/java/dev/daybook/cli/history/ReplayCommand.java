@@ -33,13 +33,14 @@ import picocli.CommandLine.Parameters;
     subcommands = {
       ReplayCommand.JobsAt.class,
       ReplayCommand.ResourcesAt.class,
-      ReplayCommand.EventlogAt.class
+      ReplayCommand.EventlogAt.class,
+      SimulateCommand.class
     })
 public final class ReplayCommand implements Subcommand {
   @Override
   public int run(Invocation invocation) {
     throw new UsageException(
-        "say what to replay: jobs, resources or eventlog; see daybook replay --help");
+        "say what to replay: jobs, resources, eventlog or simulate; see daybook replay --help");
   }
 
   @Command(

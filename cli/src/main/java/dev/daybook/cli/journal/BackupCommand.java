@@ -4,6 +4,7 @@ import dev.daybook.backend.upkeep.Backup;
 import dev.daybook.cli.command.Invocation;
 import dev.daybook.cli.command.JsonOption;
 import dev.daybook.cli.command.Subcommand;
+import dev.daybook.cli.print.ProgressLine;
 import dev.daybook.cli.print.Terminal;
 import dev.daybook.statemachine.format.Json;
 import java.io.IOException;
@@ -28,7 +29,7 @@ final class BackupCommand implements Subcommand {
     Terminal terminal = invocation.terminal();
     Path path = invocation.caller().path(destination);
     Backup backup;
-    try (ProgressLine progress = new ProgressLine(terminal)) {
+    try (ProgressLine progress = new ProgressLine(terminal, "record")) {
       backup = Backup.take(invocation.stateDirectory(), path, progress);
     }
     if (json.isSet()) {

@@ -6,6 +6,7 @@ import dev.daybook.backend.upkeep.Verification;
 import dev.daybook.cli.command.Invocation;
 import dev.daybook.cli.command.JsonOption;
 import dev.daybook.cli.command.Subcommand;
+import dev.daybook.cli.print.ProgressLine;
 import dev.daybook.cli.print.Terminal;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.state.StateCodec;
@@ -26,7 +27,7 @@ final class VerifyCommand implements Subcommand {
   public int run(Invocation invocation) throws IOException {
     Terminal terminal = invocation.terminal();
     Findings findings;
-    try (ProgressLine progress = new ProgressLine(terminal)) {
+    try (ProgressLine progress = new ProgressLine(terminal, "record")) {
       findings = Verification.of(invocation.stateDirectory(), progress);
     }
     String digest = findings.state() == null ? null : StateCodec.digest(findings.state());

@@ -4,9 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.daybook.journal.Journal;
-import dev.daybook.journal.JournalReader;
-import dev.daybook.journal.StateDirectory;
 import dev.daybook.scheduler.Engine;
 import dev.daybook.scheduler.command.Caller;
 import dev.daybook.scheduler.command.Submit;
@@ -28,7 +25,7 @@ import dev.daybook.statemachine.job.Prerequisite;
 import dev.daybook.statemachine.jobspec.Dependency;
 import dev.daybook.statemachine.jobspec.Submission;
 import dev.daybook.statemachine.state.State;
-import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -37,7 +34,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -55,12 +52,12 @@ public final class Simulator {
   private final Waits simulated = new Waits();
   private final Waits real = new Waits();
 
-  /** The outcome is also appended to the journal, if one is given. It must be empty. */
-  public Simulator(Trace trace, Config config, @Nullable Journal journal) {
+  /** Each record is passed on as it is made, and is valid only during that call. */
+  public Simulator(Trace trace, Config config, Consumer<ByteBuffer> records) {
     this.trace = trace;
     this.config = config;
     this.skipped = new TreeMap<>(trace.skipped());
-    this.world = new VirtualPorts(trace.arrivals().get(0).time(), journal);
+    this.world = new VirtualPorts(trace.arrivals().get(0).time(), records);
     this.engine = new Engine(state, config, new Ports(world, world, world, Plugins.NONE, 0));
     engine.follow(
         new Manager() {
@@ -100,34 +97,6 @@ public final class Simulator {
           .put("policy", policy.name().toLowerCase(Locale.ROOT));
     }
     return Config.parse(document, trace.thisHost());
-  }
-
-  /** Runs it, and writes the outcome as a new journal for the other replay commands. */
-  public static ObjectNode runInto(
-      StateDirectory dir, Trace trace, Config config, IntConsumer progress) throws IOException {
-    if (JournalReader.exists(dir)) {
-      throw new IOException(dir.root() + " already has a journal; name a new directory");
-    }
-    AtomicReference<IOException> failure = new AtomicReference<>();
-    ObjectNode measures;
-    try (Journal journal =
-        Journal.open(
-            dir,
-            new Journal.Listener() {
-              @Override
-              public void committed(long seq) {}
-
-              @Override
-              public void failed(IOException cause) {
-                failure.set(cause);
-              }
-            })) {
-      measures = new Simulator(trace, config, journal).run(progress);
-    }
-    if (failure.get() != null) {
-      throw failure.get();
-    }
-    return measures;
   }
 
   /** Tells of its progress, in jobs submitted, and returns the measures. */

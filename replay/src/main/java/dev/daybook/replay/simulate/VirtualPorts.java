@@ -1,26 +1,23 @@
 package dev.daybook.replay.simulate;
 
-import dev.daybook.journal.Journal;
 import dev.daybook.scheduler.port.Clock;
 import dev.daybook.scheduler.port.JobExecutor;
 import dev.daybook.scheduler.port.Log;
 import dev.daybook.statemachine.event.SecretsRef;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Consumer;
 
-/** The world of a simulation: a clock that jumps, and a log that keeps nothing unless asked to. */
+/** The world of a simulation: a clock that jumps, and a log that keeps nothing itself. */
 final class VirtualPorts implements Clock, Log, JobExecutor {
-  private final @Nullable Journal journal;
+  private final Consumer<ByteBuffer> records;
   private Timestamp now;
   private long seq;
 
-  VirtualPorts(Timestamp start, @Nullable Journal journal) {
+  VirtualPorts(Timestamp start, Consumer<ByteBuffer> records) {
     this.now = start;
-    this.journal = journal;
+    this.records = records;
   }
 
   void jumpTo(Timestamp time) {
@@ -48,14 +45,7 @@ final class VirtualPorts implements Clock, Log, JobExecutor {
 
   @Override
   public long append(ByteBuffer payload) {
-    if (journal != null) {
-      if (journal.room() != Journal.Room.PLENTY) {
-        throw new UncheckedIOException(
-            new IOException(
-                "cannot write the journal: " + journal.shortage().orElse("a sync failed")));
-      }
-      journal.append(payload);
-    }
+    records.accept(payload);
     return ++seq;
   }
 

@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.within;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.daybook.journal.StateDirectory;
 import dev.daybook.scheduler.config.Policy;
 import dev.daybook.statemachine.format.Json;
 import java.io.IOException;
@@ -80,24 +79,6 @@ class SimulatorTest {
   }
 
   @Test
-  void anOutcomeWrittenAsAJournalCanItselfBeSimulated() throws IOException {
-    Trace swf = SwfTrace.read(Files.writeString(scratch.resolve("small.swf"), SMALL));
-    StateDirectory dir = new StateDirectory(scratch.resolve("out"));
-    Simulator.runInto(dir, swf, Simulator.configFor(swf, null, Policy.FCFS), done -> {});
-
-    Trace journal = JournalTrace.read(dir, warning -> {});
-    JsonNode easy =
-        new Simulator(journal, Simulator.configFor(journal, null, Policy.EASY), null)
-            .run(done -> {});
-
-    assertThat(easy.get("mean_wait").asDouble()).isEqualTo(30);
-    assertThat(easy.at("/actual/mean_wait").asDouble()).isEqualTo(90);
-    assertThatThrownBy(
-            () -> Simulator.runInto(dir, swf, Simulator.configFor(swf, null, null), done -> {}))
-        .hasMessageContaining("already has a journal");
-  }
-
-  @Test
   void aRealYearGivesTheTextbookWaits() throws IOException {
     assumeTrue(Files.exists(KTH), "skipped: the KTH-SP2 trace is not at " + KTH);
 
@@ -112,6 +93,7 @@ class SimulatorTest {
 
   private static JsonNode simulate(Path file, Policy policy) throws IOException {
     Trace trace = SwfTrace.read(file);
-    return new Simulator(trace, Simulator.configFor(trace, null, policy), null).run(done -> {});
+    return new Simulator(trace, Simulator.configFor(trace, null, policy), record -> {})
+        .run(done -> {});
   }
 }
