@@ -18,6 +18,7 @@
     <module>replay</module>
     <module>backend</module>
     <module>cli</module>
+    <module>bench</module>
   </modules>
 
   <properties>
