@@ -13,7 +13,8 @@ import dev.daybook.backend.protocol.Envelope;
 import dev.daybook.journal.JournalReader;
 import dev.daybook.journal.Snapshot;
 import dev.daybook.journal.StateDirectory;
-import dev.daybook.replay.rebuild.JobHistory;
+import dev.daybook.replay.rebuild.History;
+import dev.daybook.replay.rebuild.JournalHistory;
 import dev.daybook.replay.rebuild.Rebuild;
 import dev.daybook.replay.rebuild.Until;
 import dev.daybook.replay.tail.Cursor;
@@ -226,8 +227,8 @@ class SnapshotsTest {
     return Rebuild.of(dir, until, warnings::add);
   }
 
-  private JobHistory history() throws IOException {
-    return new JobHistory(dir, Until.END, warnings::add);
+  private History.Scene history() throws IOException {
+    return new JournalHistory(dir, warnings::add, (seq, total) -> {}).at(Until.END);
   }
 
   private static long seq(JsonNode snapshot) {

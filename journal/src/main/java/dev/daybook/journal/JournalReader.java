@@ -94,6 +94,11 @@ public final class JournalReader implements AutoCloseable {
     return scanner.segment().historyId();
   }
 
+  /** How far the journal was durable when this reader last looked. */
+  public long durableSeq() {
+    return durableSeq;
+  }
+
   private void refreshWatermark() throws IOException {
     durableSeq = Watermark.read(dir).seq();
     if (scanner != null) {

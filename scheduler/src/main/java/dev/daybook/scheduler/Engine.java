@@ -33,7 +33,6 @@ import dev.daybook.scheduler.purge.Purger;
 import dev.daybook.scheduler.schedule.Allocator;
 import dev.daybook.scheduler.schedule.Unsatisfiable;
 import dev.daybook.statemachine.event.ClusterEvent;
-import dev.daybook.statemachine.event.ClusterEventType;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
@@ -66,7 +65,7 @@ public final class Engine {
     this.ledger = new Ledger(state, ports.log(), gate, ports.owner());
     this.reports = new Agenda<>(ledger);
     ledger.begin(timeline.now());
-    Restart.post(ledger, config);
+    Restart.post(ledger, config, ports.clock().lastAlive());
 
     Feasibility feasibility = new Feasibility(state, config);
     Scripts scripts = new Scripts(ledger, config.dispatch(), ports.plugins());
@@ -146,7 +145,7 @@ public final class Engine {
   /** Marks a clean stop, so that a post-mortem can tell it from a crash. Jobs go on running. */
   public void shutDown() {
     ledger.begin(timeline.now());
-    work(() -> ledger.post(new ClusterEvent.Plain(ClusterEventType.SHUTDOWN)));
+    work(() -> ledger.post(new ClusterEvent.Shutdown()));
   }
 
   /** Tells a manager of every event from now on. It is given no work. */

@@ -3,8 +3,8 @@ package dev.daybook.scheduler;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.core.Ledger;
 import dev.daybook.statemachine.event.ClusterEvent;
-import dev.daybook.statemachine.event.ClusterEventType;
 import dev.daybook.statemachine.event.JobEvent;
+import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobState;
 import dev.daybook.statemachine.state.State;
@@ -13,9 +13,15 @@ import dev.daybook.statemachine.state.State;
 final class Restart {
   private Restart() {}
 
-  static void post(Ledger ledger, Config config) {
+  static void post(Ledger ledger, Config config, Timestamp lastAlive) {
     State state = ledger.state();
-    ledger.post(new ClusterEvent.Plain(ClusterEventType.RESTART));
+    // An idle backend journals nothing, so its last record may be long before its end.
+    Timestamp downSince = Timestamp.max(state.time(), lastAlive.minus(state.clockOffset()));
+    ledger.post(
+        new ClusterEvent.Restart(
+            state.time().equals(Timestamp.EPOCH)
+                ? ledger.now()
+                : Timestamp.min(downSince, ledger.now())));
     var configuration =
         new ClusterEvent.Configure(
             config.queueNames(), config.priority().halfLife(), config.json());

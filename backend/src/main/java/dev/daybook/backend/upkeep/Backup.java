@@ -6,6 +6,7 @@ import dev.daybook.backend.process.Claims;
 import dev.daybook.journal.DirectoryCopy;
 import dev.daybook.journal.Snapshot;
 import dev.daybook.journal.StateDirectory;
+import dev.daybook.replay.rebuild.Progress;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.Jobs;

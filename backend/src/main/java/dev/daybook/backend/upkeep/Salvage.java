@@ -6,6 +6,7 @@ import dev.daybook.journal.JournalScan;
 import dev.daybook.journal.RecordCopier;
 import dev.daybook.journal.Snapshot;
 import dev.daybook.journal.StateDirectory;
+import dev.daybook.replay.rebuild.Progress;
 import dev.daybook.statemachine.codec.TransactionReader;
 import dev.daybook.statemachine.event.Transaction;
 import dev.daybook.statemachine.format.FormatException;

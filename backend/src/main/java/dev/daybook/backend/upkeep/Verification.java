@@ -5,6 +5,7 @@ import dev.daybook.journal.JournalRecord;
 import dev.daybook.journal.JournalScan;
 import dev.daybook.journal.Snapshot;
 import dev.daybook.journal.StateDirectory;
+import dev.daybook.replay.rebuild.Progress;
 import dev.daybook.replay.rebuild.Records;
 import dev.daybook.statemachine.codec.TransactionReader;
 import dev.daybook.statemachine.event.Transaction;

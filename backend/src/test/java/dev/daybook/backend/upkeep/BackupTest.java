@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.daybook.journal.Snapshot;
+import dev.daybook.replay.rebuild.Progress;
 import dev.daybook.replay.tail.Cursor;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.state.StateCodec;

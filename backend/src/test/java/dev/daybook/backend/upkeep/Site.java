@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.daybook.journal.Snapshot;
 import dev.daybook.journal.StateDirectory;
+import dev.daybook.replay.rebuild.Progress;
 import dev.daybook.replay.rebuild.Rebuild;
 import dev.daybook.replay.rebuild.Until;
 import dev.daybook.replay.tail.Cursor;

@@ -2,7 +2,6 @@ package dev.daybook.cli.history;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.cli.cluster.ResourcePrinter;
-import dev.daybook.cli.command.FailureException;
 import dev.daybook.cli.command.Invocation;
 import dev.daybook.cli.command.JsonOption;
 import dev.daybook.cli.command.Subcommand;
@@ -10,8 +9,7 @@ import dev.daybook.cli.command.UsageException;
 import dev.daybook.cli.job.EventlogPrinter;
 import dev.daybook.cli.job.FilterOptions;
 import dev.daybook.cli.job.JobsPrinter;
-import dev.daybook.replay.rebuild.JobHistory;
-import dev.daybook.statemachine.format.JobId;
+import dev.daybook.replay.rebuild.History;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobState;
 import dev.daybook.statemachine.job.Jobs;
@@ -48,6 +46,7 @@ public final class ReplayCommand implements Subcommand {
       description = "List every job, inactive and purged ones too.",
       footer = "  daybook replay jobs STATE --at -2h -f pending")
   static final class JobsAt implements Subcommand {
+    @Mixin Source source = new Source();
     @Mixin Moment moment = new Moment();
     @Mixin FilterOptions filter = new FilterOptions();
     @Mixin JsonOption json = new JsonOption();
@@ -56,9 +55,9 @@ public final class ReplayCommand implements Subcommand {
     public int run(Invocation invocation) throws IOException {
       JsonNode constraint = filter.constraintOnHistory();
       Predicate<Job> wanted = JobFilter.parse(constraint);
-      JobHistory history = moment.jobs(invocation);
-      State state = history.rebuild().state();
-      Jobs jobs = mayPassInactive(constraint) ? history.select(wanted) : state.jobs();
+      History.Scene scene = source.ask(invocation, history -> moment.scene(history, invocation));
+      State state = scene.state();
+      Jobs jobs = mayPassInactive(constraint) ? scene.select(wanted) : state.jobs();
       JobsPrinter printer =
           new JobsPrinter(invocation.terminal(), json.isSet(), moment.instant(state).seconds());
       JobAttributes attributes = new JobAttributes(printer.attributes());
@@ -88,12 +87,18 @@ public final class ReplayCommand implements Subcommand {
       description = "List the nodes and their states.",
       footer = "  daybook replay resources STATE --at-seq 812")
   static final class ResourcesAt implements Subcommand {
+    @Mixin Source source = new Source();
     @Mixin Moment moment = new Moment();
     @Mixin JsonOption json = new JsonOption();
 
     @Override
     public int run(Invocation invocation) throws IOException {
-      ResourceReport report = new ResourceReport(moment.state(invocation).resources());
+      ResourceReport report =
+          new ResourceReport(
+              source
+                  .ask(invocation, history -> moment.scene(history, invocation))
+                  .state()
+                  .resources());
       new ResourcePrinter(invocation.terminal(), json.isSet()).print(report.toJson());
       return 0;
     }
@@ -104,6 +109,7 @@ public final class ReplayCommand implements Subcommand {
       description = "Show one job's events.",
       footer = "  daybook replay eventlog STATE f2Ab9")
   static final class EventlogAt implements Subcommand {
+    @Mixin Source source = new Source();
     @Mixin Moment moment = new Moment();
     @Mixin JsonOption json = new JsonOption();
 
@@ -115,14 +121,8 @@ public final class ReplayCommand implements Subcommand {
 
     @Override
     public int run(Invocation invocation) throws IOException {
-      JobId typed = id.equals("last") ? null : UsageException.parsing("ID", id, JobId::parse);
-      JobHistory history = moment.jobs(invocation);
       Job job =
-          history
-              .find(typed == null ? history.rebuild().state().lastId() : typed)
-              .orElseThrow(
-                  () ->
-                      new FailureException(id + ": no such job by then; see daybook replay jobs"));
+          source.ask(invocation, history -> Source.job(moment.scene(history, invocation), id));
       EventlogPrinter printer = new EventlogPrinter(invocation.terminal(), json.isSet());
       job.eventlog().forEach(logged -> printer.print(logged.toJson()));
       return 0;

@@ -12,7 +12,6 @@ import dev.daybook.cli.print.Table;
 import dev.daybook.cli.print.Terminal;
 import dev.daybook.cli.print.Text;
 import dev.daybook.journal.StateDirectory;
-import dev.daybook.replay.rebuild.Records;
 import dev.daybook.replay.simulate.JournalTrace;
 import dev.daybook.replay.simulate.Simulator;
 import dev.daybook.replay.simulate.SwfTrace;
@@ -69,7 +68,11 @@ final class SimulateCommand implements Subcommand {
     Terminal terminal = invocation.terminal();
     Policy chosen =
         policy == null ? null : UsageException.parsing("--policy", policy, Policy::parse);
-    Trace trace = read(invocation.caller().path(source), terminal);
+    Path path = invocation.caller().path(source);
+    Trace trace =
+        Files.isDirectory(path)
+            ? Source.ask(path, invocation, JournalTrace::read)
+            : SwfTrace.read(path);
     Config settings =
         config == null
             ? Simulator.configFor(trace, null, chosen)
@@ -92,15 +95,6 @@ final class SimulateCommand implements Subcommand {
       print(measures, terminal);
     }
     return 0;
-  }
-
-  private static Trace read(Path path, Terminal terminal) throws IOException {
-    if (!Files.isDirectory(path)) {
-      return SwfTrace.read(path);
-    }
-    StateDirectory dir = new StateDirectory(path);
-    Records.requireJournal(dir);
-    return JournalTrace.read(dir, terminal::message);
   }
 
   private static void print(JsonNode measures, Terminal terminal) {

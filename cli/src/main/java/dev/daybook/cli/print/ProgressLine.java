@@ -2,7 +2,7 @@ package dev.daybook.cli.print;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.daybook.backend.upkeep.Progress;
+import dev.daybook.replay.rebuild.Progress;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -44,6 +44,7 @@ public final class ProgressLine implements Progress, AutoCloseable {
   @Override
   public void close() {
     if (drawn) {
+      drawn = false;
       draw("");
     }
   }

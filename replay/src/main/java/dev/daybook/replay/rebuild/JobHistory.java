@@ -1,6 +1,7 @@
 package dev.daybook.replay.rebuild;
 
-import dev.daybook.journal.StateDirectory;
+import dev.daybook.statemachine.event.JobEvent;
+import dev.daybook.statemachine.event.JobEventType;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobTable;
@@ -18,7 +19,7 @@ import java.util.function.Predicate;
  * The jobs at an instant, with those purged by then. It finds them by going back one snapshot at a
  * time, and no further than the question needs.
  */
-public final class JobHistory {
+final class JobHistory implements History.Scene {
   /** What was true where a fold began. */
   private record Edge(long seq, long purged, JobId lastId) {
     Edge(Rebuild start) {
@@ -26,25 +27,40 @@ public final class JobHistory {
     }
   }
 
-  private final StateDirectory dir;
-  private final Consumer<String> warnings;
+  private final JournalHistory history;
   private final Rebuild rebuild;
   private final Edge edge;
   private final List<Job> purgedSinceEdge = new ArrayList<>();
 
-  public JobHistory(StateDirectory dir, Until until, Consumer<String> warnings) throws IOException {
-    this.dir = dir;
-    this.warnings = warnings;
-    Rebuild start = Start.nearest(dir, until, warnings);
+  JobHistory(JournalHistory history, Until until) throws IOException {
+    this.history = history;
+    Rebuild start = history.nearest(until);
     edge = new Edge(start);
-    rebuild = start.advance(dir, until, purgedSinceEdge::add);
+    rebuild = history.advance(start, until, onPurge(purgedSinceEdge::add));
   }
 
-  /** The state at the instant, which lacks the purged jobs. */
-  public Rebuild rebuild() {
-    return rebuild;
+  private static Observer onPurge(Consumer<Job> purged) {
+    return new Observer() {
+      @Override
+      public void onJob(Job before, Job after, JobEvent event) {
+        if (event.type() == JobEventType.PURGE) {
+          purged.accept(after);
+        }
+      }
+    };
   }
 
+  @Override
+  public State state() {
+    return rebuild.state();
+  }
+
+  @Override
+  public long seq() {
+    return rebuild.seq();
+  }
+
+  @Override
   public Optional<Job> find(JobId id) throws IOException {
     Job inMemory = rebuild.state().jobs().find(id);
     if (inMemory != null) {
@@ -56,7 +72,7 @@ public final class JobHistory {
     return found.stream().findFirst();
   }
 
-  /** All that pass a filter. If it passes no inactive job, the {@link State} alone answers it. */
+  @Override
   public Jobs select(Predicate<Job> filter) throws IOException {
     List<Job> found = new ArrayList<>();
     rebuild.state().jobs().stream().filter(filter).forEach(found::add);
@@ -80,12 +96,12 @@ public final class JobHistory {
     try {
       while (at.purged() > 0 && mayBeBefore.test(at)) {
         Until end = Until.seq(at.seq());
-        Rebuild start = Start.nearest(dir, Until.seq(at.seq() - 1), warnings);
+        Rebuild start = history.nearest(Until.seq(at.seq() - 1));
         at = new Edge(start);
-        start.advance(dir, end, collector);
+        history.advance(start, end, onPurge(collector));
       }
     } catch (Start.NotKeptException e) {
-      warnings.accept(at.purged() + " purged job(s) cannot be shown, as " + e.getMessage());
+      history.warn(at.purged() + " purged job(s) cannot be shown, as " + e.getMessage());
     }
   }
 }

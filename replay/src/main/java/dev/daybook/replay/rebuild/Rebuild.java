@@ -4,13 +4,16 @@ import dev.daybook.journal.JournalReader;
 import dev.daybook.journal.JournalRecord;
 import dev.daybook.journal.Snapshot;
 import dev.daybook.journal.StateDirectory;
+import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.event.Entry;
-import dev.daybook.statemachine.event.JobEventType;
 import dev.daybook.statemachine.event.Transaction;
 import dev.daybook.statemachine.job.IllegalEventException;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.state.State;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -29,46 +32,60 @@ public record Rebuild(State state, long seq, @Nullable Snapshot snapshot, long r
 
   public static Rebuild of(StateDirectory dir, Until until, Consumer<String> warnings)
       throws IOException {
-    return Start.nearest(dir, until, warnings).advance(dir, until, job -> {});
+    List<IOException> damage = new ArrayList<>();
+    Rebuild rebuild =
+        Start.nearest(dir, until, warnings)
+            .advance(
+                dir, until, Observer.NONE, (seq, total) -> {}, (seq, cause) -> damage.add(cause));
+    if (!damage.isEmpty()) {
+      throw damage.get(0);
+    }
+    return rebuild;
   }
 
-  /** Folds in the records that follow, and shows each job that they purge. It spends this one. */
-  Rebuild advance(StateDirectory dir, Until until, Consumer<Job> purged) throws IOException {
+  /** Folds in the records that follow, as far as any damage. It spends this one. */
+  Rebuild advance(
+      StateDirectory dir,
+      Until until,
+      Observer observer,
+      Progress progress,
+      BiConsumer<Long, IOException> onDamage) {
     long last = seq;
     long bytes = replayedBytes;
     try (JournalReader reader = JournalReader.open(dir, seq, JournalReader.Mode.ALL_VALID)) {
-      while (last < until.seq()) {
-        JournalRecord record = reader.next();
-        if (record == null) {
-          break;
-        }
+      for (JournalRecord record; last < until.seq() && (record = reader.next()) != null; last++) {
         int size = record.payload().remaining();
         Transaction transaction = Records.decode(record);
         if (!until.includes(record.seq(), state.wallTimeOf(transaction))) {
           break;
         }
         try {
-          apply(transaction, purged);
+          apply(state, transaction, observer);
         } catch (IllegalEventException e) {
           throw Records.unusable(record, e);
         }
-        last = record.seq();
         bytes += size;
+        progress.reached(record.seq(), Math.min(until.seq(), reader.durableSeq()));
       }
+    } catch (IOException e) {
+      onDamage.accept(last, e);
     }
     return new Rebuild(state, last, snapshot, bytes);
   }
 
-  private void apply(Transaction transaction, Consumer<Job> purged) {
+  static void apply(State state, Transaction transaction, Observer observer) {
+    observer.beforeRecord(transaction.time());
     for (Entry entry : transaction.entries()) {
       if (entry instanceof Entry.OfJob ofJob) {
-        Job job = state.apply(transaction.time(), ofJob.id(), ofJob.event());
-        if (ofJob.event().type() == JobEventType.PURGE) {
-          purged.accept(job);
-        }
+        Job before = state.jobs().find(ofJob.id());
+        Job after = state.apply(transaction.time(), ofJob.id(), ofJob.event());
+        observer.onJob(before == null ? after : before, after, ofJob.event());
       } else {
-        state.apply(transaction.time(), ((Entry.OfCluster) entry).event());
+        ClusterEvent event = ((Entry.OfCluster) entry).event();
+        state.apply(transaction.time(), event);
+        observer.onCluster(event);
       }
     }
+    observer.onRecord();
   }
 }

@@ -19,8 +19,16 @@ final class Start implements Snapshot.ChunkConsumer {
   static final class NotKeptException extends IOException {
     private static final long serialVersionUID = 1;
 
-    NotKeptException(String message) {
+    private final long oldestSeq;
+
+    NotKeptException(String message, long oldestSeq) {
       super(message);
+      this.oldestSeq = oldestSeq;
+    }
+
+    /** The first record whose state can still be shown, or 0 if there is none. */
+    long oldestSeq() {
+      return oldestSeq;
     }
   }
 
@@ -59,7 +67,8 @@ final class Start implements Snapshot.ChunkConsumer {
             ? "records 1 to %s are not in %s, and no snapshot can stand for them; restore a backup, or use daybook journal salvage"
                 .formatted(firstSeq - 1, dir.journal())
             : "history that old is no longer kept: the oldest instant is %s, at record %s"
-                .formatted(new Timestamp(oldest.timeMicros()).toInstant(), oldest.seq()));
+                .formatted(new Timestamp(oldest.timeMicros()).toInstant(), oldest.seq()),
+        oldest == null ? 0 : oldest.seq());
   }
 
   private static State load(Snapshot snapshot) throws IOException {

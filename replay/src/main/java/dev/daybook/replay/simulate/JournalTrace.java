@@ -3,9 +3,9 @@ package dev.daybook.replay.simulate;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.daybook.journal.StateDirectory;
-import dev.daybook.replay.rebuild.JobHistory;
+import dev.daybook.replay.rebuild.History;
 import dev.daybook.replay.rebuild.Until;
+import dev.daybook.statemachine.event.Inventory;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.Fsd;
 import dev.daybook.statemachine.format.Json;
@@ -20,15 +20,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** The jobs that a journal saw from start to end, as a workload. Node and queue events stay out. */
 public final class JournalTrace {
   private JournalTrace() {}
 
-  public static Trace read(StateDirectory dir, Consumer<String> warnings) throws IOException {
-    JobHistory history = new JobHistory(dir, Until.END, warnings);
+  public static Trace read(History source) throws IOException {
+    History.Scene history = source.at(Until.END);
     List<Trace.Arrival> arrivals = new ArrayList<>();
     Map<String, Integer> skipped = new TreeMap<>();
     for (Job job : history.select(any -> true)) {
@@ -40,15 +39,15 @@ public final class JournalTrace {
       }
     }
     if (arrivals.isEmpty()) {
-      throw new IOException(
-          dir.root() + ": no job has run to its end, so there is nothing to simulate");
+      throw new IOException("no job has run to its end, so there is nothing to simulate");
     }
-    State state = history.rebuild().state();
+    State state = history.state();
+    List<Inventory.Host> hosts = state.resources().inventory().hosts();
     return new Trace(
         arrivals,
         skipped,
         Json.parse(state.configuration().json()),
-        state.resources().inventory().hosts().get(0));
+        state.configuration().queues().isEmpty() ? null : hosts.get(0));
   }
 
   private static Trace.Arrival arrival(Job job) {

@@ -49,8 +49,8 @@ public final class Simulator {
   private final Map<JobId, JobId> newIds = new HashMap<>();
   private final Map<JobId, Trace.Arrival> active = new HashMap<>();
   private final Map<String, Integer> skipped;
-  private final Waits simulated = new Waits();
-  private final Waits real = new Waits();
+  private final Measures simulated = new Measures();
+  private final Measures real = new Measures();
 
   /** Each record is passed on as it is made, and is valid only during that call. */
   public Simulator(Trace trace, Config config, Consumer<ByteBuffer> records) {

@@ -9,4 +9,11 @@ public interface Clock {
 
   /** Never goes back, and means nothing but as a difference. */
   long monotonicMicros();
+
+  /**
+   * When the backend before this one last gave a sign of life, on the wall clock, if that is known.
+   */
+  default Timestamp lastAlive() {
+    return Timestamp.EPOCH;
+  }
 }

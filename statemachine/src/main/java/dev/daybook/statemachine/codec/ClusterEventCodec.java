@@ -17,7 +17,8 @@ public final class ClusterEventCodec {
 
   public static Encoder write(Encoder out, ClusterEvent event) {
     return switch (event.type()) {
-      case RESTART, SHUTDOWN -> out;
+      case RESTART -> out.time(((ClusterEvent.Restart) event).downSince());
+      case SHUTDOWN -> out;
       case RESERVATION_ADD -> {
         var window = (ClusterEvent.Reservation) event;
         yield out.text(window.name())
@@ -58,7 +59,8 @@ public final class ClusterEventCodec {
 
   public static ClusterEvent read(Decoder in, ClusterEventType type) {
     return switch (type) {
-      case RESTART, SHUTDOWN -> new ClusterEvent.Plain(type);
+      case RESTART -> new ClusterEvent.Restart(in.time());
+      case SHUTDOWN -> new ClusterEvent.Shutdown();
       case CONFIGURE ->
           new ClusterEvent.Configure(in.list(Decoder::text), in.duration(), in.text());
       case RESERVATION_ADD ->

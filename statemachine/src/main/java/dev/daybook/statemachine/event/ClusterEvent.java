@@ -15,8 +15,24 @@ public sealed interface ClusterEvent extends Event {
     return type().eventName();
   }
 
-  /** An event that has no context: restart or shutdown. */
-  record Plain(ClusterEventType type) implements ClusterEvent {}
+  /**
+   * The backend has started.
+   *
+   * @param downSince when the one before was last known to be alive
+   */
+  record Restart(Timestamp downSince) implements ClusterEvent {
+    @Override
+    public ClusterEventType type() {
+      return ClusterEventType.RESTART;
+    }
+  }
+
+  record Shutdown() implements ClusterEvent {
+    @Override
+    public ClusterEventType type() {
+      return ClusterEventType.SHUTDOWN;
+    }
+  }
 
   /** The configuration that later decisions rest on. The anonymous queue's name is empty. */
   record Configure(List<String> queues, Duration usageHalfLife, String json)

@@ -141,7 +141,8 @@ public final class EventJson {
   public static JsonNode context(ClusterEvent event) {
     ObjectNode json = Json.object();
     return switch (event.type()) {
-      case RESTART, SHUTDOWN -> json;
+      case RESTART -> json.put("down_since", ((ClusterEvent.Restart) event).downSince().seconds());
+      case SHUTDOWN -> json;
       case CONFIGURE -> json.set("config", Json.parse(((ClusterEvent.Configure) event).json()));
       case CLOCK_STEP -> json.put("offset", Fsd.seconds(((ClusterEvent.ClockStep) event).offset()));
       case RESOURCE_DEFINE ->

@@ -1,5 +1,6 @@
 package dev.daybook.statemachine.job;
 
+import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Timestamp;
 import java.util.Arrays;
@@ -38,6 +39,17 @@ public record Prerequisite(Kind kind, String value) {
         .filter(kind -> kind.label.equals(parts[0]))
         .findFirst()
         .map(kind -> new Prerequisite(kind, parts.length > 1 ? parts[1] : ""));
+  }
+
+  /** The job that a description names, if it names one in a form that Daybook reads. */
+  public static Optional<JobId> antecedentOf(String description) {
+    try {
+      return parse(description)
+          .filter(prerequisite -> prerequisite.kind.namesJob())
+          .map(Prerequisite::antecedent);
+    } catch (FormatException inWordsOrEmoji) {
+      return Optional.empty();
+    }
   }
 
   public static Prerequisite after(Kind kind, JobId antecedent) {

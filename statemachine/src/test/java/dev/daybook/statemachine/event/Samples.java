@@ -126,7 +126,8 @@ public final class Samples {
 
   public static ClusterEvent of(ClusterEventType type) {
     return switch (type) {
-      case RESTART, SHUTDOWN -> new ClusterEvent.Plain(type);
+      case RESTART -> new ClusterEvent.Restart(TIME);
+      case SHUTDOWN -> new ClusterEvent.Shutdown();
       case RESERVATION_ADD ->
           new ClusterEvent.Reservation(
               "fans", "n[0-1]", TIME, TIME.plus(Duration.ofHours(1)), List.of(7L), "why", 0);

@@ -7,7 +7,7 @@ import dev.daybook.statemachine.format.Timestamp;
 import java.time.Duration;
 
 /** The measures by which schedules are compared. */
-final class Waits {
+final class Measures {
   /**
    * Bounded slowdown counts a shorter run as this long, so that tiny jobs do not swamp the mean.
    */

@@ -1,4 +1,4 @@
-package dev.daybook.backend.upkeep;
+package dev.daybook.replay.rebuild;
 
 /** Hears how far a pass over the journal has come, at each record. */
 public interface Progress {

@@ -1,0 +1,35 @@
+package dev.daybook.replay.rebuild;
+
+import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.job.Jobs;
+import dev.daybook.statemachine.state.State;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/** A recorded past: a journal, or what was imported from Flux. Reading it never changes it. */
+public interface History {
+  /** One instant. */
+  interface Scene {
+    /** It lacks the jobs that had been purged by then. */
+    State state();
+
+    /** The last record that it includes; 0 if there is none by then. */
+    long seq();
+
+    /** Purged or not. */
+    Optional<Job> find(JobId id) throws IOException;
+
+    /** All that pass a filter, purged or not. */
+    Jobs select(Predicate<Job> filter) throws IOException;
+  }
+
+  Scene at(Until until) throws IOException;
+
+  /**
+   * Shows an observer every event up to an instant, beginning at or before another, or as early as
+   * history is kept. Returns the state that they lead to.
+   */
+  State read(Until from, Until to, Observer observer) throws IOException;
+}

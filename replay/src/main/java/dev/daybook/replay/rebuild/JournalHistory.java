@@ -1,0 +1,69 @@
+package dev.daybook.replay.rebuild;
+
+import dev.daybook.journal.StateDirectory;
+import dev.daybook.statemachine.state.State;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/**
+ * The history in a state directory, whether its backend is running, crashed or elsewhere. A damaged
+ * one is read as far as it can be, with a warning that says where that was.
+ */
+public final class JournalHistory implements History {
+  private final StateDirectory dir;
+  private final Consumer<String> warnings;
+  private final Progress progress;
+
+  public JournalHistory(StateDirectory dir, Consumer<String> warnings, Progress progress)
+      throws IOException {
+    Records.requireJournal(dir);
+    Set<String> given = new HashSet<>();
+    this.dir = dir;
+    this.progress = progress;
+    // One question may read the same records twice.
+    this.warnings =
+        warning -> {
+          if (given.add(warning)) {
+            warnings.accept(warning);
+          }
+        };
+  }
+
+  @Override
+  public Scene at(Until until) throws IOException {
+    return new JobHistory(this, until);
+  }
+
+  @Override
+  public State read(Until from, Until to, Observer observer) throws IOException {
+    Rebuild start;
+    try {
+      start = nearest(from);
+    } catch (Start.NotKeptException e) {
+      start = nearest(Until.seq(e.oldestSeq()));
+    }
+    observer.begin(start.state());
+    return advance(start, to, observer).state();
+  }
+
+  Rebuild nearest(Until until) throws IOException {
+    return Start.nearest(dir, until, warnings);
+  }
+
+  Rebuild advance(Rebuild start, Until until, Observer observer) {
+    return start.advance(
+        dir,
+        until,
+        observer,
+        progress,
+        (seq, damage) ->
+            warnings.accept(
+                "read as far as record " + seq + ", and stopped: " + damage.getMessage()));
+  }
+
+  void warn(String warning) {
+    warnings.accept(warning);
+  }
+}
