@@ -8,6 +8,7 @@ import dev.daybook.backend.engine.JournalLog;
 import dev.daybook.backend.engine.LocalExecutor;
 import dev.daybook.backend.engine.Snapshots;
 import dev.daybook.backend.engine.SystemClock;
+import dev.daybook.backend.plugin.SitePlugins;
 import dev.daybook.backend.process.Machine;
 import dev.daybook.backend.server.SocketServer;
 import dev.daybook.backend.service.Services;
@@ -84,7 +85,8 @@ public final class Daemon implements AutoCloseable {
     JobScripts scripts = keep(new JobScripts(dir, config.dispatch(), engine::report));
     LocalExecutor executor = keep(new LocalExecutor(dir, scripts, engine::report));
     executor.forgetPurged(state);
-    Ports ports = new Ports(new SystemClock(), new JournalLog(journal), executor, scripts, owner);
+    SitePlugins plugins = keep(new SitePlugins(config, engine, scripts));
+    Ports ports = new Ports(new SystemClock(), new JournalLog(journal), executor, plugins, owner);
     Snapshots snapshots =
         new Snapshots(dir, journal, engine, config.journal(), ports.clock(), rebuild);
     engine.start(new Engine(state, config, ports), journal);
@@ -99,7 +101,7 @@ public final class Daemon implements AutoCloseable {
         new SocketServer(
             dir.socket(),
             owner,
-            new Services(engine, config, dir, journal, snapshots, queries).router()));
+            new Services(engine, config, dir, journal, snapshots, plugins, queries).router()));
     await(
         CompletableFuture.anyOf(
             engine.execute(context -> context.ledger().lastSeq()), engine.ended()));

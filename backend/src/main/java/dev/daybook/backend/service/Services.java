@@ -2,6 +2,7 @@ package dev.daybook.backend.service;
 
 import dev.daybook.backend.engine.EngineThread;
 import dev.daybook.backend.engine.Snapshots;
+import dev.daybook.backend.plugin.SitePlugins;
 import dev.daybook.backend.server.Router;
 import dev.daybook.journal.Journal;
 import dev.daybook.journal.StateDirectory;
@@ -27,6 +28,7 @@ public record Services(
     StateDirectory dir,
     Journal journal,
     Snapshots snapshots,
+    SitePlugins plugins,
     ExecutorService queries) {
   public Router router() {
     Router router = new Router();

@@ -95,7 +95,7 @@ record StatusService(Services services) {
   }
 
   private List<String> problems(State state) {
-    List<String> problems = new ArrayList<>();
+    List<String> problems = new ArrayList<>(services.plugins().problems());
     services
         .journal()
         .shortage()
