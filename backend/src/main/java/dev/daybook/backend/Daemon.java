@@ -3,6 +3,7 @@ package dev.daybook.backend;
 import static java.util.Objects.requireNonNull;
 
 import dev.daybook.backend.engine.EngineThread;
+import dev.daybook.backend.engine.Heartbeat;
 import dev.daybook.backend.engine.JobScripts;
 import dev.daybook.backend.engine.JournalLog;
 import dev.daybook.backend.engine.LocalExecutor;
@@ -86,7 +87,13 @@ public final class Daemon implements AutoCloseable {
     LocalExecutor executor = keep(new LocalExecutor(dir, scripts, engine::report));
     executor.forgetPurged(state);
     SitePlugins plugins = keep(new SitePlugins(config, engine, scripts));
-    Ports ports = new Ports(new SystemClock(), new JournalLog(journal), executor, plugins, owner);
+    Ports ports =
+        new Ports(
+            new SystemClock(keep(new Heartbeat(dir)).previous()),
+            new JournalLog(journal),
+            executor,
+            plugins,
+            owner);
     Snapshots snapshots =
         new Snapshots(dir, journal, engine, config.journal(), ports.clock(), rebuild);
     engine.start(new Engine(state, config, ports), journal);

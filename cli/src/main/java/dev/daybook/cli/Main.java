@@ -12,6 +12,7 @@ import dev.daybook.cli.command.Dispatcher;
 import dev.daybook.cli.command.Subcommand;
 import dev.daybook.cli.history.ReplayCommand;
 import dev.daybook.cli.history.TailCommand;
+import dev.daybook.cli.history.WhyCommand;
 import dev.daybook.cli.job.CancelCommand;
 import dev.daybook.cli.job.EventlogCommand;
 import dev.daybook.cli.job.JobsCommand;
@@ -43,6 +44,7 @@ public final class Main {
           entry("jobs", JobsCommand.class),
           entry("eventlog", EventlogCommand.class),
           entry("wait", WaitCommand.class),
+          entry("why", WhyCommand.class),
           entry("cancel", CancelCommand.class),
           entry("urgency", UrgencyCommand.class),
           entry("update", UpdateCommand.class),

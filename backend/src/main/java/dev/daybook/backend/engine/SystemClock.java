@@ -6,7 +6,11 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 
 /** This machine's clocks. */
-public final class SystemClock implements Clock {
+public record SystemClock(@Override Timestamp lastAlive) implements Clock {
+  public SystemClock() {
+    this(Timestamp.EPOCH);
+  }
+
   @Override
   public Timestamp wall() {
     return new Timestamp(ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now()));

@@ -7,9 +7,11 @@ import dev.daybook.journal.DirectoryCopy;
 import dev.daybook.journal.Snapshot;
 import dev.daybook.journal.StateDirectory;
 import dev.daybook.replay.rebuild.Progress;
+import dev.daybook.scheduler.port.Plugins;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.Jobs;
+import dev.daybook.statemachine.job.Phase;
 import dev.daybook.statemachine.state.Cut;
 import dev.daybook.statemachine.state.StateCodec;
 import java.io.IOException;
@@ -70,5 +72,18 @@ public record Backup(long lastSeq, String digest, List<Problem> warnings) {
             .map(Job::id)
             .toList();
     Claims.forbidLaunch(copy.spool(), maybeLaunched);
+    for (Plugins.Script script : Plugins.Script.values()) {
+      List<JobId> begun =
+          jobs.stream()
+              .filter(
+                  job ->
+                      (script == Plugins.Script.PROLOG ? job.prolog() : job.epilog())
+                          == Phase.RUNNING)
+              .map(Job::id)
+              .toList();
+      if (!begun.isEmpty()) {
+        Claims.forbidLaunch(copy.spool().resolve(script.label()), begun);
+      }
+    }
   }
 }

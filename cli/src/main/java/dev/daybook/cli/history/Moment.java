@@ -25,16 +25,18 @@ final class Moment {
   @Nullable Long atSeq;
 
   Until until() {
-    if (at != null && atSeq != null) {
-      throw new UsageException("give --at or --at-seq, not both");
+    return until("--at", at, atSeq);
+  }
+
+  /** The instant that an option or its {@code -seq} twin names, or else the end. */
+  static Until until(String option, @Nullable String time, @Nullable Long seq) {
+    if (time != null && seq != null) {
+      throw new UsageException("give " + option + " or " + option + "-seq, not both");
     }
-    if (at != null) {
-      return Until.time(time("--at", at));
+    if (seq != null && seq < 1) {
+      throw new UsageException(option + "-seq: records are numbered from 1");
     }
-    if (atSeq != null && atSeq < 1) {
-      throw new UsageException("--at-seq: records are numbered from 1");
-    }
-    return atSeq == null ? Until.END : Until.seq(atSeq);
+    return time != null ? Until.time(time(option, time)) : seq != null ? Until.seq(seq) : Until.END;
   }
 
   History.Scene scene(History history, Invocation invocation) throws IOException {

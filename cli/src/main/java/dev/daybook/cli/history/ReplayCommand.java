@@ -9,6 +9,7 @@ import dev.daybook.cli.command.UsageException;
 import dev.daybook.cli.job.EventlogPrinter;
 import dev.daybook.cli.job.FilterOptions;
 import dev.daybook.cli.job.JobsPrinter;
+import dev.daybook.cli.print.Csv;
 import dev.daybook.replay.rebuild.History;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobState;
@@ -19,6 +20,7 @@ import dev.daybook.statemachine.query.JobListing;
 import dev.daybook.statemachine.query.ResourceReport;
 import dev.daybook.statemachine.state.State;
 import java.io.IOException;
+import java.util.List;
 import java.util.function.Predicate;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -32,13 +34,58 @@ import picocli.CommandLine.Parameters;
       ReplayCommand.JobsAt.class,
       ReplayCommand.ResourcesAt.class,
       ReplayCommand.EventlogAt.class,
+      ReplayWhyCommand.class,
+      NodeCommand.class,
+      DiffCommand.class,
       SimulateCommand.class
     })
 public final class ReplayCommand implements Subcommand {
+  /** The id is in F58 only: a spreadsheet would round the integer. */
+  private static final List<String> JOB_COLUMNS =
+      List.of(
+          "jobid",
+          "userid",
+          "queue",
+          "bank",
+          "name",
+          "state",
+          "result",
+          "suspended",
+          "urgency",
+          "priority",
+          "ntasks",
+          "ncores",
+          "nnodes",
+          "nodelist",
+          "duration",
+          "t_submit",
+          "t_run",
+          "t_cleanup",
+          "t_inactive",
+          "waitstatus",
+          "exception_type",
+          "exception_note");
+
+  private static final List<String> NODE_COLUMNS =
+      List.of(
+          "rank",
+          "host",
+          "state",
+          "reason",
+          "since",
+          "rack",
+          "properties",
+          "cores",
+          "system_cores",
+          "free_cores",
+          "gpus",
+          "free_gpus",
+          "memory",
+          "free_memory");
+
   @Override
   public int run(Invocation invocation) {
-    throw new UsageException(
-        "say what to replay: jobs, resources, eventlog or simulate; see daybook replay --help");
+    throw new UsageException("say what to replay, such as jobs or why; see daybook replay --help");
   }
 
   @Command(
@@ -49,7 +96,7 @@ public final class ReplayCommand implements Subcommand {
     @Mixin Source source = new Source();
     @Mixin Moment moment = new Moment();
     @Mixin FilterOptions filter = new FilterOptions();
-    @Mixin JsonOption json = new JsonOption();
+    @Mixin FormatOptions format = new FormatOptions();
 
     @Override
     public int run(Invocation invocation) throws IOException {
@@ -58,10 +105,18 @@ public final class ReplayCommand implements Subcommand {
       History.Scene scene = source.ask(invocation, history -> moment.scene(history, invocation));
       State state = scene.state();
       Jobs jobs = mayPassInactive(constraint) ? scene.select(wanted) : state.jobs();
+      List<Job> listed = JobListing.select(jobs, wanted, 0);
+      if (format.isCsv()) {
+        Csv csv = new Csv(invocation.terminal(), JOB_COLUMNS);
+        JobAttributes all = new JobAttributes(List.of("all", "suspended"));
+        listed.forEach(job -> csv.add(JobsPrinter.withNames(all.describe(job))));
+        return 0;
+      }
       JobsPrinter printer =
-          new JobsPrinter(invocation.terminal(), json.isSet(), moment.instant(state).seconds());
+          new JobsPrinter(
+              invocation.terminal(), format.json.isSet(), moment.instant(state).seconds());
       JobAttributes attributes = new JobAttributes(printer.attributes());
-      JobListing.select(jobs, wanted, 0).forEach(job -> printer.add(attributes.describe(job)));
+      listed.forEach(job -> printer.add(attributes.describe(job)));
       printer.finish();
       return 0;
     }
@@ -89,7 +144,7 @@ public final class ReplayCommand implements Subcommand {
   static final class ResourcesAt implements Subcommand {
     @Mixin Source source = new Source();
     @Mixin Moment moment = new Moment();
-    @Mixin JsonOption json = new JsonOption();
+    @Mixin FormatOptions format = new FormatOptions();
 
     @Override
     public int run(Invocation invocation) throws IOException {
@@ -99,7 +154,11 @@ public final class ReplayCommand implements Subcommand {
                   .ask(invocation, history -> moment.scene(history, invocation))
                   .state()
                   .resources());
-      new ResourcePrinter(invocation.terminal(), json.isSet()).print(report.toJson());
+      if (format.isCsv()) {
+        report.toJson().path("nodes").forEach(new Csv(invocation.terminal(), NODE_COLUMNS)::add);
+      } else {
+        new ResourcePrinter(invocation.terminal(), format.json.isSet()).print(report.toJson());
+      }
       return 0;
     }
   }

@@ -67,7 +67,8 @@ public final class JobsPrinter {
     }
   }
 
-  private static JsonNode withNames(JsonNode job) {
+  /** A job as {@code --json} prints it. */
+  public static JsonNode withNames(JsonNode job) {
     ObjectNode named = Json.object();
     named.set("id", job.path("id"));
     named.put("jobid", JobIds.read(job.path("id")).toString());

@@ -28,7 +28,7 @@ import java.util.concurrent.CompletionException;
 public final class Cluster {
   public static final Caller OWNER = new Caller(0, true);
 
-  public final FakeClock clock = new FakeClock();
+  public final FakeClock clock;
   public final FakeLog log = new FakeLog();
   public final FakeExecutor executor = new FakeExecutor();
 
@@ -39,6 +39,11 @@ public final class Cluster {
   private Engine engine;
 
   public Cluster(String toml) {
+    this(toml, new FakeClock());
+  }
+
+  public Cluster(String toml, FakeClock clock) {
+    this.clock = clock;
 
     restart(toml);
   }
@@ -67,6 +72,11 @@ public final class Cluster {
 
   public void restart(String toml) {
     config = config(toml);
+    restart();
+  }
+
+  public void crashFor(long seconds) {
+    clock.outage(Duration.ofSeconds(seconds));
     restart();
   }
 

@@ -9,8 +9,28 @@ import java.util.concurrent.TimeUnit;
 public final class FakeClock implements Clock {
   public static final Timestamp START = Timestamp.ofSeconds(1_800_000_000);
 
-  private Timestamp wall = START;
+  private Timestamp wall;
   private long monotonicMicros;
+  private Timestamp lastAlive = Timestamp.EPOCH;
+
+  public FakeClock() {
+    this(START);
+  }
+
+  public FakeClock(Timestamp start) {
+    wall = start;
+  }
+
+  /** Lets time pass with no backend running. */
+  public void outage(Duration duration) {
+    lastAlive = wall;
+    advance(duration);
+  }
+
+  @Override
+  public Timestamp lastAlive() {
+    return lastAlive;
+  }
 
   /** So many seconds into a test. */
   public static Timestamp at(long seconds) {

@@ -1,0 +1,44 @@
+package dev.daybook.cli.history;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.daybook.cli.command.Invocation;
+import dev.daybook.cli.command.JsonOption;
+import dev.daybook.cli.command.Subcommand;
+import dev.daybook.replay.rebuild.History;
+import dev.daybook.replay.why.Explanation;
+import java.io.IOException;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+/** {@code daybook replay why}. */
+@Command(
+    name = "why",
+    description = "Split a job's wait by its causes, and give the root cause if it failed.",
+    footer = "  daybook replay why STATE f2Ab9")
+final class ReplayWhyCommand implements Subcommand {
+  @Mixin Source source = new Source();
+  @Mixin Moment moment = new Moment();
+  @Mixin JsonOption json = new JsonOption();
+
+  @Parameters(
+      index = "1",
+      paramLabel = "ID",
+      description = "A job id, or 'last' for the newest by then.")
+  String id = "";
+
+  @Override
+  public int run(Invocation invocation) throws IOException {
+    JsonNode why =
+        source.ask(
+            invocation,
+            history -> {
+              History.Scene scene = moment.scene(history, invocation);
+              return Explanation.of(
+                      history, scene, Source.job(scene, id), moment.instant(scene.state()))
+                  .toJson();
+            });
+    WhyPrinter.print(why, invocation.terminal(), json.isSet());
+    return 0;
+  }
+}

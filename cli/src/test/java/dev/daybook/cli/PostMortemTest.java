@@ -1,0 +1,147 @@
+package dev.daybook.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.daybook.cli.print.Csv;
+import dev.daybook.cli.print.Terminal;
+import dev.daybook.statemachine.format.Json;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The questions of docs/post-mortems.md, asked of the history that ships with it. */
+class PostMortemTest extends CommandFixture {
+  private static final Path INCIDENT = Path.of("../examples/incident").toAbsolutePath();
+  private static final String CLIMATE = "fi2q4gnoy";
+  private static final String PUBLISH = "f4ciZzWNUR";
+
+  @Test
+  void whySplitsALongWaitAndNamesTheCulprits() {
+    JsonNode why = Json.parse(daybook("replay why " + INCIDENT + " " + CLIMATE + " --json").out());
+
+    assertThat(why.get("waited").asDouble()).isCloseTo(9 * 3600 + 50 * 60, within(60.0));
+    assertThat(why.get("intervals").findValuesAsText("cause"))
+        .containsExactly(
+            "nodes-unavailable",
+            "queue-stopped",
+            "resources-busy",
+            "backend-down",
+            "resources-busy");
+    assertThat(why.at("/intervals/0/detail").asText())
+        .isEqualTo("node[05-07] drained (fan tray replacement)");
+  }
+
+  @Test
+  void whyFindsTheNodeBehindAFailedChainAndTheLiveCommandAgrees() {
+    String replayed = daybook("replay why " + INCIDENT + " " + PUBLISH).out();
+
+    assertThat(replayed)
+        .contains("(assemble), 2 dependencies back: node-failure", "down node12 (no heartbeat)");
+    assertThat(daybook("why --state " + INCIDENT + " " + PUBLISH).out()).isEqualTo(replayed);
+  }
+
+  @Test
+  void whyAtAnEarlierInstantEndsThere() {
+    JsonNode why =
+        Json.parse(
+            daybook("replay why " + INCIDENT + " " + CLIMATE + " --json --at 2026-11-17T19:30Z")
+                .out());
+
+    assertThat(why.get("state").asText()).isEqualTo("SCHED");
+    assertThat(why.get("waited").asDouble()).isEqualTo(3600);
+  }
+
+  @Test
+  void nodeListsWhatWasRunningAndWhatHappened() {
+    Result node = daybook("replay node " + INCIDENT + " node12 --since 2026-11-18T03:00Z --json");
+
+    assertThat(node.jsonLines())
+        .extracting(entry -> entry.get("name").asText() + " " + entry.path("job_name").asText())
+        .containsExactly(
+            "alloc assemble",
+            "down ",
+            "exception assemble",
+            "finish assemble",
+            "free assemble",
+            "shrink ");
+    assertThat(daybook("replay node " + INCIDENT + " node99").err()).contains("no node is named");
+  }
+
+  @Test
+  void diffListsOnlyWhatChanged() {
+    Result diff =
+        daybook(
+            "replay diff "
+                + INCIDENT
+                + " --from 2026-11-18T03:11:59Z --to 2026-11-18T03:12Z --json");
+
+    assertThat(diff.jsonLines())
+        .extracting(
+            change ->
+                change.get("name").asText()
+                    + ": "
+                    + change.path("from").asText()
+                    + " > "
+                    + change.get("to").asText())
+        .contains(
+            "node12: up > down (no heartbeat)",
+            "assemble: RUN > FAILED",
+            "publish: DEPEND > FAILED")
+        .hasSizeLessThan(7);
+    assertThat(daybook("replay diff " + INCIDENT + " --from-seq 9 --to-seq 3").code()).isEqualTo(2);
+  }
+
+  @Test
+  void jobsAndResourcesComeAsCsv() {
+    assertThat(daybook("replay jobs " + INCIDENT + " --name climate --csv").out().lines())
+        .hasSize(2)
+        .last()
+        .asString()
+        .contains("\"climate\",\"INACTIVE\",\"COMPLETED\"", "\"node[01-10,13-16]\"");
+    assertThat(daybook("replay resources " + INCIDENT + " --csv").out())
+        .startsWith("rank,host,state,")
+        .contains("11,\"node12\",\"shrunk\",\"power supply failed\"");
+  }
+
+  @Test
+  void aCellThatLooksLikeAFormulaStaysText() {
+    var out = new ByteArrayOutputStream();
+    Terminal terminal = new Terminal(out, out, UTF_8, () -> 80);
+
+    new Csv(terminal, List.of("name", "offset"))
+        .add(Json.object().put("name", "=HYPERLINK(\"x\")").put("offset", -1));
+    terminal.flush();
+
+    assertThat(out.toString(UTF_8)).isEqualTo("name,offset\n\"'=HYPERLINK(\"\"x\"\")\",-1\n");
+  }
+
+  @Test
+  void aDamagedJournalIsReadAsFarAsItGoesAndLeftAsItWas(@TempDir Path copy) throws IOException {
+    Path segment = null;
+    try (Stream<Path> files = Files.walk(INCIDENT)) {
+      for (Path file : files.filter(Files::isRegularFile).toList()) {
+        Path target = copy.resolve(INCIDENT.relativize(file).toString());
+        Files.createDirectories(target.getParent());
+        segment = Files.copy(file, target).toString().endsWith(".cq4") ? target : segment;
+      }
+    }
+    byte[] damaged = Files.readAllBytes(segment);
+    Arrays.fill(damaged, damaged.length - 20_000, damaged.length - 19_000, (byte) 0);
+    Files.write(segment, damaged);
+
+    Result jobs = daybook("replay jobs " + copy);
+
+    assertThat(jobs.out()).contains("climate");
+    assertThat(jobs.err()).contains("read as far as record", segment.getFileName().toString());
+    assertThat(segment).hasBinaryContent(damaged);
+  }
+}
