@@ -141,7 +141,7 @@ class PostMortemTest extends CommandFixture {
     Result jobs = daybook("replay jobs " + copy);
 
     assertThat(jobs.out()).contains("climate");
-    assertThat(jobs.err()).contains("read as far as record", segment.getFileName().toString());
+    assertThat(jobs.err()).contains("read as far as record", segment.getParent().getFileName().toString());
     assertThat(segment).hasBinaryContent(damaged);
   }
 }
