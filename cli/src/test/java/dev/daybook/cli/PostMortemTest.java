@@ -126,13 +126,9 @@ class PostMortemTest extends CommandFixture {
 
   @Test
   void aDamagedJournalIsReadAsFarAsItGoesAndLeftAsItWas(@TempDir Path copy) throws IOException {
-    Path segment = null;
-    try (Stream<Path> files = Files.walk(INCIDENT)) {
-      for (Path file : files.filter(Files::isRegularFile).toList()) {
-        Path target = copy.resolve(INCIDENT.relativize(file).toString());
-        Files.createDirectories(target.getParent());
-        segment = Files.copy(file, target).toString().endsWith(".cq4") ? target : segment;
-      }
+    Path segment;
+    try (Stream<Path> files = Files.walk(copy(INCIDENT, copy))) {
+      segment = files.filter(file -> file.toString().endsWith(".cq4")).findFirst().orElseThrow();
     }
     byte[] damaged = Files.readAllBytes(segment);
     Arrays.fill(damaged, damaged.length - 20_000, damaged.length - 19_000, (byte) 0);
@@ -141,7 +137,8 @@ class PostMortemTest extends CommandFixture {
     Result jobs = daybook("replay jobs " + copy);
 
     assertThat(jobs.out()).contains("climate");
-    assertThat(jobs.err()).contains("read as far as record", segment.getParent().getFileName().toString());
+    assertThat(jobs.err())
+        .contains("read as far as record", segment.getParent().getFileName().toString());
     assertThat(segment).hasBinaryContent(damaged);
   }
 }

@@ -81,7 +81,7 @@ public final class Engine {
     Forecast forecast = new Forecast(ledger, config);
     Suspensions suspensions = new Suspensions(ledger, forecast);
     Dispatcher dispatcher =
-        new Dispatcher(ledger, config.dispatch(), ports.plugins(), forecast, evictions);
+        new Dispatcher(ledger, config.dispatch(), ports.plugins(), forecast, evictions, scripts);
     this.context =
         new Context(
             ledger,

@@ -18,6 +18,7 @@ import dev.daybook.statemachine.job.JobState;
 import dev.daybook.statemachine.query.JobAttributes;
 import dev.daybook.statemachine.resource.NodeState;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -187,5 +188,19 @@ class DispatchTest {
     cluster.check(next).waits();
     assertThat(cluster.state().resources().node(0).status().drained().reason())
         .isEqualTo("epilog of job " + job.f58Plain() + " exited with code 3");
+  }
+
+  @Test
+  void aPrologAddedAtARestartDoesNotRunUnderAJobThatWasLaunchedWithoutOne() {
+    Cluster cluster = new Cluster(nodesOf(1, 1));
+    cluster.engine().execute(cores(1).toCommand(), new CompletableFuture<>());
+    cluster.engine().step();
+    cluster.engine().committed(cluster.log.syncTo(cluster.log.lastSeq()));
+
+    cluster.restart(SCRIPTS + nodesOf(1, 1));
+
+    cluster
+        .check(cluster.executor.running().get(0))
+        .logged("submit validate depend priority alloc start");
   }
 }

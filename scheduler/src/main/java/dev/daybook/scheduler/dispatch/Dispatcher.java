@@ -6,6 +6,7 @@ import dev.daybook.scheduler.config.DispatchConfig;
 import dev.daybook.scheduler.core.Deadlines;
 import dev.daybook.scheduler.core.Ledger;
 import dev.daybook.scheduler.core.Manager;
+import dev.daybook.scheduler.execution.Scripts;
 import dev.daybook.scheduler.plan.Forecast;
 import dev.daybook.scheduler.port.Plugins;
 import dev.daybook.scheduler.preempt.Evictions;
@@ -33,6 +34,7 @@ public final class Dispatcher implements Manager {
   private final DispatchConfig config;
   private final Plugins plugins;
   private final Forecast forecast;
+  private final Scripts scripts;
   private final Backoff backoff;
   private final ArrayPauses arrays;
   private final Takeovers takeovers;
@@ -46,7 +48,9 @@ public final class Dispatcher implements Manager {
       DispatchConfig config,
       Plugins plugins,
       Forecast forecast,
-      Evictions evictions) {
+      Evictions evictions,
+      Scripts scripts) {
+    this.scripts = scripts;
     this.ledger = ledger;
     this.config = config;
     this.plugins = plugins;
@@ -86,7 +90,7 @@ public final class Dispatcher implements Manager {
 
   public void dispatch(Job job, ResourceSet resources, List<JobId> victims) {
     if (config.hook() == null && victims.isEmpty()) {
-      ledger.post(job.id(), new JobEvent.Alloc(resources));
+      scripts.allocate(job.id(), resources);
       return;
     }
     JobEvent.Dispatch hold = new JobEvent.Dispatch(resources, victims);
@@ -163,11 +167,9 @@ public final class Dispatcher implements Manager {
   private void allocate(Job job, JobEvent.Dispatch hold) {
     ResourceSet held = hold.resources();
     Timestamp expiration = held.expiration().plus(held.start().until(ledger.now()));
-    ledger.post(
+    scripts.allocate(
         job.id(),
-        new JobEvent.Alloc(
-            new ResourceSet(
-                held.shares(), held.slots(), held.properties(), ledger.now(), expiration)));
+        new ResourceSet(held.shares(), held.slots(), held.properties(), ledger.now(), expiration));
   }
 
   private void refuse(Job job, String reason) {

@@ -9,7 +9,6 @@ import dev.daybook.scheduler.port.Plugins;
 import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.event.ClusterEventType;
 import dev.daybook.statemachine.event.JobEvent;
-import dev.daybook.statemachine.event.JobEventType;
 import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.ResourceSet;
@@ -18,6 +17,7 @@ import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobState;
 import dev.daybook.statemachine.job.Phase;
 import dev.daybook.statemachine.resource.ResourceGraph;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -32,92 +32,87 @@ public final class Scripts implements Manager {
   private final Ledger ledger;
   private final DispatchConfig config;
   private final Plugins plugins;
-  private final Agenda<Run> toBegin;
+  private final Agenda<JobId> epilogs;
   private final Deadlines<Run> timeouts;
   private final Set<Run> timedOut = new HashSet<>();
+
+  /** True between the two events of {@link #allocate}, when the job must not yet be started. */
+  private boolean prologFollows;
 
   public Scripts(Ledger ledger, DispatchConfig config, Plugins plugins) {
     this.ledger = ledger;
     this.config = config;
     this.plugins = plugins;
-    this.toBegin = new Agenda<>(ledger);
+    this.epilogs = new Agenda<>(ledger);
     this.timeouts = new Deadlines<>(ledger);
+  }
+
+  /**
+   * Posts {@code alloc}, and in the same record begins any prolog. Whether a job has one is then
+   * settled for good, whatever the configuration of a later start says.
+   */
+  public void allocate(JobId id, ResourceSet resources) {
+    prologFollows = config.prolog() != null;
+    ledger.post(id, new JobEvent.Alloc(resources));
+    if (prologFollows) {
+      ledger.post(id, new JobEvent.PrologStart(description(Plugins.Script.PROLOG)));
+    }
+    prologFollows = false;
   }
 
   /** Whether nothing stands between the job and its tasks. */
   boolean mayStart(Job job) {
-    return job.state() == JobState.RUN
-        && job.prolog() != Phase.RUNNING
-        && !isDue(job, Plugins.Script.PROLOG);
+    return job.state() == JobState.RUN && job.prolog() != Phase.RUNNING && !prologFollows;
   }
 
   /** Whether nothing stands between a job that has ended and freeing its resources. */
   boolean mayFree(Job job) {
-    return job.prolog() != Phase.RUNNING
-        && job.epilog() != Phase.RUNNING
-        && !isDue(job, Plugins.Script.EPILOG);
+    return job.prolog() != Phase.RUNNING && job.epilog() != Phase.RUNNING && !needsEpilog(job);
   }
 
-  private boolean isDue(Job job, Plugins.Script script) {
-    if (settings(script) == null
-        || phase(job, script) != Phase.NOT_BEGUN
-        || !job.holdsResources()) {
-      return false;
-    }
-    return script == Plugins.Script.PROLOG
-        ? job.state() == JobState.RUN && job.started() == null
-        : job.isReleased() && job.prolog() != Phase.RUNNING;
+  private boolean needsEpilog(Job job) {
+    return config.epilog() != null
+        && job.epilog() == Phase.NOT_BEGUN
+        && job.holdsResources()
+        && job.isReleased()
+        && job.prolog() != Phase.RUNNING;
   }
 
   @Override
   public void recover(Job job) {
-    if (!job.holdsResources()) {
-      return;
-    }
-    for (Plugins.Script script : Plugins.Script.values()) {
-      if (phase(job, script) == Phase.RUNNING) {
-        run(job, script);
-      } else if (isDue(job, script)) {
-        toBegin.add(new Run(job.id(), script));
-      }
+    if (job.holdsResources()) {
+      Arrays.stream(Plugins.Script.values())
+          .filter(script -> phase(job, script) == Phase.RUNNING)
+          .forEach(script -> run(job, script));
+      noteIfEnded(job);
     }
   }
 
   @Override
   public void onJob(Job before, Job after, JobEvent event) {
     switch (event.type()) {
-      case ALLOC, RELEASE, PROLOG_FINISH -> {
-        Plugins.Script next =
-            event.type() == JobEventType.ALLOC ? Plugins.Script.PROLOG : Plugins.Script.EPILOG;
-        if (isDue(after, next)) {
-          toBegin.add(new Run(after.id(), next));
-        }
-      }
+      case RELEASE, PROLOG_FINISH -> noteIfEnded(after);
       case PROLOG_START -> run(after, Plugins.Script.PROLOG);
       case EPILOG_START -> run(after, Plugins.Script.EPILOG);
       default -> {}
     }
   }
 
+  private void noteIfEnded(Job job) {
+    if (needsEpilog(job)) {
+      epilogs.add(job.id());
+    }
+  }
+
   @Override
   public Timestamp due() {
-    return Timestamp.min(toBegin.due(), timeouts.earliest());
+    return Timestamp.min(epilogs.due(), timeouts.earliest());
   }
 
   @Override
   public void work() {
-    toBegin.drain(
-        run -> {
-          Job job = ledger.state().jobs().find(run.job);
-          if (job != null && isDue(job, run.script)) {
-            String description = description(run.script);
-            ledger.post(
-                run.job,
-                run.script == Plugins.Script.PROLOG
-                    ? new JobEvent.PrologStart(description)
-                    : new JobEvent.EpilogStart(description));
-          }
-        });
+    epilogs.drain(
+        id -> ledger.post(id, new JobEvent.EpilogStart(description(Plugins.Script.EPILOG))));
     timeouts.drain(
         ledger.now(),
         run -> {

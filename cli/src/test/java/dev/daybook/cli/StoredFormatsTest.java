@@ -1,0 +1,58 @@
+package dev.daybook.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.daybook.backend.Daemon;
+import dev.daybook.journal.StateDirectory;
+import dev.daybook.statemachine.format.Json;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/**
+ * A state directory of each format version, written by the build that introduced it, with what that
+ * build said of it. Never write one again: add another.
+ */
+class StoredFormatsTest extends CommandFixture {
+  @ParameterizedTest
+  @ValueSource(strings = "format-1")
+  void itOpensWholeFromItsSnapshotAndFromItsFirstRecord(String format, @TempDir Path scratch)
+      throws IOException {
+    Path fixture = Path.of("src/test/resources", format).toAbsolutePath();
+    Path dir = copy(fixture.resolve("state"), scratch);
+    List<JsonNode> jobs =
+        Files.readAllLines(fixture.resolve("jobs.jsonl")).stream().map(Json::parse).toList();
+
+    assertThat(daybook("replay jobs " + dir + " --json").jsonLines()).isEqualTo(jobs);
+    assertThat(daybook("replay resources " + dir + " --json").jsonLines())
+        .containsExactly(Json.parse(Files.readAllBytes(fixture.resolve("resources.json"))));
+    assertThat(daybook("journal verify --state " + dir).code())
+        .as("the snapshot equals a full replay, and the blobs are whole")
+        .isZero();
+
+    try (Daemon unused = Daemon.start(new StateDirectory(dir), null)) {
+      assertThat(states(daybook("jobs -a -A --json --state " + dir).jsonLines()))
+          .isEqualTo(
+              states(
+                  jobs.stream()
+                      .filter(job -> !job.get("name").asText().equals("purged"))
+                      .toList()));
+      assertThat(daybook("reservation list --state " + dir).out()).contains("fans");
+    }
+  }
+
+  private static Map<String, String> states(List<JsonNode> jobs) {
+    return jobs.stream()
+        .collect(
+            Collectors.toMap(
+                job -> job.get("jobid").asText(),
+                job -> job.get("state") + " " + job.path("result") + " " + job.path("suspended")));
+  }
+}
