@@ -15,7 +15,11 @@ import org.apache.commons.io.input.BOMInputStream;
 /** A file's content, whether it is plain or compressed, and whatever its name says. */
 public final class InputFiles {
   private static final Set<String> COMPRESSIONS =
-      Set.of(CompressorStreamFactory.GZIP, CompressorStreamFactory.BZIP2);
+      Set.of(
+          CompressorStreamFactory.GZIP, CompressorStreamFactory.BZIP2, CompressorStreamFactory.XZ);
+
+  /** Twice what {@code xz -9} needs. */
+  private static final int MAX_DECODER_KIB = 128 << 10;
 
   private InputFiles() {}
 
@@ -24,7 +28,8 @@ public final class InputFiles {
     InputStream plain = new BufferedInputStream(file);
     try {
       return new BufferedInputStream(
-          new CompressorStreamFactory(true).createCompressorInputStream(plain, COMPRESSIONS));
+          new CompressorStreamFactory(true, MAX_DECODER_KIB)
+              .createCompressorInputStream(plain, COMPRESSIONS));
     } catch (CompressorException notCompressed) {
       return plain;
     }

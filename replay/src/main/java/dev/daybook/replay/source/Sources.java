@@ -1,10 +1,12 @@
 package dev.daybook.replay.source;
 
 import dev.daybook.journal.StateDirectory;
+import dev.daybook.replay.flux.FluxImport;
 import dev.daybook.replay.rebuild.History;
 import dev.daybook.replay.rebuild.JournalHistory;
 import dev.daybook.replay.rebuild.Progress;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.Consumer;
 
@@ -15,6 +17,13 @@ public final class Sources {
   /** What cannot be read is named in a warning, and the rest is used. */
   public static History open(Path path, Consumer<String> warnings, Progress progress)
       throws IOException {
-    return new JournalHistory(new StateDirectory(path), warnings, progress);
+    StateDirectory dir = new StateDirectory(path);
+    if (!Files.exists(path)) {
+      throw new IOException(
+          "no journal in " + path + ", which does not exist; name " + FluxImport.SOURCES);
+    }
+    return Files.isDirectory(dir.journal())
+        ? new JournalHistory(dir, warnings, progress)
+        : FluxImport.read(path, warnings, progress);
   }
 }

@@ -40,6 +40,7 @@ public final class JobEventCodec {
           FREE,
           CLEAN,
           PURGE,
+          DISPLACE,
           RESUME_REQUEST,
           RESUME ->
           out;
@@ -137,6 +138,7 @@ public final class JobEventCodec {
       case SUSPEND -> new JobEvent.Suspend(in.flag());
       case RESUME_REQUEST -> JobEvent.Plain.RESUME_REQUEST;
       case RESUME -> JobEvent.Plain.RESUME;
+      case DISPLACE -> JobEvent.Plain.DISPLACE;
       case REQUEUE -> new JobEvent.Requeue(in.id(), in.id(), in.id(), in.time());
       case PROLOG_START -> new JobEvent.PrologStart(in.text());
       case PROLOG_FINISH -> new JobEvent.PrologFinish(in.text(), in.signedInt());

@@ -38,6 +38,7 @@ public final class EventJson {
           FREE,
           CLEAN,
           PURGE,
+          DISPLACE,
           RESUME_REQUEST,
           RESUME ->
           json;

@@ -29,7 +29,8 @@ public sealed interface JobEvent extends Event {
     CLEAN(JobEventType.CLEAN),
     PURGE(JobEventType.PURGE),
     RESUME_REQUEST(JobEventType.RESUME_REQUEST),
-    RESUME(JobEventType.RESUME);
+    RESUME(JobEventType.RESUME),
+    DISPLACE(JobEventType.DISPLACE);
 
     private final JobEventType type;
 

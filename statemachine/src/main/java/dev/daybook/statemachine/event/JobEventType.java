@@ -39,7 +39,9 @@ public enum JobEventType {
   SUSPEND(31, "suspend"),
   RESUME_REQUEST(32, "resume-request"),
   RESUME(33, "resume"),
-  REQUEUE(34, "requeue");
+  REQUEUE(34, "requeue"),
+  /** Only in imported histories: Flux gave its cores to another job before it freed them. */
+  DISPLACE(35, "displace");
 
   private final int code;
   private final String eventName;

@@ -70,7 +70,7 @@ public final class JobMachine {
         job.succeeded |= job.state == JobState.RUN && job.waitStatus == 0;
       }
       case RELEASE -> job.released |= ((JobEvent.Release) event).isFinal();
-      case FREE -> job.occupancy = null;
+      case FREE, DISPLACE -> job.occupancy = null;
       case PROLOG_START -> job.prolog = Phase.RUNNING;
       case PROLOG_FINISH -> job.prolog = Phase.DONE;
       case EPILOG_START -> job.epilog = Phase.RUNNING;

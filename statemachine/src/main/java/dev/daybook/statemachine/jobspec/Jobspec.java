@@ -39,11 +39,16 @@ public record Jobspec(
    * its key. What is not in the document, such as a new job name, is checked but not kept.
    */
   public Jobspec updated(ObjectNode dottedKeys) {
-    JsonNode root = Json.parse(document);
+    return Submission.parse(documentWith(dottedKeys)).jobspec();
+  }
+
+  /** The document after an update, unchecked. */
+  public ObjectNode documentWith(ObjectNode dottedKeys) {
+    ObjectNode root = (ObjectNode) Json.parse(document);
     for (Map.Entry<String, JsonNode> update : dottedKeys.properties()) {
       set(root, update.getKey(), update.getValue().deepCopy());
     }
-    return Submission.parse(root).jobspec();
+    return root;
   }
 
   /** The document with a job's name, and its array index unless that is -1, put back. */

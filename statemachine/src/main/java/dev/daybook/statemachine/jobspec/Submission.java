@@ -43,6 +43,10 @@ public record Submission(
     this(jobspec, name, -1, dependencies, null);
   }
 
+  public Submission withJobspec(Jobspec other) {
+    return new Submission(other, name, arrayIndex, dependencies, secrets);
+  }
+
   /** Checks a version 1 jobspec in full, and leaves it unchanged. */
   public static Submission parse(JsonNode jobspec) {
     if (!jobspec.isObject()) {

@@ -101,6 +101,11 @@ public final class JobAttributes {
         "ncores",
         job -> {
           Request request = job.jobspec().request();
+          if (job.wasAllocated()
+              ? job.resources().shares().isEmpty()
+              : job.jobspec().tasks() == 0) {
+            return null; // It was imported without its R or its jobspec.
+          }
           return job.wasAllocated()
               ? number(job.resources().coreCount())
               : request.nodes() > 0 && request.exclusive() ? null : number(request.totalCores());

@@ -94,6 +94,7 @@ public final class Samples {
           FREE,
           CLEAN,
           PURGE,
+          DISPLACE,
           RESUME_REQUEST,
           RESUME ->
           Plain.valueOf(type.name());

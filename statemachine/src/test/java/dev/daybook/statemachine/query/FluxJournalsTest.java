@@ -6,13 +6,17 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.statemachine.event.EventJson;
 import dev.daybook.statemachine.event.FluxEvents;
+import dev.daybook.statemachine.event.Inventory;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.event.JobEventType;
+import dev.daybook.statemachine.format.Fields;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Recordings;
+import dev.daybook.statemachine.format.ResourceSet;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobMachine;
+import dev.daybook.statemachine.jobspec.Submission;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -66,18 +70,24 @@ class FluxJournalsTest {
 
   private void fold(JsonNode response, JsonNode entry) {
     long id = response.path("id").asLong();
-    Timestamp time = FluxEvents.time(entry);
+    Timestamp time = FluxEvents.time(Fields.of(entry, ""));
+    Fields context = Fields.of(entry, "").optionalObject("context");
     Job job = jobs.get(id);
     if (entry.path("name").asText().equals("annotations")) {
       return; // The scheduler's commentary: it is in no eventlog.
     }
     JobEvent event;
     if (job == null) {
-      JobEvent.Submit submit = FluxEvents.submit(entry, response.path("jobspec"));
+      JobEvent.Submit submit =
+          FluxEvents.submit(context, Submission.parse(response.path("jobspec")));
       jobs.put(id, JobMachine.create(new JobId(id), time, submit));
       event = submit;
     } else {
-      event = FluxEvents.read(entry, job.jobspec(), response.path("R"));
+      ResourceSet resources =
+          response.has("R")
+              ? ResourceSet.fromJson(response.path("R"))
+              : Inventory.EMPTY.toResourceSet();
+      event = FluxEvents.read(entry.path("name").asText(), context, job.jobspec(), resources);
       jobs.put(id, JobMachine.apply(job, time, event));
     }
     if (event.type() == JobEventType.INVALIDATE) {

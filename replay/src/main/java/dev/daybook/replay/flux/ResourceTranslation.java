@@ -1,0 +1,202 @@
+package dev.daybook.replay.flux;
+
+import dev.daybook.statemachine.event.ClusterEvent;
+import dev.daybook.statemachine.event.ClusterEventType;
+import dev.daybook.statemachine.event.Inventory;
+import dev.daybook.statemachine.format.Fields;
+import dev.daybook.statemachine.format.FormatException;
+import dev.daybook.statemachine.format.Hostlist;
+import dev.daybook.statemachine.format.IdSet;
+import dev.daybook.statemachine.format.ResourceSet;
+import dev.daybook.statemachine.format.Timestamp;
+import dev.daybook.statemachine.resource.NodeState;
+import dev.daybook.statemachine.state.State;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Turns Flux's resource events into cluster events, one run of the instance at a time. */
+final class ResourceTranslation {
+  /** A restart's {@code downSince} is not known yet: it depends on the jobs' events too. */
+  record Step(Timestamp time, ClusterEvent event) {}
+
+  /** Flux does not record who changed a node. This is its id for an unknown user. */
+  private static final long UNKNOWN_USER = 0xFFFF_FFFFL;
+
+  private static final int MAX_RANK = 1 << 20;
+
+  private final Recording recording;
+  private final List<Step> steps = new ArrayList<>();
+  private final State state = new State();
+  private Timestamp time = Timestamp.EPOCH;
+  private ClusterEventType loss = ClusterEventType.DOWN;
+
+  private ResourceTranslation(Recording recording) {
+    this.recording = recording;
+  }
+
+  /** The nodes are defined by the time of the first job, even if their own record starts later. */
+  static List<Step> of(Recording recording, Timestamp firstJob) {
+    ResourceTranslation translation = new ResourceTranslation(recording);
+    List<Line> log = recording.resourceLog;
+    if (firstJob.isBefore(log.isEmpty() ? Timestamp.NEVER : log.get(0).time())) {
+      translation.time = firstJob;
+      translation.define(firstJob);
+    }
+    runs(log).forEach(translation::run);
+    return translation.steps;
+  }
+
+  /** A dump has no {@code restart}, but each start defines the resources once. */
+  private static List<List<Line>> runs(List<Line> log) {
+    List<List<Line>> runs = new ArrayList<>();
+    boolean defined = false;
+    for (Line line : log) {
+      if (runs.isEmpty() || isRestart(line) || (defined && isDefinition(line))) {
+        runs.add(new ArrayList<>());
+        defined = false;
+      }
+      defined |= isDefinition(line);
+      runs.get(runs.size() - 1).add(line);
+    }
+    return runs;
+  }
+
+  private static boolean isRestart(Line line) {
+    return line.is("restart") || line.is("resource-init");
+  }
+
+  private static boolean isDefinition(Line line) {
+    return line.is("resource-define") && !method(line).equals("reload");
+  }
+
+  private static String method(Line definition) {
+    return definition.context().node().path("method").asText();
+  }
+
+  private void run(List<Line> run) {
+    Line first = run.get(0);
+    time = Timestamp.max(time, first.time());
+    if (isRestart(first) || isDefinition(first)) {
+      post(new ClusterEvent.Restart(time));
+    }
+    Optional<Line> definition = run.stream().filter(ResourceTranslation::isDefinition).findFirst();
+    define(definition.orElse(first).time());
+    boolean configured = definition.map(line -> method(line).equals("configuration")).orElse(true);
+    loss = configured ? ClusterEventType.DOWN : ClusterEventType.SHRINK;
+    change(ClusterEventType.GROW, state.resources().ranksIn(NodeState.SHRUNK), "");
+    if (run.stream().anyMatch(line -> line.is("online"))
+        && (isRestart(first) || isDefinition(first))) {
+      change(ClusterEventType.DOWN, state.resources().all(), "not online yet");
+    } else {
+      change(ClusterEventType.UP, state.resources().ranksIn(NodeState.DOWN), "");
+    }
+    for (Line line : run) {
+      time = Timestamp.max(time, line.time());
+      try {
+        take(line, line.context());
+      } catch (FormatException e) {
+        recording.warn(line.place() + ": passed over: " + e.getMessage());
+      }
+    }
+  }
+
+  private void take(Line line, Fields context) {
+    switch (line.name()) {
+      case "restart", "resource-init", "truncate" -> summary(context);
+      case "online" -> online(ranks(context));
+      case "offline" -> change(loss, ranks(context), "offline");
+      case "drain" ->
+          change(
+              ClusterEventType.DRAIN,
+              ranks(context),
+              reason(context),
+              (int) context.integer("overwrite", 0, 2, 1));
+      case "undrain" -> change(ClusterEventType.UNDRAIN, ranks(context), reason(context));
+      case "resource-define" -> {
+        if (!isDefinition(line)) {
+          define(line.time());
+        }
+      }
+      default -> {} // Such as torpid and lively, for which a node has no state.
+    }
+  }
+
+  /** The state of the nodes, where the events that led to it are gone. */
+  private void summary(Fields context) {
+    if (context.has("online")) {
+      online(context.parse("online", IdSet::parse));
+    }
+    Fields drains = context.optionalObject("drain");
+    for (String ranks : drains.keys()) {
+      change(ClusterEventType.DRAIN, IdSet.parse(ranks), reason(drains.object(ranks)));
+    }
+  }
+
+  private void online(IdSet ranks) {
+    change(ClusterEventType.GROW, ranks.intersect(state.resources().ranksIn(NodeState.SHRUNK)), "");
+    change(ClusterEventType.UP, ranks, "");
+  }
+
+  /**
+   * Names are preferred, since a dump's R may number the hosts otherwise than an earlier run did.
+   */
+  private IdSet ranks(Fields context) {
+    return context.has("nodelist")
+        ? state.resources().named(context.parse("nodelist", Hostlist::expand))
+        : context.parse("idset", IdSet::parse);
+  }
+
+  private static String reason(Fields context) {
+    return context.parse("reason", reason -> reason, "");
+  }
+
+  /** By the R of that time or, lacking one, the next that is known. */
+  private void define(Timestamp at) {
+    Map.Entry<Timestamp, ResourceSet> known = recording.inventories.ceilingEntry(at);
+    if (known == null) {
+      return;
+    }
+    ResourceSet resources = known.getValue();
+    if (!resources.shares().isEmpty() && resources.ranks().last() > MAX_RANK) {
+      recording.warn("the nodes are left out: their ranks go above " + MAX_RANK);
+      return;
+    }
+    Inventory inventory =
+        new Inventory(resources.shares().stream().map(share -> host(share, resources)).toList());
+    if (!inventory.equals(state.resources().inventory())) {
+      post(new ClusterEvent.ResourceDefine(inventory));
+    }
+  }
+
+  private static Inventory.Host host(ResourceSet.Share share, ResourceSet all) {
+    List<String> properties =
+        all.properties().entrySet().stream()
+            .filter(property -> property.getValue().contains(share.rank()))
+            .map(Map.Entry::getKey)
+            .toList();
+    return new Inventory.Host(
+        share.rank(),
+        share.host(),
+        new Inventory.Traits(share.cores(), IdSet.EMPTY, share.gpus(), 0, "", properties, false));
+  }
+
+  private void change(ClusterEventType type, IdSet ranks, String reason) {
+    change(type, ranks, reason, 0);
+  }
+
+  private void change(ClusterEventType type, IdSet ranks, String reason, int overwrite) {
+    IdSet known = ranks.intersect(state.resources().all());
+    if (!known.isEmpty()) {
+      post(
+          new ClusterEvent.NodeChange(
+              type, known, state.resources().nodelist(known), reason, overwrite, UNKNOWN_USER));
+    }
+  }
+
+  private void post(ClusterEvent event) {
+    state.apply(time, event);
+    steps.add(new Step(time, event));
+  }
+}
