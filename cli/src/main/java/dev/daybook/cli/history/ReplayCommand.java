@@ -37,6 +37,7 @@ import picocli.CommandLine.Parameters;
       ReplayWhyCommand.class,
       NodeCommand.class,
       DiffCommand.class,
+      ReportCommand.class,
       SimulateCommand.class
     })
 public final class ReplayCommand implements Subcommand {

@@ -1,0 +1,75 @@
+package dev.daybook.cli.history;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.daybook.cli.command.Invocation;
+import dev.daybook.cli.command.Subcommand;
+import dev.daybook.cli.command.UsageException;
+import dev.daybook.replay.report.Report;
+import dev.daybook.statemachine.format.Timestamp;
+import java.io.IOException;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.ZoneId;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code daybook replay report}. */
+@Command(
+    name = "report",
+    description = "Write one HTML page, which works offline, for an incident review.",
+    footer = "  daybook replay report STATE --since -12h -o incident.html")
+final class ReportCommand implements Subcommand {
+  @Mixin Source source = new Source();
+
+  @Option(
+      names = {"-o", "--output"},
+      required = true,
+      paramLabel = "FILE",
+      description = "The page to write, outside SOURCE.")
+  String output = "";
+
+  @Option(
+      names = "--since",
+      paramLabel = "TIME",
+      description = "Begin then: epoch seconds, ISO 8601, 03:12 or -2h.")
+  @Nullable String since;
+
+  @Option(names = "--until", paramLabel = "TIME", description = "End then.")
+  @Nullable String until;
+
+  @Override
+  public int run(Invocation invocation) throws IOException {
+    Timestamp from = since == null ? Timestamp.EPOCH : Moment.time("--since", since);
+    Timestamp to = until == null ? Timestamp.NEVER : Moment.time("--until", until);
+    if (from.isAfter(to)) {
+      throw new UsageException("--since is after --until; swap them");
+    }
+    Path origin = invocation.caller().path(source.source).toAbsolutePath();
+    Path page = invocation.caller().path(output).toAbsolutePath();
+    checkDestination(page, origin);
+
+    Report report = source.ask(invocation, history -> new Report(history, from, to));
+    String title = requireNonNullElse(origin.normalize().getFileName(), origin).toString();
+    try (Writer out = Files.newBufferedWriter(page)) {
+      report.write(title, ZoneId.systemDefault(), out);
+    }
+    int jobs = report.jobCount();
+    invocation.terminal().message("wrote " + output + ": " + jobs + (jobs == 1 ? " job" : " jobs"));
+    return 0;
+  }
+
+  private void checkDestination(Path page, Path origin) throws IOException {
+    Path directory = page.getParent();
+    if (directory == null || Files.isDirectory(page) || !Files.isDirectory(directory)) {
+      throw new UsageException("-o " + output + ": name a file in a directory that exists");
+    }
+    Path real = (Files.exists(page) ? page : directory).toRealPath();
+    if (Files.exists(origin) && real.startsWith(origin.toRealPath())) {
+      throw new UsageException("-o " + output + ": that would change SOURCE; write it elsewhere");
+    }
+  }
+}

@@ -1,0 +1,106 @@
+package dev.daybook.replay.report;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.daybook.replay.rebuild.History;
+import dev.daybook.replay.rebuild.Observer;
+import dev.daybook.replay.rebuild.Until;
+import dev.daybook.replay.why.NodeEvents;
+import dev.daybook.replay.why.Waits;
+import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Json;
+import dev.daybook.statemachine.format.Timestamp;
+import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.state.State;
+import java.io.IOException;
+import java.io.Writer;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** A period of history, ready to be written as a page. For one thread at a time. */
+public final class Report {
+  private static final long EXACT_LOOKS = 1_000_000;
+
+  /** Jobs' details are packed this many together, and the page unpacks only those it shows. */
+  private static final int JOBS_PER_BLOCK = 500;
+
+  private final Chronicle chronicle;
+  private final Outages outages = new Outages();
+  private final NodeEvents nodeEvents = new NodeEvents();
+  private final Waits waits;
+  private final Period period;
+  private final List<Job> jobs;
+
+  /** Reads the period between two wall times. EPOCH and NEVER leave an end open. */
+  public Report(History history, Timestamp since, Timestamp until) throws IOException {
+    // Jobs that were active as the period began are followed from their submission.
+    Set<JobId> carriedOver = new HashSet<>();
+    Until from = Until.seq(0);
+    if (since.isAfter(Timestamp.EPOCH)) {
+      State then = history.read(Until.time(since), Until.time(since), Observer.NONE);
+      Timestamp earliest = since;
+      for (Job job : then.jobs()) {
+        if (job.state().isActive()) {
+          carriedOver.add(job.id());
+          earliest = Timestamp.min(earliest, job.submitted());
+        }
+      }
+      from = Until.time(earliest.minus(then.clockOffset().abs().plusHours(1)));
+    }
+    Chronicle seen = new Chronicle(since);
+    chronicle = seen;
+    waits = new Waits(id -> seen.hasBegun() || carriedOver.contains(id), EXACT_LOOKS);
+    history.read(
+        from,
+        Until.time(until),
+        Observer.both(Observer.both(seen, waits), Observer.both(nodeEvents, outages)));
+    period = seen.period(until);
+    waits.beforeRecord(period.to());
+    jobs = seen.jobsIn(period);
+  }
+
+  public int jobCount() {
+    return jobs.size();
+  }
+
+  /** Writes the whole page. Its times are at the offset that the zone had as the period ended. */
+  public void write(String title, ZoneId zone, Writer out) throws IOException {
+    Failures failures = new Failures(chronicle.jobs(), nodeEvents.changes());
+    Rows rows = new Rows(outages.hosts(), jobs);
+    JobData data = new JobData(period, waits, failures, rows);
+    ZoneOffset offset = zone.getRules().getOffset(period.to().toInstant());
+
+    ObjectNode summary =
+        Json.object()
+            .put("title", title)
+            .put("origin", period.from().seconds())
+            .put("length", period.offsetOf(period.to()))
+            .put("utcOffset", offset.getTotalSeconds())
+            .put("zone", ZoneId.ofOffset("UTC", offset).getId())
+            .put("exact", waits.isExact())
+            .put("jobsPerBlock", JOBS_PER_BLOCK);
+    ArrayNode listed = summary.putArray("jobs");
+    for (Job job : jobs) {
+      listed.add(data.summary(job));
+    }
+    summary.set("clockSteps", chronicle.clockSteps(period));
+    summary.set("marks", chronicle.marks(period));
+    summary.set("rows", rows.toJson());
+    summary.set("outages", outages.toJson(period, rows));
+
+    Page page = new Page(out);
+    page.begin();
+    page.data("summary", summary);
+    for (int first = 0; first < jobs.size(); first += JOBS_PER_BLOCK) {
+      ArrayNode block = Json.array();
+      for (Job job : jobs.subList(first, Math.min(first + JOBS_PER_BLOCK, jobs.size()))) {
+        block.add(data.details(job));
+      }
+      page.data("details-" + first / JOBS_PER_BLOCK, block);
+    }
+    page.end();
+  }
+}
