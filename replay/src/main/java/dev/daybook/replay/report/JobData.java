@@ -103,9 +103,9 @@ record JobData(Period period, Waits waits, Failures failures, Rows rows) {
     return times;
   }
 
-  /** An update may carry an environment or files, alone or inside a larger value. */
+  /** An update, or an import's copy of one, may carry an environment or files at any depth. */
   private static String context(JobEvent event) {
-    boolean isUpdate = event.type() == JobEventType.JOBSPEC_UPDATE;
+    boolean isUpdate = event.eventName().startsWith(JobEventType.JOBSPEC_UPDATE.eventName());
     return EventJson.context(event).properties().stream()
         .map(
             field ->

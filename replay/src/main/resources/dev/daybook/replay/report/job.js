@@ -1,7 +1,7 @@
 // One job's panel: what it was, why it failed, why it waited, and its eventlog.
 
 const jobLink = (report, job) =>
-  element('span', coloured('span.swatch', job.result), link(job.name || job.id, () => report.reveal(job)));
+  element('span.job', coloured('span.swatch', job.result), link(job.name, () => report.reveal(job)));
 
 /** Text in which the ids of this report's jobs are links. */
 function withJobLinks(report, text) {

@@ -62,8 +62,8 @@ function readJob(fields, index, length) {
   const runs = [];
   for (let i = 0; i + 1 < edges.length; i += 2) runs.push([edges[i], edges[i + 1]]);
   return {
-    index, id, decimal, name, user, queue, result, submitted, cores, blocks, runs, waitCause, failure,
-    leftQueue: left ?? Infinity, ended: ended ?? Infinity, waited: (left ?? length) - submitted,
+    index, id, decimal, user, queue, result, submitted, cores, blocks, runs, waitCause, failure,
+    name: name || id, leftQueue: left ?? Infinity, ended: ended ?? Infinity, waited: (left ?? length) - submitted,
   };
 }
 

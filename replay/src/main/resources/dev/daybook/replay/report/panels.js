@@ -59,7 +59,7 @@ function showMarks(report) {
       if (jobsById.has(job)) report.reveal(jobsById.get(job));
       report.goTo(time);
     })]);
-  byId('marks').append(paged(marks, show, 'Nothing happened to nodes, queues or the backend.'));
+  byId('marks').append(paged(marks, show, 'No event of nodes, queues or the backend is recorded.'));
 }
 
 function showFailures(report) {

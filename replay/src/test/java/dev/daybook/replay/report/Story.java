@@ -88,6 +88,9 @@ final class Story {
   Story updateEnvironment(long id) {
     return job(
         id,
+        new JobEvent.Other(
+            "jobspec-update.context",
+            "{\"attributes.system\":{\"environment\":{\"TOKEN\":\"hunter2\"}}}"),
         new JobEvent.JobspecUpdate(
             "{\"attributes.system.environment.TOKEN\":\"hunter2\"}", JOBSPEC),
         new JobEvent.Priority(16));
