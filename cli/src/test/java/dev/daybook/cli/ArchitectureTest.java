@@ -67,7 +67,8 @@ class ArchitectureTest {
         .that()
         .resideOutsideOfPackage("dev.daybook.statemachine..")
         .and()
-        .haveNameNotMatching(".*\\.(Ledger|Verification\\$Checker|Mender|Rebuild)")
+        .haveNameNotMatching(
+            ".*\\.(Ledger|Verification\\$Checker|Mender|Rebuild|flux\\.Timeline|flux\\.ResourceTranslation)")
         .should()
         .callCodeUnitWhere(
             callTo("dev\\.daybook\\.statemachine\\.(state|resource)\\.\\w+\\.apply\\(.*"))

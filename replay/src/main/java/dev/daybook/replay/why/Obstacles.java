@@ -49,6 +49,9 @@ final class Obstacles {
 
   /** Null if there is room for it now. */
   @Nullable Reason of(Job job, Timestamp now) {
+    if (job.jobspec().tasks() == 0) {
+      return new Reason(Cause.UNKNOWN, "the source does not say what it asked for");
+    }
     ResourceGraph graph = state.resources();
     Fit fit = feasibility.of(new Feasibility.Question(job));
     if (!(fit instanceof Fit.Possible possible)) {

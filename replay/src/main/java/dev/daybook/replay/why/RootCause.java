@@ -62,6 +62,15 @@ public record RootCause(List<Job> chain, NodeEvents.@Nullable Change nodeEvent) 
     }
     return job.openDependencies().stream()
         .filter(description -> raised.note().contains(description + " "))
+        // A job that waited for a failure is not failed by one, only by the lack of the right kind.
+        .filter(
+            description ->
+                Prerequisite.parse(description)
+                    .filter(
+                        wanted ->
+                            wanted.kind() == Prerequisite.Kind.AFTER_OK
+                                || wanted.kind() == Prerequisite.Kind.AFTER_START)
+                    .isPresent())
         .flatMap(description -> Prerequisite.antecedentOf(description).stream())
         .findFirst();
   }
@@ -115,9 +124,14 @@ public record RootCause(List<Job> chain, NodeEvents.@Nullable Change nodeEvent) 
           + (raised.note().isEmpty() ? " by user " + raised.userid() : ": " + raised.note());
     }
     int status = first().waitStatus().orElse(0);
-    return (status & 0x7F) != 0
-        ? "killed by signal " + (status & 0x7F)
-        : "exit code " + (status >> 8);
+    int code = status >> 8;
+    if ((status & 0x7F) != 0) {
+      return "killed by signal " + (status & 0x7F);
+    }
+    // A shell reports a task's signal as 128 plus its number.
+    return "exit code "
+        + code
+        + (code > 128 && code <= 128 + 64 ? " (as from signal " + (code - 128) + ")" : "");
   }
 
   public ObjectNode toJson() {
