@@ -2,6 +2,7 @@ package dev.daybook.backend;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.backend.engine.EngineThread;
 import dev.daybook.backend.engine.Heartbeat;
 import dev.daybook.backend.engine.JobScripts;
@@ -9,6 +10,10 @@ import dev.daybook.backend.engine.JournalLog;
 import dev.daybook.backend.engine.LocalExecutor;
 import dev.daybook.backend.engine.Snapshots;
 import dev.daybook.backend.engine.SystemClock;
+import dev.daybook.backend.http.EventFeed;
+import dev.daybook.backend.http.HttpServer;
+import dev.daybook.backend.http.Monitored;
+import dev.daybook.backend.metrics.DaemonMetrics;
 import dev.daybook.backend.plugin.SitePlugins;
 import dev.daybook.backend.process.Machine;
 import dev.daybook.backend.server.SocketServer;
@@ -21,10 +26,14 @@ import dev.daybook.scheduler.Engine;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.port.Ports;
 import dev.daybook.statemachine.state.State;
+import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
@@ -38,25 +47,37 @@ import org.slf4j.LoggerFactory;
 public final class Daemon implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Daemon.class);
 
+  private static final Duration EVENTS_HEARTBEAT = Duration.ofSeconds(15);
+
+  private final long startNanos = System.nanoTime();
   private final EngineThread engine = new EngineThread();
 
   /** What has been opened, the latest first. */
   private final Deque<AutoCloseable> parts = new ArrayDeque<>();
 
+  private @Nullable HttpServer http;
+
   private Daemon() {}
 
   /** Returns once it serves and the events of its restart are durable. */
   public static Daemon start(StateDirectory dir, @Nullable Path configFile) throws IOException {
-    return start(dir, configFile, false);
+    return start(dir, configFile, false, null);
   }
 
-  /** With {@code pin}, the whole process is confined to this host's system cores. */
-  public static Daemon start(StateDirectory dir, @Nullable Path configFile, boolean pin)
+  /**
+   * The same, with the options of {@code serve}.
+   *
+   * @param pin confine the whole process to this host's system cores
+   * @param http where to serve monitoring, if anywhere
+   */
+  public static Daemon start(
+      StateDirectory dir, @Nullable Path configFile, boolean pin, @Nullable InetSocketAddress http)
       throws IOException {
     SocketServer.checkPath(dir.socket());
     Config given = configFile == null ? null : ConfigFile.read(configFile);
     Daemon daemon = new Daemon();
     try {
+      daemon.http = http == null ? null : daemon.keep(new HttpServer(http));
       daemon.open(dir, given, pin);
       return daemon;
     } catch (IOException | RuntimeException e) {
@@ -96,22 +117,46 @@ public final class Daemon implements AutoCloseable {
             owner);
     Snapshots snapshots =
         new Snapshots(dir, journal, engine, config.journal(), ports.clock(), rebuild);
-    engine.start(new Engine(state, config, ports), journal);
-    parts.push(engine::stop);
-    keep(snapshots).start();
-
     ExecutorService queries =
-        Executors.newFixedThreadPool(
-            2, new io.netty.util.concurrent.DefaultThreadFactory("query", true));
+        Executors.newFixedThreadPool(2, new DefaultThreadFactory("query", true));
     parts.push(queries::shutdownNow);
-    keep(
-        new SocketServer(
-            dir.socket(),
-            owner,
-            new Services(engine, config, dir, journal, snapshots, plugins, queries).router()));
+    serve(
+        new Engine(state, config, ports),
+        state,
+        new Services(engine, config, dir, journal, snapshots, plugins, queries),
+        owner);
+  }
+
+  private void serve(Engine core, State state, Services services, long owner) throws IOException {
+    DaemonMetrics metrics =
+        http == null
+            ? null
+            : keep(new DaemonMetrics(core, state, engine, services.journal(), services::status));
+    engine.start(core, services.journal());
+    parts.push(engine::stop);
+    keep(services.snapshots()).start();
+    keep(new SocketServer(services.dir().socket(), owner, services.router()));
     await(
         CompletableFuture.anyOf(
             engine.execute(context -> context.ledger().lastSeq()), engine.ended()));
+    if (http != null && metrics != null) {
+      metrics.recovered(Duration.ofNanos(System.nanoTime() - startNanos));
+      http.serve(
+          new Monitored(
+              metrics::scrape,
+              () ->
+                  services
+                      .status()
+                      .thenApply(
+                          status ->
+                              status.path("problems").valueStream().map(JsonNode::asText).toList()),
+              keep(new EventFeed(services.dir(), EVENTS_HEARTBEAT))));
+    }
+  }
+
+  /** Where monitoring is served, if it is. */
+  public Optional<String> url() {
+    return Optional.ofNullable(http).map(HttpServer::url);
   }
 
   private <T extends AutoCloseable> T keep(T part) {

@@ -3,9 +3,11 @@ package dev.daybook.journal;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
+import java.time.Duration;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +28,7 @@ final class Committer implements Closeable {
 
   private SegmentWriter segment;
   private long announcedSeq;
+  private volatile Consumer<Duration> onSync = took -> {};
   private volatile long appendedSeq;
   private volatile long durableSeq;
   private volatile boolean stopping;
@@ -60,6 +63,10 @@ final class Committer implements Closeable {
     appendedSeq = seq;
   }
 
+  void timeWith(Consumer<Duration> listener) {
+    onSync = listener;
+  }
+
   void wake() {
     if (wakeUps.availablePermits() == 0) {
       wakeUps.release();
@@ -87,10 +94,12 @@ final class Committer implements Closeable {
         rolls.remove();
       }
       if (!hasFailed() && seq > durableSeq) {
+        long began = System.nanoTime();
         blobs.sync();
         segment.force();
         new Watermark(segment.segment().epoch(), seq).writeTo(watermark, disk);
         durableSeq = seq;
+        onSync.accept(Duration.ofNanos(System.nanoTime() - began));
       }
     } catch (IOException e) {
       fail(e);

@@ -5,7 +5,9 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.time.Duration;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -184,6 +186,11 @@ public final class Journal implements AutoCloseable {
               .formatted(payload.remaining(), MAX_RECORD_BYTES));
     }
     return appender.append(payload);
+  }
+
+  /** Tells a listener, on the sync thread, how long each group commit takes. Any thread. */
+  public void timeSyncs(Consumer<Duration> listener) {
+    committer.timeWith(listener);
   }
 
   /** Asks for one sync of all that was appended, and does not wait for it. Any thread. */

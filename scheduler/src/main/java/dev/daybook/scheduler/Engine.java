@@ -41,6 +41,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 
 /**
  * The core: commands go in, and events and replies come out. It has no thread, clock or file of its
@@ -54,6 +55,7 @@ public final class Engine {
   private final Ledger ledger;
   private final Context context;
   private final Agenda<Report> reports;
+  private final Allocator allocator;
 
   /** In the order in which they work: what ends jobs, what readies them, what starts them. */
   private final List<Manager> managers;
@@ -95,6 +97,7 @@ public final class Engine {
             dispatcher,
             evictions,
             scripts);
+    this.allocator = new Allocator(ledger, config, feasibility, forecast, suspensions, dispatcher);
     this.managers =
         List.of(
             feasibility,
@@ -113,7 +116,7 @@ public final class Engine {
             forecast,
             suspensions,
             dispatcher,
-            new Allocator(ledger, config, feasibility, forecast, suspensions, dispatcher));
+            allocator);
 
     managers.forEach(ledger::addFollower);
     for (Job job : state.jobs()) {
@@ -151,6 +154,11 @@ public final class Engine {
   /** Tells a manager of every event from now on. It is given no work. */
   public void follow(Manager follower) {
     ledger.addFollower(follower);
+  }
+
+  /** Tells a listener how long each step of a scheduling pass takes. */
+  public void timePasses(Consumer<Duration> listener) {
+    allocator.timeWith(timeline::now, listener);
   }
 
   /** Takes a report. A later step records it, when the journal has room. */

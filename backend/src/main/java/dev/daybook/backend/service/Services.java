@@ -1,5 +1,6 @@
 package dev.daybook.backend.service;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.backend.engine.EngineThread;
 import dev.daybook.backend.engine.Snapshots;
 import dev.daybook.backend.plugin.SitePlugins;
@@ -45,6 +46,11 @@ public record Services(
     new ResourceService(this).addTo(router);
     new StatusService(this).addTo(router);
     return router;
+  }
+
+  /** The answer to {@code daybook.status}. */
+  public CompletableFuture<JsonNode> status() {
+    return new StatusService(this).status();
   }
 
   /** Something brief, read on the engine's thread. The answer waits until it is durable. */

@@ -19,17 +19,17 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
 /** {@code daybook.status}: the backend at a glance, from counts alone. */
 record StatusService(Services services) {
   void addTo(Router router) {
-    router.add(
-        "daybook.status",
-        call ->
-            call.reply(
-                services.read(this::status).thenApplyAsync(this::addFiles, services.queries()),
-                Function.identity()));
+    router.add("daybook.status", call -> call.reply(status(), Function.identity()));
+  }
+
+  CompletableFuture<JsonNode> status() {
+    return services.read(this::status).thenApplyAsync(this::addFiles, services.queries());
   }
 
   /** This asks the file system, which the engine must not wait for. */

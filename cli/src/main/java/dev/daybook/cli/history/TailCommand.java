@@ -1,16 +1,31 @@
 package dev.daybook.cli.history;
 
+import dev.daybook.backend.Exporter;
+import dev.daybook.backend.http.ListenAddress;
 import dev.daybook.cli.command.Invocation;
 import dev.daybook.cli.command.Subcommand;
 import dev.daybook.cli.command.UsageException;
+import dev.daybook.cli.command.Users;
+import dev.daybook.cli.print.Terminal;
+import dev.daybook.journal.JournalReader;
 import dev.daybook.journal.StateDirectory;
+import dev.daybook.replay.rebuild.JournalHistory;
 import dev.daybook.replay.rebuild.Records;
 import dev.daybook.replay.tail.Cursor;
+import dev.daybook.replay.tail.EventFilter;
 import dev.daybook.replay.tail.EventTail;
 import dev.daybook.replay.tail.JournalEvent;
+import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Timestamp;
 import java.io.IOException;
-import java.time.Duration;
+import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -18,9 +33,14 @@ import picocli.CommandLine.Option;
 /** {@code daybook tail}. */
 @Command(
     description = "Print every durable event as JSON, one a line. It reads the journal's files.",
-    footer = {"  daybook tail --follow", "  daybook tail --after 812.0-5f3a91c2"})
+    footer = {
+      "  daybook tail --follow --cursor-file shipper.cursor",
+      "  daybook tail --event exception --since -1h",
+      "  daybook tail --metrics 9101"
+    })
 public final class TailCommand implements Subcommand {
-  private static final Duration POLL_INTERVAL = Duration.ofMillis(50);
+  /** A long backlog saves its place after so many events, so that a kill repeats no more. */
+  private static final int SAVE_EVERY = 4096;
 
   @Option(
       names = "--after",
@@ -29,31 +49,135 @@ public final class TailCommand implements Subcommand {
   @Nullable String after;
 
   @Option(
+      names = "--cursor-file",
+      paramLabel = "FILE",
+      description = "Start after the cursor in this file, if it exists, and keep it up to date.")
+  @Nullable String cursorFile;
+
+  @Option(
       names = {"-f", "--follow"},
       description = "Wait for more, through restarts and outages.")
   boolean follow;
+
+  @Option(
+      names = "--event",
+      split = ",",
+      paramLabel = "NAME",
+      description = "Only events of these names.")
+  List<String> events = new ArrayList<>();
+
+  @Option(names = "--job", split = ",", paramLabel = "ID", description = "Only these jobs' events.")
+  List<String> jobs = new ArrayList<>();
+
+  @Option(
+      names = {"-u", "--user"},
+      split = ",",
+      paramLabel = "USER",
+      description = "Only the events of these users' jobs.")
+  List<String> users = new ArrayList<>();
+
+  @Option(names = "--since", paramLabel = "TIME", description = "Only events from then on.")
+  @Nullable String since;
+
+  @Option(
+      names = "--until",
+      paramLabel = "TIME",
+      description = "Stop at the first event after then.")
+  @Nullable String until;
+
+  @Option(
+      names = "--metrics",
+      paramLabel = "[HOST:]PORT",
+      description = "Print no events; serve the job and node metrics from the journal instead.")
+  @Nullable String metrics;
 
   @Option(names = "--json", description = "Accepted for scripts' sake: the output is always JSON.")
   boolean json;
 
   @Override
   public int run(Invocation invocation) throws IOException {
-    Cursor cursor = after == null ? null : UsageException.parsing("--after", after, Cursor::parse);
-    StateDirectory dir = invocation.stateDirectory();
     if (!follow) {
-      Records.requireJournal(dir);
+      Records.requireJournal(invocation.stateDirectory());
     }
-    try (EventTail tail = EventTail.open(dir, cursor)) {
-      while (true) {
-        for (JournalEvent event = tail.next(); event != null; event = tail.next()) {
-          invocation.terminal().json(event.toJson());
-        }
-        if (!follow) {
-          return 0;
-        }
-        invocation.terminal().flush();
-        LockSupport.parkNanos(POLL_INTERVAL.toNanos());
+    if (metrics != null) {
+      exportMetrics(invocation, UsageException.parsing("--metrics", metrics, ListenAddress::parse));
+    } else {
+      printEvents(invocation);
+    }
+    return 0;
+  }
+
+  private void exportMetrics(Invocation invocation, InetSocketAddress address) throws IOException {
+    if (Stream.of(after, cursorFile, since, until).anyMatch(Objects::nonNull)
+        || !(events.isEmpty() && jobs.isEmpty() && users.isEmpty())) {
+      throw new UsageException("--metrics covers the whole journal, and takes no cursor or filter");
+    }
+    Terminal terminal = invocation.terminal();
+    Exporter.run(
+        invocation.stateDirectory(),
+        address,
+        terminal::message,
+        url -> {
+          terminal.line("ready: " + url + "/metrics");
+          terminal.flush();
+        });
+  }
+
+  private void printEvents(Invocation invocation) throws IOException {
+    StateDirectory dir = invocation.stateDirectory();
+    CursorFile file =
+        cursorFile == null ? null : new CursorFile(invocation.caller().path(cursorFile));
+    Cursor start =
+        after != null
+            ? UsageException.parsing("--after", after, Cursor::parse)
+            : file == null ? null : file.read();
+    Timestamp end = until == null ? Timestamp.NEVER : Moment.time("--until", until);
+    EventFilter filter = filter();
+    try (EventTail tail = EventTail.open(dir, start)) {
+      if (JournalReader.exists(dir)) {
+        filter.startAfter(
+            new JournalHistory(dir, invocation.terminal()::message, (seq, total) -> {}),
+            tail.seq());
       }
+      while (printBatch(tail, filter, end, invocation.terminal(), file)) {}
     }
+  }
+
+  /** Returns whether to go on. The cursor is saved only after its events have been written out. */
+  private boolean printBatch(
+      EventTail tail,
+      EventFilter filter,
+      Timestamp end,
+      Terminal terminal,
+      @Nullable CursorFile file)
+      throws IOException {
+    Cursor reached = null;
+    JournalEvent event = null;
+    for (int read = 0;
+        read < SAVE_EVERY && (event = tail.next()) != null && !event.time().isAfter(end);
+        read++) {
+      if (filter.test(event)) {
+        terminal.json(event.toJson());
+      }
+      reached = event.cursor();
+    }
+    terminal.flush();
+    if (file != null && reached != null) {
+      file.write(reached);
+    }
+    if (event == null && follow) {
+      LockSupport.parkNanos(EventTail.POLL_INTERVAL.toNanos());
+    }
+    return event == null ? follow : !event.time().isAfter(end);
+  }
+
+  private EventFilter filter() {
+    return new EventFilter(
+        events.stream().map(name -> name.toLowerCase(Locale.ROOT)).collect(Collectors.toSet()),
+        jobs.stream()
+            .map(id -> UsageException.parsing("--job", id, JobId::parse))
+            .collect(Collectors.toSet()),
+        users.stream().map(Users::id).collect(Collectors.toSet()),
+        since == null ? Timestamp.EPOCH : Moment.time("--since", since));
   }
 }

@@ -1,8 +1,10 @@
 package dev.daybook.cli.serve;
 
 import dev.daybook.backend.Daemon;
+import dev.daybook.backend.http.ListenAddress;
 import dev.daybook.cli.command.Invocation;
 import dev.daybook.cli.command.Subcommand;
+import dev.daybook.cli.command.UsageException;
 import dev.daybook.journal.StateDirectory;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
@@ -25,11 +27,22 @@ public final class ServeCommand implements Subcommand {
   @Option(names = "--pin", description = "Run the backend on this host's system-cores only.")
   boolean pin;
 
+  @Option(
+      names = "--http",
+      paramLabel = "[HOST:]PORT",
+      description =
+          "Serve /healthz, /metrics and /events. A bare port is on loopback. Default: off.")
+  @Nullable String http;
+
   @Override
   public int run(Invocation invocation) throws IOException {
     StateDirectory dir = invocation.stateDirectory();
     Daemon daemon =
-        Daemon.start(dir, config == null ? null : invocation.caller().path(config), pin);
+        Daemon.start(
+            dir,
+            config == null ? null : invocation.caller().path(config),
+            pin,
+            http == null ? null : UsageException.parsing("--http", http, ListenAddress::parse));
     // Being asked to stop is a success, which only a halt in the hook can tell the JVM.
     Thread stop =
         new Thread(
@@ -39,7 +52,12 @@ public final class ServeCommand implements Subcommand {
             });
     Runtime.getRuntime().addShutdownHook(stop);
     try {
-      invocation.terminal().line("ready: FLUX_URI=local://" + dir.socket());
+      invocation
+          .terminal()
+          .line(
+              "ready: FLUX_URI=local://"
+                  + dir.socket()
+                  + daemon.url().map(url -> " " + url).orElse(""));
       invocation.terminal().flush();
       daemon.awaitEnd();
     } catch (IOException | RuntimeException e) {

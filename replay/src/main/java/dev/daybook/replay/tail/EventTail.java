@@ -8,11 +8,15 @@ import dev.daybook.replay.rebuild.Records;
 import dev.daybook.statemachine.event.Transaction;
 import dev.daybook.statemachine.format.Timestamp;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Reads every durable event once, in order, across segments and restarts. For one thread. */
 public final class EventTail implements AutoCloseable {
+  /** Nothing announces a new record to another process, so a follower looks this often. */
+  public static final Duration POLL_INTERVAL = Duration.ofMillis(50);
+
   private final StateDirectory dir;
   private final JournalReader reader;
   private Transaction transaction = new Transaction(Timestamp.EPOCH, List.of());
@@ -54,6 +58,11 @@ public final class EventTail implements AutoCloseable {
               + " since a backup was restored; start again without a cursor");
     }
     index = (int) Math.min(cursor.index() + 1L, transaction.entries().size());
+  }
+
+  /** The last record that it has begun to read, or the one that it starts after. */
+  public long seq() {
+    return seq;
   }
 
   /** The next event, or null if there is none for now. Call again later to follow. */

@@ -13,6 +13,9 @@ import dev.daybook.statemachine.event.JobEventType;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobState;
+import java.time.Duration;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +34,8 @@ public final class Allocator implements Manager {
 
   private @Nullable Pass pass;
   private long forecastSeen;
+  private Supplier<Timestamp> stopwatch = () -> Timestamp.EPOCH;
+  private Consumer<Duration> onStep = took -> {};
 
   public Allocator(
       Ledger ledger,
@@ -59,6 +64,11 @@ public final class Allocator implements Manager {
             starter,
             dispatcher);
     dispatcher.whenReady(this::enqueue);
+  }
+
+  public void timeWith(Supplier<Timestamp> clock, Consumer<Duration> listener) {
+    stopwatch = clock;
+    onStep = listener;
   }
 
   @Override
@@ -120,6 +130,7 @@ public final class Allocator implements Manager {
 
   @Override
   public void work() {
+    Timestamp began = stopwatch.get();
     if (pass == null || forecastSeen != forecast.changes()) {
       suspensions.beginPass();
       pass = new Pass(tools);
@@ -128,5 +139,6 @@ public final class Allocator implements Manager {
     pass.advance();
     suspensions.resume(dispatcher::isOpen);
     bookings.publish();
+    onStep.accept(began.until(stopwatch.get()));
   }
 }

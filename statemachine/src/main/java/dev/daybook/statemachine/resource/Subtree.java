@@ -8,6 +8,7 @@ public final class Subtree implements Vertex {
   private final BitSet ranks = new BitSet();
   private Capacity total = Capacity.NONE;
   private Capacity free = Capacity.NONE;
+  private long allocatedCores;
   private int nodes;
   private int idleNodes;
 
@@ -34,6 +35,11 @@ public final class Subtree implements Vertex {
     return free;
   }
 
+  /** The cores of those that count that jobs hold, or keep from others. */
+  public long allocatedCores() {
+    return allocatedCores;
+  }
+
   /** How many nodes are up and have no job. */
   public int idleNodes() {
     return idleNodes;
@@ -52,6 +58,7 @@ public final class Subtree implements Vertex {
     }
     ranks.set(node.rank(), change > 0);
     nodes += change;
+    allocatedCores += change * (node.total().cores() - node.free().cores());
     total = total.plus(node.total().times(change));
     if (state == NodeState.UP) {
       free = free.plus(node.free().times(change));
