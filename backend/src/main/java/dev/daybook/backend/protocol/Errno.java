@@ -5,6 +5,7 @@ public final class Errno {
   public static final int EPERM = 1;
   public static final int ENOENT = 2;
   public static final int EIO = 5;
+  public static final int ECHILD = 10;
   public static final int EAGAIN = 11;
   public static final int EEXIST = 17;
   public static final int EINVAL = 22;

@@ -83,7 +83,11 @@ public final class Call {
 
   /** Replies with no payload once a command has succeeded. */
   public void acknowledge(CompletableFuture<?> result) {
-    when(result, unused -> end(request.response(null)));
+    when(result, unused -> acknowledge());
+  }
+
+  public void acknowledge() {
+    end(request.response(null));
   }
 
   public void reply(JsonNode body) {
@@ -102,6 +106,23 @@ public final class Call {
     pump();
   }
 
+  /**
+   * Says that the one answer may be days away, so the call counts as a stream and holds up no
+   * other.
+   *
+   * @param onEnd runs when it has been answered, or its client has gone
+   */
+  public void linger(Runnable onEnd) {
+    stream(Source.silent(onEnd));
+  }
+
+  /** Goes on after a while, unless the call has ended by then. */
+  @SuppressWarnings("FutureReturnValueIgnored") // Every failure becomes a response.
+  public void after(Duration delay, Runnable next) {
+    Runnable unlessDone = () -> guarded(done ? () -> {} : next);
+    connection.thread().schedule(unlessDone, delay.toNanos(), TimeUnit.NANOSECONDS);
+  }
+
   /** Says that the source may have more. Any thread. */
   public void wake() {
     if (awake.compareAndSet(false, true)) {
@@ -110,9 +131,8 @@ public final class Call {
   }
 
   /** For a source that nothing announces news to. */
-  @SuppressWarnings("FutureReturnValueIgnored") // Waking cannot fail.
   public void wakeAfter(Duration delay) {
-    connection.thread().schedule(this::wake, delay.toMillis(), TimeUnit.MILLISECONDS);
+    after(delay, this::wake);
   }
 
   private void pump() {
@@ -149,7 +169,7 @@ public final class Call {
     connection.calls((int) fields().integer("matchtag", 0, 0xFFFF_FFFFL)).stream()
         .filter(Call::isStreaming)
         .forEach(Call::cancel);
-    end(request.response(null));
+    acknowledge();
   }
 
   void cancel() {

@@ -21,6 +21,26 @@ public interface Source {
   /** The stream has ended, for whatever reason. */
   default void close() {}
 
+  /** One that never has a response. */
+  static Source silent(Runnable onClose) {
+    return new Source() {
+      @Override
+      public @Nullable JsonNode poll() {
+        return null;
+      }
+
+      @Override
+      public boolean isFinished() {
+        return false;
+      }
+
+      @Override
+      public void close() {
+        onClose.run();
+      }
+    };
+  }
+
   static Source of(Iterator<? extends JsonNode> responses) {
     return new Source() {
       @Override

@@ -31,10 +31,11 @@ final class JobInfoService {
   private static final int MAX_LOOKUP_CHARS = Frames.MAX_BYTES / 4;
 
   private final Services services;
-  private final JobWatchers watchers = new JobWatchers();
+  private final JobWatchers watchers;
 
-  JobInfoService(Services services) {
+  JobInfoService(Services services, JobWatchers watchers) {
     this.services = services;
+    this.watchers = watchers;
   }
 
   void addTo(Router router) {

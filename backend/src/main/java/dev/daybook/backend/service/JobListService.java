@@ -20,14 +20,17 @@ import dev.daybook.statemachine.query.JobAttributes;
 import dev.daybook.statemachine.query.JobFilter;
 import dev.daybook.statemachine.query.JobListing;
 import dev.daybook.statemachine.state.State;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /** {@code job-list}: listings and counts (RFC 43). */
-record JobListService(Services services) {
+record JobListService(Services services, JobWatchers watchers) {
   /** A listing that is not streamed must fit in one message. */
   private static final int MAX_UNSTREAMED = 10_000;
 
@@ -89,9 +92,31 @@ record JobListService(Services services) {
   private void listId(Call call) {
     Fields request = call.fields();
     JobAttributes attributes = new JobAttributes(request.texts("attrs"));
+    JobId id = JobId.fromJson(request, "id");
+    int states = (int) request.integer("state", 0, 127, 0);
     call.reply(
-        services.job(JobId.fromJson(request, "id")),
+        states == 0 ? services.job(id) : reaching(call, id, states),
         job -> Json.object().set("job", attributes.describe(job)));
+  }
+
+  /** The job once it has been in one of some states, or has ended without. */
+  @SuppressWarnings("FutureReturnValueIgnored") // Removing a watcher cannot fail.
+  private CompletableFuture<Job> reaching(Call call, JobId id, int states) {
+    CompletableFuture<Job> reached = new CompletableFuture<>();
+    Consumer<Job> watcher =
+        job -> {
+          if (job.state() == JobState.INACTIVE
+              || Arrays.stream(JobState.values())
+                  .anyMatch(state -> state.isIn(states) && job.entered(state) != null)) {
+            reached.complete(job);
+          }
+        };
+    call.linger(() -> services.engine().execute(context -> watchers.remove(id, watcher)));
+    return services
+        .engine()
+        .execute(
+            context -> watchers.add(context.ledger(), Services.find(context.state(), id), watcher))
+        .thenCompose(unused -> reached);
   }
 
   private static void listAttributes(Call call) {
@@ -105,7 +130,9 @@ record JobListService(Services services) {
     ArrayNode queues = stats.putArray("queues");
     state.configuration().queues().stream()
         .filter(name -> !name.isEmpty())
-        .forEach(name -> queues.add(stats(state.counts(name)).put("name", name)));
+        // Flux's client needs the key, but purged jobs are counted only as a whole.
+        .map(name -> stats(state.counts(name)).put("name", name).put("inactive_purged", 0))
+        .forEach(queues::add);
     return stats;
   }
 

@@ -3,11 +3,13 @@ package dev.daybook.backend.service;
 import dev.daybook.backend.protocol.Message;
 import dev.daybook.backend.server.Call;
 import dev.daybook.backend.server.Router;
+import dev.daybook.scheduler.command.AddMemo;
 import dev.daybook.scheduler.command.Command;
 import dev.daybook.scheduler.command.Raise;
 import dev.daybook.scheduler.command.RaiseMany;
 import dev.daybook.scheduler.command.SetUrgency;
 import dev.daybook.scheduler.command.Signal;
+import dev.daybook.scheduler.command.SignalMany;
 import dev.daybook.scheduler.command.Update;
 import dev.daybook.scheduler.core.Ledger;
 import dev.daybook.statemachine.event.JobEvent;
@@ -19,17 +21,17 @@ import dev.daybook.statemachine.job.JobState;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
-import java.util.regex.Pattern;
 
 /** {@code job-manager}: what clients do to jobs. */
 record JobManagerService(Services services) {
   private static final int MAX_SIGNAL = 64;
-  private static final Pattern FIRST_FEW = Pattern.compile("\\[(?:0?:(\\d{1,5})|0)]");
 
   void addTo(Router router) {
     router.add("job-manager.raise", this::raise);
     router.add("job-manager.raiseall", this::raiseAll);
     router.add("job-manager.kill", this::kill);
+    router.add("job-manager.killall", this::killAll);
+    router.add("job-manager.memo", this::memo);
     router.add("job-manager.urgency", this::urgency);
     router.add("job-manager.update", this::update);
     router.add("job-manager.history.get", this::history);
@@ -49,11 +51,28 @@ record JobManagerService(Services services) {
 
   private void raiseAll(Call call) {
     Fields request = call.fields();
-    long userid = request.integer("userid", -1, Message.USERID_UNKNOWN) & Message.USERID_UNKNOWN;
     int states = (int) request.integer("states", 0, 127) & JobState.ACTIVE;
     String type = request.text("type");
     int severity = severity(request);
     String note = note(request);
+    forAll(
+        call,
+        request,
+        states,
+        batch -> new RaiseMany(call.caller(), batch, states, type, severity, note));
+  }
+
+  private void killAll(Call call) {
+    Fields request = call.fields();
+    int signal = (int) request.integer("signum", 1, MAX_SIGNAL);
+    forAll(
+        call, request, JobState.RUN.bit(), batch -> new SignalMany(call.caller(), batch, signal));
+  }
+
+  /** Acts on the jobs in some states, of the user that the request names or of all. */
+  private void forAll(
+      Call call, Fields request, int states, Function<List<JobId>, Command<Integer>> command) {
+    long userid = request.integer("userid", -1, Message.USERID_UNKNOWN) & Message.USERID_UNKNOWN;
     boolean dryRun = request.bool("dry_run", false);
     if (userid != call.caller().userid()) {
       call.caller().requireOwner();
@@ -73,11 +92,8 @@ record JobManagerService(Services services) {
                 ids ->
                     dryRun
                         ? CompletableFuture.completedFuture(ids.size())
-                        : inBatches(
-                            ids,
-                            batch ->
-                                new RaiseMany(call.caller(), batch, states, type, severity, note)));
-    call.reply(count, raised -> Json.object().put("count", raised).put("errors", 0));
+                        : inBatches(ids, command));
+    call.reply(count, done -> Json.object().put("count", done).put("errors", 0));
   }
 
   /**
@@ -108,6 +124,14 @@ record JobManagerService(Services services) {
                     (int) request.integer("signum", 1, MAX_SIGNAL))));
   }
 
+  /** A memo that Flux would keep only in memory is journaled like any other. */
+  private void memo(Call call) {
+    Fields request = call.fields();
+    AddMemo memo =
+        new AddMemo(call.caller(), JobId.fromJson(request, "id"), request.object("memo").node());
+    call.acknowledge(services.engine().execute(memo));
+  }
+
   private void urgency(Call call) {
     Fields request = call.fields();
     int urgency =
@@ -126,19 +150,15 @@ record JobManagerService(Services services) {
     call.acknowledge(services.engine().execute(update));
   }
 
-  /** The caller's latest jobs, newest first. */
+  /** A slice of the caller's jobs, which are taken newest first. */
   private void history(Call call) {
-    var slice = FIRST_FEW.matcher(call.fields().text("slice"));
-    if (!slice.matches()) {
-      throw call.fields().expected("slice", "[0] or [:N]");
-    }
-    int count = slice.group(1) == null ? 1 : Integer.parseInt(slice.group(1));
+    Slice slice = call.fields().parse("slice", Slice::parse);
     call.reply(
         services.scan(
             jobs ->
-                jobs.descending()
-                    .filter(job -> job.userid() == call.caller().userid())
-                    .limit(count)
+                slice
+                    .of(jobs.descending().filter(job -> job.userid() == call.caller().userid()))
+                    .stream()
                     .map(job -> job.id().toJson())
                     .toList()),
         ids -> Json.object().set("jobs", Json.array().addAll(ids)));

@@ -12,10 +12,11 @@ import java.util.Map;
 import java.util.function.Function;
 
 /** {@code resource}, and our own topics for the changes that Flux learns of from its brokers. */
-record ResourceService(Services services) {
+record ResourceService(Services services, QueueProperties queues) {
   void addTo(Router router) {
-    router.add("resource.status", call -> report(call, ResourceReport::toFluxStatus));
-    router.add("resource.sched-status", call -> report(call, ResourceReport::toFluxSchedStatus));
+    router.add("resource.status", call -> fluxReport(call, ResourceReport::toFluxStatus));
+    router.add(
+        "resource.sched-status", call -> fluxReport(call, ResourceReport::toFluxSchedStatus));
     router.add("resource.drain", call -> change(call, ClusterEventType.DRAIN));
     router.add("resource.undrain", call -> change(call, ClusterEventType.UNDRAIN));
     router.add("daybook.resource-list", call -> report(call, ResourceReport::toJson));
@@ -27,6 +28,10 @@ record ResourceService(Services services) {
             ClusterEventType.GROW)) {
       router.add("daybook.resource-" + change.eventName(), call -> change(call, change));
     }
+  }
+
+  private void fluxReport(Call call, Function<ResourceReport, JsonNode> form) {
+    report(call, form.andThen(queues::addToReport));
   }
 
   private void report(Call call, Function<ResourceReport, JsonNode> form) {

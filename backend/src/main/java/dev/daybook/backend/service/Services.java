@@ -3,6 +3,7 @@ package dev.daybook.backend.service;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.backend.engine.EngineThread;
 import dev.daybook.backend.engine.Snapshots;
+import dev.daybook.backend.engine.SystemClock;
 import dev.daybook.backend.plugin.SitePlugins;
 import dev.daybook.backend.server.Router;
 import dev.daybook.journal.Journal;
@@ -10,6 +11,7 @@ import dev.daybook.journal.StateDirectory;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.core.Rejection;
 import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.Jobs;
 import dev.daybook.statemachine.state.State;
@@ -33,18 +35,26 @@ public record Services(
     ExecutorService queries) {
   public Router router() {
     Router router = new Router();
+    Timestamp started = new SystemClock().wall();
+    QueueProperties queues = new QueueProperties(config);
+    JobWatchers watchers = new JobWatchers();
     new JobIngestService(this).addTo(router);
     new JobManagerService(this).addTo(router);
-    new JobListService(this).addTo(router);
-    new JobInfoService(this).addTo(router);
+    new JobListService(this, watchers).addTo(router);
+    new JobInfoService(this, watchers).addTo(router);
     new PurgeService(this).addTo(router);
     new JournalService(this).addTo(router);
     new SuspensionService(this).addTo(router);
     new PriorityService(this).addTo(router);
     new QueueService(this).addTo(router);
     new ReservationService(this).addTo(router);
-    new ResourceService(this).addTo(router);
+    new ResourceService(this, queues).addTo(router);
     new StatusService(this).addTo(router);
+    new WaitService(this).addTo(router);
+    new IdleService(this).addTo(router);
+    new FeedService(this, started).addTo(router);
+    ShellService.addTo(router);
+    new BrokerService(this, queues, started).addTo(router);
     return router;
   }
 

@@ -1,0 +1,17 @@
+package dev.daybook.scheduler.command;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.daybook.scheduler.core.Rejection;
+import dev.daybook.statemachine.event.JobEvent;
+import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Json;
+
+/** Adds to an active job's user annotations. A null value removes its key. */
+public record AddMemo(Caller caller, JobId id, ObjectNode memo) implements Command<JobId> {
+  @Override
+  public JobId execute(Context context) {
+    String json = Notes.checked("memo", Json.text(memo));
+    context.activeJob(caller, id, Rejection.Kind.NOT_FOUND);
+    return context.ledger().post(id, new JobEvent.Memo(json)).id();
+  }
+}
