@@ -220,6 +220,20 @@ class RecordedClientsTest {
   }
 
   @Test
+  void aConsumerBeyondTheLimitIsRefusedUntilAnotherLeaves() {
+    List<List<Message>> streams =
+        Stream.generate(() -> subscribe("resource.journal", Json.object())).limit(65).toList();
+    readUntil(() -> streams.stream().noneMatch(List::isEmpty));
+    assertThat(streams.get(0).get(0).errnum()).isZero();
+    assertThat(streams.get(64)).extracting(Message::errnum).containsExactly(Errno.EAGAIN);
+
+    call("resource.journal-cancel", "{'matchtag':1}");
+    List<Message> next = subscribe("resource.journal", Json.object());
+    readUntil(() -> !next.isEmpty());
+    assertThat(next.get(0).errnum()).isZero();
+  }
+
+  @Test
   void theResourceJournalHasTheNodesAsTheyAreThenEachChange() {
     String topic = "resource.journal";
     Recording recording = Recording.of("py-resource-journal-consumer");
