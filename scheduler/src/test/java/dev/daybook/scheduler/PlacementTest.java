@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.daybook.scheduler.fake.Cluster;
 import dev.daybook.scheduler.fake.Spec;
+import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.ResourceSet;
 import dev.daybook.statemachine.job.JobState;
@@ -84,6 +85,20 @@ class PlacementTest {
         .hasMessageContaining("-x or --system-cores 2");
     assertThatThrownBy(() -> coresGiven(SYSTEM_CORES, sharedNodes(1, 45)))
         .hasMessageNotContaining("system");
+  }
+
+  @Test
+  void anAllocationTooLargeForARecordFailsItsJobAndNotTheBackend() {
+    String scattered = IdSet.of(IntStream.range(0, 400).map(core -> 2 * core).toArray()).toString();
+    String entry = "[[resource.config]]\nhosts = '%s'\ncores = '%s'\n";
+    // Like nodes compress in the inventory. Their shares differ once every other one has a job.
+    Cluster cluster = new Cluster(entry.formatted("n[0-2999]", scattered));
+    String everyOther =
+        IdSet.of(IntStream.range(0, 1500).map(rank -> 2 * rank).toArray()).toString();
+    cluster.submit(sharedNodes(1500, 1).requires("rank:" + everyOther));
+
+    cluster.check(cluster.submit(sharedNodes(3000, 399))).failedWith("alloc", "too scattered");
+    cluster.check(cluster.submit(nodes(1500))).runs();
   }
 
   private static String coresGiven(String toml, Spec spec) {

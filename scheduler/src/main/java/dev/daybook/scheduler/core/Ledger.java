@@ -1,11 +1,14 @@
 package dev.daybook.scheduler.core;
 
 import dev.daybook.scheduler.port.Log;
+import dev.daybook.statemachine.codec.Encoder;
+import dev.daybook.statemachine.codec.ResourceCodec;
 import dev.daybook.statemachine.codec.TransactionWriter;
 import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.event.SecretsRef;
 import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.ResourceSet;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.state.State;
@@ -25,6 +28,8 @@ public final class Ledger {
 
   /** RFC 19 puts the milliseconds since the instance began above these bits. */
   private static final int ID_TIME_SHIFT = 24;
+
+  private static final int MAX_RESOURCES_BYTES = 3 << 20;
 
   private final State state;
   private final Log log;
@@ -102,6 +107,11 @@ public final class Ledger {
   public JobId nextJobId() {
     long byClock = state.origin().until(now).toMillis() << ID_TIME_SHIFT;
     return new JobId(Math.max(byClock, state.lastId().value() + 1));
+  }
+
+  /** Whether an R leaves room in its record for the rest of a batch. A record has 4 MiB at most. */
+  public static boolean canRecord(ResourceSet resources) {
+    return ResourceCodec.writeResources(new Encoder(64), resources).size() <= MAX_RESOURCES_BYTES;
   }
 
   /** Raises an exception in the backend's own name. */

@@ -89,6 +89,14 @@ public final class Dispatcher implements Manager {
   }
 
   public void dispatch(Job job, ResourceSet resources, List<JobId> victims) {
+    if (!Ledger.canRecord(resources)) {
+      ledger.raise(
+          job.id(),
+          "alloc",
+          JobEvent.Raised.FATAL,
+          "its resources are too scattered to record; ask for whole nodes, or fewer");
+      return;
+    }
     if (config.hook() == null && victims.isEmpty()) {
       scripts.allocate(job.id(), resources);
       return;
