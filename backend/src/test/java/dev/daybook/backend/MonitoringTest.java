@@ -15,6 +15,8 @@ import dev.daybook.backend.protocol.Client;
 import dev.daybook.backend.protocol.Envelope;
 import dev.daybook.journal.StateDirectory;
 import dev.daybook.replay.api.JournalConsumer;
+import dev.daybook.statemachine.event.ClusterEventType;
+import dev.daybook.statemachine.event.JobEventType;
 import dev.daybook.statemachine.format.Json;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -28,6 +30,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
@@ -232,6 +235,17 @@ class MonitoringTest {
       assertThat(Files.readString(Path.of("../docs/monitoring.md")))
           .contains(names.stream().map(name -> "`" + name + "`").toList());
     }
+  }
+
+  @Test
+  void everyEventIsDocumented() throws IOException {
+    Stream<String> names =
+        Stream.concat(
+            Arrays.stream(JobEventType.values()).map(JobEventType::eventName),
+            Arrays.stream(ClusterEventType.values()).map(ClusterEventType::eventName));
+
+    assertThat(Files.readString(Path.of("../docs/monitoring.md")))
+        .contains(names.filter(name -> !name.isEmpty()).map(name -> "`" + name + "`").toList());
   }
 
   private void start(String settings) throws IOException {
