@@ -227,4 +227,15 @@ class PreemptionTest {
 
     cluster.check(job).ended(COMPLETED);
   }
+
+  @Test
+  void aRequeuedJobThatNoLongerFitsItsQueueFails() {
+    Cluster cluster = new Cluster(config("requeue", 2, 1));
+    JobId low = cluster.submit(nodes(2));
+    cluster.restart(config("requeue", 2, 1) + "hosts = \"n0\"\n");
+
+    cluster.check(cluster.submit(nodes(1).queue("high"))).runs();
+
+    cluster.check(cluster.job(low).successor()).failedWith("alloc", "");
+  }
 }

@@ -1,5 +1,6 @@
 package dev.daybook.scheduler.schedule;
 
+import dev.daybook.scheduler.core.Agenda;
 import dev.daybook.scheduler.core.Ledger;
 import dev.daybook.scheduler.core.Manager;
 import dev.daybook.scheduler.core.Sweep;
@@ -8,10 +9,12 @@ import dev.daybook.scheduler.match.Fit;
 import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.event.JobEventType;
+import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
 import java.util.HashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Fails the pending jobs that can never fit once the graph has lost nodes (RFC 28). */
 public final class Unsatisfiable implements Manager {
@@ -24,10 +27,14 @@ public final class Unsatisfiable implements Manager {
   private boolean graphChanged = true;
   private final Sweep sweep;
 
+  /** A requeued job was admitted long ago, perhaps to a larger graph or another queue. */
+  private final Agenda<JobId> requeued;
+
   public Unsatisfiable(Ledger ledger, Feasibility feasibility) {
     this.ledger = ledger;
     this.feasibility = feasibility;
     this.sweep = new Sweep(ledger);
+    this.requeued = new Agenda<>(ledger);
   }
 
   @Override
@@ -42,6 +49,9 @@ public final class Unsatisfiable implements Manager {
       count(before, -1);
       count(after, +1);
     }
+    if (event instanceof JobEvent.Requeue link && link.to().equals(after.id())) {
+      requeued.add(after.id());
+    }
   }
 
   @Override
@@ -51,7 +61,7 @@ public final class Unsatisfiable implements Manager {
 
   @Override
   public Timestamp due() {
-    return graphChanged || sweep.isUnderWay() ? NOW : Timestamp.NEVER;
+    return graphChanged || sweep.isUnderWay() ? NOW : requeued.due();
   }
 
   @Override
@@ -62,13 +72,16 @@ public final class Unsatisfiable implements Manager {
       sweep.begin();
     }
     graphChanged = false;
-    sweep.advance(
-        job -> {
-          if (job.state().isPending()
-              && feasibility.of(new Feasibility.Question(job)) instanceof Fit.Never never) {
-            ledger.raise(job.id(), "alloc", JobEvent.Raised.FATAL, never.reason());
-          }
-        });
+    sweep.advance(this::failIfItNeverFits);
+    requeued.drain(id -> failIfItNeverFits(ledger.state().jobs().find(id)));
+  }
+
+  private void failIfItNeverFits(@Nullable Job job) {
+    if (job != null
+        && job.state().isPending()
+        && feasibility.of(new Feasibility.Question(job)) instanceof Fit.Never never) {
+      ledger.raise(job.id(), "alloc", JobEvent.Raised.FATAL, never.reason());
+    }
   }
 
   private void count(Job job, int change) {
