@@ -159,4 +159,10 @@ class QueuesTest {
   private static ObjectNode duration(int seconds) {
     return Json.object().put("attributes.system.duration", seconds);
   }
+
+  @Test
+  void aQueuesHostsMayBeGivenAsRanks() {
+    Cluster byRank = new Cluster(QUEUES.replace("n[4-5]", "4-5"));
+    byRank.check(byRank.submit(cores(2).queue("debug"))).has("rank4/core[0-1]");
+  }
 }

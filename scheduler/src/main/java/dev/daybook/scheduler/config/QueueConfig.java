@@ -6,8 +6,11 @@ import dev.daybook.statemachine.format.Constraint;
 import dev.daybook.statemachine.format.Fields;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.Fsd;
+import dev.daybook.statemachine.format.Hostlist;
+import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.format.Json;
 import java.time.Duration;
+import java.util.List;
 import java.util.regex.Pattern;
 
 /**
@@ -94,12 +97,11 @@ public record QueueConfig(
       throw queue.error("hosts", "give hosts or requires, not both");
     }
     if (queue.has("hosts") && !queue.text("hosts").equals("all")) {
-      queue.parse(
-          "hosts",
-          hosts ->
-              InventoryConfig.ranksOf(
-                  hosts, inventory.hosts().stream().map(Inventory.Host::name).toList()));
-      constraint.putArray("hostlist").add(queue.text("hosts"));
+      List<String> all = inventory.hosts().stream().map(Inventory.Host::name).toList();
+      IdSet ranks = queue.parse("hosts", hosts -> InventoryConfig.ranksOf(hosts, all));
+      constraint
+          .putArray("hostlist")
+          .add(Hostlist.compress(ranks.stream().mapToObj(all::get).toList()));
     } else if (queue.has("requires")) {
       queue.texts("requires").forEach(constraint.putArray("properties")::add);
     }
