@@ -107,7 +107,7 @@ final class Parsers {
         ofText("IDSET", text -> readsBack(text, IdSet::parse, IdSet::toString), "[0-3,5]"),
         ofText(
             "HOSTLIST",
-            text -> readsBack(text, Hostlist::expand, Hostlist::compress),
+            Parsers::hostlist,
             "n[08-11,3]-ib,login1"),
         ofText(
             "JOB_ID",
@@ -155,6 +155,13 @@ final class Parsers {
       String text, Function<String, T> parse, Function<T, String> print) {
     T value = parse.apply(text);
     assertThat(parse.apply(print.apply(value))).isEqualTo(value);
+  }
+
+  /** Under the fuzzer's hooks, printing a long list allocates ten times what it otherwise does. */
+  private static void hostlist(String text) {
+    if (Hostlist.expand(text).size() <= 10_000) {
+      readsBack(text, Hostlist::expand, Hostlist::compress);
+    }
   }
 
   private static void select(JsonNode constraint) {
