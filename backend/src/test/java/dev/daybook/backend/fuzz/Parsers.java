@@ -105,10 +105,7 @@ final class Parsers {
   static List<Target> all() {
     return List.of(
         ofText("IDSET", text -> readsBack(text, IdSet::parse, IdSet::toString), "[0-3,5]"),
-        ofText(
-            "HOSTLIST",
-            Parsers::hostlist,
-            "n[08-11,3]-ib,login1"),
+        ofText("HOSTLIST", Parsers::hostlist, "n[08-11,3]-ib,login1"),
         ofText(
             "JOB_ID",
             text -> readsBack(text, JobId::parse, JobId::toString),
