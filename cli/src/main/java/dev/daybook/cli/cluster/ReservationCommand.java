@@ -9,6 +9,7 @@ import dev.daybook.cli.command.JsonOption;
 import dev.daybook.cli.command.Subcommand;
 import dev.daybook.cli.command.UsageException;
 import dev.daybook.cli.command.Users;
+import dev.daybook.cli.command.WallClock;
 import dev.daybook.cli.print.Table;
 import dev.daybook.cli.print.Terminal;
 import dev.daybook.cli.print.Text;
@@ -95,7 +96,7 @@ public final class ReservationCommand implements Subcommand {
       if (words.size() > 2) {
         throw new UsageException("expected [NAME] TARGETS; give a reason with --reason");
       }
-      Timestamp now = Timestamp.EPOCH.plus(Duration.ofMillis(System.currentTimeMillis()));
+      Timestamp now = WallClock.now();
       Timestamp from = time("--start", start, now);
       ObjectNode request =
           Json.object()

@@ -2,6 +2,7 @@ package dev.daybook.cli.history;
 
 import dev.daybook.cli.command.Invocation;
 import dev.daybook.cli.command.UsageException;
+import dev.daybook.cli.command.WallClock;
 import dev.daybook.replay.rebuild.History;
 import dev.daybook.replay.rebuild.Until;
 import dev.daybook.statemachine.format.Times;
@@ -58,10 +59,6 @@ final class Moment {
 
   static Timestamp time(String option, String typed) {
     return UsageException.parsing(
-        option, typed, text -> Times.parse(text, now(), ZoneId.systemDefault()));
-  }
-
-  static Timestamp now() {
-    return Timestamp.ofSeconds(System.currentTimeMillis() / 1000.0);
+        option, typed, text -> Times.parse(text, WallClock.now(), ZoneId.systemDefault()));
   }
 }

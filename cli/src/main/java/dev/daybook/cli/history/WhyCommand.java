@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.cli.command.Invocation;
 import dev.daybook.cli.command.JsonOption;
 import dev.daybook.cli.command.Subcommand;
+import dev.daybook.cli.command.WallClock;
 import dev.daybook.replay.rebuild.History;
 import dev.daybook.replay.rebuild.Records;
 import dev.daybook.replay.rebuild.Until;
@@ -35,7 +36,7 @@ public final class WhyCommand implements Subcommand {
               History.Scene scene = history.at(Until.END);
               Timestamp now =
                   Timestamp.max(
-                      scene.state().time(), Moment.now().minus(scene.state().clockOffset()));
+                      scene.state().time(), WallClock.now().minus(scene.state().clockOffset()));
               return Explanation.of(history, scene, Source.job(scene, id), now).toJson();
             });
     WhyPrinter.print(why, invocation.terminal(), json.isSet());

@@ -7,6 +7,7 @@ import dev.daybook.cli.command.Invocation;
 import dev.daybook.cli.command.JsonOption;
 import dev.daybook.cli.command.Subcommand;
 import dev.daybook.cli.command.UsageException;
+import dev.daybook.cli.command.WallClock;
 import dev.daybook.cli.print.Terminal;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
@@ -44,7 +45,7 @@ public final class JobsCommand implements Subcommand {
 
   @Override
   public int run(Invocation invocation) {
-    double now = System.currentTimeMillis() / 1000.0;
+    double now = WallClock.now().seconds();
     var printer = new JobsPrinter(invocation.terminal(), json.isSet(), now);
     return ids.isEmpty() ? listMatching(invocation, printer) : listNamed(invocation, printer);
   }

@@ -6,6 +6,7 @@ import dev.daybook.backend.upkeep.Salvage;
 import dev.daybook.cli.command.Invocation;
 import dev.daybook.cli.command.JsonOption;
 import dev.daybook.cli.command.Subcommand;
+import dev.daybook.cli.command.WallClock;
 import dev.daybook.cli.print.ProgressLine;
 import dev.daybook.cli.print.Terminal;
 import dev.daybook.statemachine.format.Json;
@@ -32,7 +33,7 @@ final class SalvageCommand implements Subcommand {
   public int run(Invocation invocation) throws IOException {
     Terminal terminal = invocation.terminal();
     Path path = invocation.caller().path(destination);
-    Timestamp now = Timestamp.ofSeconds(System.currentTimeMillis() / 1000.0);
+    Timestamp now = WallClock.now();
     Salvage.Report report;
     try (ProgressLine progress = new ProgressLine(terminal, "record")) {
       report = Salvage.of(invocation.stateDirectory(), path, now, progress);

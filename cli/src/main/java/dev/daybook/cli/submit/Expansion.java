@@ -6,6 +6,7 @@ import dev.daybook.cli.command.Caller;
 import dev.daybook.cli.command.FailureException;
 import dev.daybook.cli.command.Invocation;
 import dev.daybook.cli.command.UsageException;
+import dev.daybook.cli.command.WallClock;
 import dev.daybook.cli.job.JobIds;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Timestamp;
@@ -27,7 +28,7 @@ final class Expansion {
   private static final int MAX_FILE_BYTES = 8 << 20;
 
   private final Invocation invocation;
-  private final Timestamp now = new Timestamp(System.currentTimeMillis() * 1000);
+  private final Timestamp now = WallClock.now();
   private final Map<String, byte[]> files = new HashMap<>();
   private @Nullable JobId last;
   private @Nullable String cc;
