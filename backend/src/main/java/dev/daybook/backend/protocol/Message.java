@@ -14,7 +14,6 @@ import org.jspecify.annotations.Nullable;
 public final class Message {
   public static final int TYPE_REQUEST = 1;
   public static final int TYPE_RESPONSE = 2;
-  public static final int TYPE_EVENT = 4;
   public static final int TYPE_CONTROL = 8;
 
   public static final int ROLE_NONE = 0;
