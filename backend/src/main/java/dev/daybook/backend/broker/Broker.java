@@ -1,0 +1,56 @@
+package dev.daybook.backend.broker;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.daybook.backend.protocol.Message;
+import dev.daybook.backend.server.Call;
+import dev.daybook.backend.server.Router;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The Flux instance that the daemon is attached to. Any thread may call it, and one thread's
+ * messages leave in order. Answers and handlers run on the link's own thread, and must not block.
+ */
+public interface Broker {
+  /** The rank of whichever broker offers the service, starting from ours. */
+  int ANY_RANK = -1;
+
+  /** Fails with a {@code RefusedException} if the answer is an error. */
+  CompletableFuture<JsonNode> call(int rank, String topic, @Nullable JsonNode body);
+
+  default CompletableFuture<JsonNode> call(String topic, @Nullable JsonNode body) {
+    return call(ANY_RANK, topic, body);
+  }
+
+  /** Opens a stream, whose last response has an errnum. It is not resumed after a restart. */
+  void stream(int rank, String topic, @Nullable JsonNode body, Consumer<Message> onResponse);
+
+  /** Sends a request that wants no response. */
+  void tell(String topic, @Nullable JsonNode body);
+
+  /** Sends a request with no matchtag. Its responses go to the handler of {@link #onUntagged}. */
+  void sendUntagged(String topic, JsonNode body);
+
+  /**
+   * Takes the responses that have no matchtag, in order, beginning with those that the last daemon
+   * left. The relay keeps each until the handler's future completes, so one may come twice.
+   */
+  void onUntagged(Function<Message, CompletableFuture<?>> handler);
+
+  /**
+   * Offers a service. The relay keeps each request until its last response, so one that the last
+   * daemon left unanswered comes again.
+   */
+  CompletableFuture<?> serve(String service, Router router);
+
+  /** Passes on a call of the daemon's own socket in its caller's name, and its answers back. */
+  void forward(Call call);
+
+  /** Whether the last daemon's connection goes on, so that nothing sent to it has been lost. */
+  boolean isResumed();
+
+  /** Completes when the broker, or the relay, has gone. */
+  CompletableFuture<?> lost();
+}
