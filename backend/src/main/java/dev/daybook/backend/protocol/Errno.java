@@ -18,6 +18,9 @@ public final class Errno {
   public static final int EPROTO = 71;
   public static final int EOVERFLOW = 75;
 
+  /** The connection that a request went by has closed. */
+  public static final int ECONNRESET = 104;
+
   private Errno() {}
 
   /** Words for a refusal that came without any. */
@@ -34,6 +37,7 @@ public final class Errno {
       case ENODATA -> "no data";
       case EPROTO -> "malformed request";
       case EOVERFLOW -> "too large";
+      case ECONNRESET -> "the connection was lost";
       default -> "error " + errnum;
     };
   }

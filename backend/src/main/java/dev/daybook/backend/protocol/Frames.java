@@ -29,9 +29,9 @@ public final class Frames {
   private static final int MAX_PARTS = 128;
 
   private static final int MAGIC = 0x1200EEFF;
-  private static final int PREFIX_BYTES = 8;
+  static final int PREFIX_BYTES = 8;
   private static final int LONG_PART = 0xFF;
-  private static final int HEADER_BYTES = 20;
+  static final int HEADER_BYTES = 20;
   private static final short HEADER_MAGIC_AND_VERSION = (short) 0x8E01;
 
   private Frames() {}
@@ -43,6 +43,14 @@ public final class Frames {
    * @throws FormatException if it is not a frame, or is larger than {@link #MAX_BYTES}
    */
   public static int length(ByteBuffer buffer) {
+    long length = anyLength(buffer);
+    if (length > MAX_BYTES) {
+      throw new FormatException("a message of " + length + " bytes is over the limit of 16 MiB");
+    }
+    return (int) length;
+  }
+
+  static long anyLength(ByteBuffer buffer) {
     if (buffer.remaining() < PREFIX_BYTES) {
       return -1;
     }
@@ -50,11 +58,7 @@ public final class Frames {
     if (prefix.getInt() != MAGIC) {
       throw new FormatException("not a Flux message: wrong magic number");
     }
-    long length = PREFIX_BYTES + Integer.toUnsignedLong(prefix.getInt());
-    if (length > MAX_BYTES) {
-      throw new FormatException("a message of " + length + " bytes is over the limit of 16 MiB");
-    }
-    return (int) length;
+    return PREFIX_BYTES + Integer.toUnsignedLong(prefix.getInt());
   }
 
   /**
@@ -80,6 +84,28 @@ public final class Frames {
       routes.add(text(route));
     }
     return new Message(header, routes, topic, payload);
+  }
+
+  /**
+   * What it takes to refuse a frame that cannot be read: its routes, its header and, if that is
+   * short, its topic.
+   *
+   * @param start the frame's first bytes
+   * @param end its last {@link #HEADER_BYTES}
+   * @throws FormatException if even those are garbled
+   */
+  static Message salvage(ByteBuffer start, byte[] end) {
+    Header header = decodeHeader(end);
+    ByteBuffer in = start.slice().position(PREFIX_BYTES);
+    List<String> routes = new ArrayList<>();
+    for (byte[] route = part(in); route.length > 0; route = part(in)) {
+      if (routes.size() == MAX_PARTS - 4) {
+        throw garbled("it has too many routes");
+      }
+      routes.add(text(route));
+    }
+    boolean isShort = in.hasRemaining() && Byte.toUnsignedInt(in.get(in.position())) < LONG_PART;
+    return new Message(header, routes, isShort ? text(part(in)) : "overlong", new byte[0]);
   }
 
   /** The message's frame. The sender keeps it within {@link #MAX_BYTES}. */
@@ -108,18 +134,22 @@ public final class Frames {
       if (parts.size() == MAX_PARTS) {
         throw garbled("it has more than " + MAX_PARTS + " parts");
       }
-      int size = Byte.toUnsignedInt(in.get());
-      if (size == LONG_PART) {
-        size = in.remaining() < Integer.BYTES ? -1 : in.getInt();
-      }
-      if (size < 0 || size > in.remaining()) {
-        throw garbled("a part runs past its end");
-      }
-      byte[] part = new byte[size];
-      in.get(part);
-      parts.add(part);
+      parts.add(part(in));
     }
     return parts;
+  }
+
+  private static byte[] part(ByteBuffer in) {
+    int size = in.hasRemaining() ? Byte.toUnsignedInt(in.get()) : -1;
+    if (size == LONG_PART) {
+      size = in.remaining() < Integer.BYTES ? -1 : in.getInt();
+    }
+    if (size < 0 || size > in.remaining()) {
+      throw garbled("a part runs past its end");
+    }
+    byte[] part = new byte[size];
+    in.get(part);
+    return part;
   }
 
   private static byte[] join(List<ByteBuffer> parts) {

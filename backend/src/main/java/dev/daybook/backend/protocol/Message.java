@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 public final class Message {
   public static final int TYPE_REQUEST = 1;
   public static final int TYPE_RESPONSE = 2;
+
   public static final int TYPE_CONTROL = 8;
 
   public static final int ROLE_NONE = 0;
@@ -62,6 +63,57 @@ public final class Message {
     return new Message(header, List.of(), topic, payload);
   }
 
+  /** A request that wants no response. */
+  public static Message notice(String topic, @Nullable JsonNode body) {
+    return silent(topic, body == null ? NO_PAYLOAD : terminated(Json.bytes(body)));
+  }
+
+  private static Message silent(String topic, byte[] payload) {
+    int flags =
+        FLAG_ROUTES | FLAG_TOPIC | FLAG_NO_RESPONSE | (payload.length == 0 ? 0 : FLAG_PAYLOAD);
+    var header = new Header(TYPE_REQUEST, flags, USERID_UNKNOWN, ROLE_NONE, NODEID_ANY, 0);
+    return new Message(header, List.of(), topic, payload);
+  }
+
+  /** What asks for the end of this request's stream. */
+  public Message cancellation() {
+    String body = "{\"matchtag\":" + Integer.toUnsignedString(matchtag()) + "}";
+    return silent(topic + "-cancel", terminated(body.getBytes(UTF_8)))
+        .toRank(nodeid())
+        .from(userid(), rolemask());
+  }
+
+  /** This request, for the broker of one rank, or of any if that is -1. */
+  public Message toRank(int rank) {
+    return with(new Header(type(), flags(), userid(), rolemask(), rank, matchtag()));
+  }
+
+  /** This request in a user's name, which a broker honours on its owner's connection. */
+  public Message from(long userid, int rolemask) {
+    return with(new Header(type(), flags(), userid, rolemask, header.nodeidOrErrnum(), matchtag()));
+  }
+
+  public Message withMatchtag(int matchtag) {
+    return with(
+        new Header(type(), flags(), userid(), rolemask(), header.nodeidOrErrnum(), matchtag));
+  }
+
+  public Message withRoutes(List<String> hops) {
+    var routed =
+        new Header(
+            type(),
+            flags() | FLAG_ROUTES,
+            userid(),
+            rolemask(),
+            header.nodeidOrErrnum(),
+            matchtag());
+    return new Message(routed, hops, topic, payload);
+  }
+
+  private Message with(Header changed) {
+    return new Message(changed, routes, topic, payload);
+  }
+
   /** A successful answer to this request, or one item of its stream. */
   public Message response(@Nullable JsonNode body) {
     return answer(0, body == null ? NO_PAYLOAD : terminated(Json.bytes(body)));
@@ -102,8 +154,24 @@ public final class Message {
     return routes;
   }
 
+  /** The route of whoever first sent a request, which is empty if it came by no broker. */
+  public String sender() {
+    return routes.isEmpty() ? "" : routes.get(routes.size() - 1);
+  }
+
   public String topic() {
     return topic;
+  }
+
+  /** The first word of the topic. */
+  public String service() {
+    int dot = topic.indexOf('.');
+    return dot < 0 ? topic : topic.substring(0, dot);
+  }
+
+  /** The rank that a request is for, or -1 for any. */
+  public int nodeid() {
+    return isRequest() ? header.nodeidOrErrnum() : NODEID_ANY;
   }
 
   /** A read-only view of the payload as it is on the wire, where text ends with a NUL. */
@@ -120,6 +188,11 @@ public final class Message {
     return header.rolemask();
   }
 
+  /** Whether it claims the role of the instance's owner. */
+  public boolean isOwners() {
+    return (rolemask() & ROLE_OWNER) != 0;
+  }
+
   public int matchtag() {
     return header.matchtag();
   }
@@ -133,8 +206,17 @@ public final class Message {
     return type() == TYPE_REQUEST;
   }
 
+  public boolean isResponse() {
+    return type() == TYPE_RESPONSE;
+  }
+
   public boolean isStreaming() {
     return (flags() & FLAG_STREAMING) != 0;
+  }
+
+  /** Whether a response to this request is its last. */
+  public boolean isEndedBy(Message response) {
+    return !isStreaming() || response.errnum() != 0;
   }
 
   public boolean wantsResponse() {

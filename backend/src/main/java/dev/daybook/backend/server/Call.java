@@ -9,6 +9,7 @@ import dev.daybook.statemachine.format.FormatException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
@@ -31,16 +32,22 @@ public final class Call {
   /** An error may repeat what the client sent, which can be of any length. */
   private static final int MAX_ERROR_CHARS = 1000;
 
-  private final Connection connection;
+  private final Peer connection;
   private final Message request;
   private final Caller caller;
   private final int bytes;
+  private final @Nullable Message lastSent;
   private final AtomicBoolean awake = new AtomicBoolean();
   private @Nullable Source source;
   private boolean cancelled;
   private boolean done;
 
-  Call(Connection connection, Message request, Caller caller) {
+  Call(Peer connection, Message request, Caller caller) {
+    this(connection, request, caller, null);
+  }
+
+  Call(Peer connection, Message request, Caller caller, @Nullable Message lastSent) {
+    this.lastSent = lastSent;
     this.connection = connection;
     this.request = request;
     this.caller = caller;
@@ -49,6 +56,16 @@ public final class Call {
 
   public Caller caller() {
     return caller;
+  }
+
+  /** The request as it came. Its credentials prove nothing: see {@link #caller}. Any thread. */
+  public Message request() {
+    return request;
+  }
+
+  /** The last response that an earlier daemon gave to this stream, which is to go on from there. */
+  public Optional<JsonNode> resumesAfter() {
+    return Optional.ofNullable(lastSent).map(Message::json);
   }
 
   public boolean isStreaming() {
@@ -167,9 +184,13 @@ public final class Call {
   /** Serves a {@code -cancel} request. The stream may have ended already, or not begun yet. */
   void cancelStream() {
     connection.calls((int) fields().integer("matchtag", 0, 0xFFFF_FFFFL)).stream()
-        .filter(Call::isStreaming)
+        .filter(call -> call.isStreaming() && call.yieldsTo(caller))
         .forEach(Call::cancel);
     acknowledge();
+  }
+
+  boolean yieldsTo(Caller canceller) {
+    return canceller.isOwner() || canceller.userid() == caller.userid();
   }
 
   void cancel() {

@@ -6,7 +6,6 @@ import dev.daybook.backend.protocol.Message;
 import dev.daybook.scheduler.command.Caller;
 import dev.daybook.statemachine.format.FormatException;
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.EventLoop;
@@ -25,7 +24,7 @@ import org.slf4j.LoggerFactory;
  * One client. When it has too much in flight, or does not read its responses, the connection stops
  * reading from it, and the socket pushes back.
  */
-final class Connection extends ByteToMessageDecoder {
+final class Connection extends ByteToMessageDecoder implements Peer {
   private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
 
   private static final int MAX_IN_FLIGHT = 1024;
@@ -33,15 +32,16 @@ final class Connection extends ByteToMessageDecoder {
   private static final int MAX_STREAMS = 65_536;
 
   private final Channel channel;
+  private final Outbox outbox;
   private final Router router;
   private final Caller peer;
   private final Set<Call> inFlight = new HashSet<>();
   private final Map<Integer, Call> streams = new HashMap<>();
   private long inFlightBytes;
-  private boolean flushIsDue;
 
   Connection(Channel channel, Router router, Caller peer) {
     this.channel = channel;
+    this.outbox = new Outbox(channel);
     this.router = router;
     this.peer = peer;
   }
@@ -72,43 +72,24 @@ final class Connection extends ByteToMessageDecoder {
     }
   }
 
-  EventLoop thread() {
+  @Override
+  public EventLoop thread() {
     return channel.eventLoop();
   }
 
-  boolean isWritable() {
+  @Override
+  public boolean isWritable() {
     return channel.isWritable();
   }
 
-  /**
-   * Responses made in one turn of the thread leave in one write.
-   *
-   * @throws RpcException if the response is too large for a frame
-   */
-  @SuppressWarnings("FutureReturnValueIgnored") // A void promise reports to exceptionCaught.
-  void send(Message response) {
-    if (!channel.isActive()) {
-      return;
-    }
-    byte[] frame = Frames.encode(response);
-    if (frame.length > Frames.MAX_BYTES) {
-      throw new RpcException(
-          Errno.EOVERFLOW, "the response is over the limit of 16 MiB; ask for less at a time");
-    }
-    channel.write(Unpooled.wrappedBuffer(frame), channel.voidPromise());
-    if (!flushIsDue) {
-      flushIsDue = true;
-      thread()
-          .execute(
-              () -> {
-                flushIsDue = false;
-                channel.flush();
-              });
-    }
+  @Override
+  public void send(Message response) {
+    outbox.send(response);
   }
 
   /** A stream may last for days, so it has a limit of its own. */
-  void beganStreaming(Call call) {
+  @Override
+  public void beganStreaming(Call call) {
     if (streams.size() >= MAX_STREAMS) {
       throw new RpcException(
           Errno.EAGAIN, "more than " + MAX_STREAMS + " streams on one connection");
@@ -120,12 +101,14 @@ final class Connection extends ByteToMessageDecoder {
     landed(call);
   }
 
-  void ended(Call call) {
+  @Override
+  public void ended(Call call) {
     streams.remove(call.matchtag(), call);
     landed(call);
   }
 
-  List<Call> calls(int matchtag) {
+  @Override
+  public List<Call> calls(int matchtag) {
     Call stream = streams.get(matchtag);
     return stream != null
         ? List.of(stream)

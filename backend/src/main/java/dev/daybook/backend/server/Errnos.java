@@ -1,6 +1,7 @@
 package dev.daybook.backend.server;
 
 import dev.daybook.backend.protocol.Errno;
+import dev.daybook.backend.protocol.RefusedException;
 import dev.daybook.scheduler.core.Rejection;
 import dev.daybook.statemachine.format.FormatException;
 
@@ -20,6 +21,9 @@ final class Errnos {
     }
     if (failure instanceof RpcException rpc) {
       return rpc.errnum();
+    }
+    if (failure instanceof RefusedException refused) {
+      return refused.errnum();
     }
     return failure instanceof FormatException ? Errno.EINVAL : Errno.EIO;
   }
