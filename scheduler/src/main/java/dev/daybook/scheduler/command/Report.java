@@ -1,11 +1,13 @@
 package dev.daybook.scheduler.command;
 
+import dev.daybook.scheduler.execution.Scripts;
 import dev.daybook.scheduler.port.Plugins;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobState;
+import java.util.List;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
@@ -93,13 +95,21 @@ public sealed interface Report {
   }
 
   /**
-   * A prolog or epilog has ended. The note says why, if it could not be run or its status is lost.
+   * A prolog or epilog has ended.
+   *
+   * @param note why, if it could not be run or its status is lost
+   * @param failures where it failed, if it ran on each node; else it stands for all of them
    */
-  record ScriptEnded(JobId id, Plugins.Script script, int waitStatus, String note)
+  record ScriptEnded(
+      JobId id, Plugins.Script script, int waitStatus, String note, List<Scripts.Failure> failures)
       implements Report {
+    public ScriptEnded(JobId id, Plugins.Script script, int waitStatus, String note) {
+      this(id, script, waitStatus, note, List.of());
+    }
+
     @Override
     public void record(Context context, Job job) {
-      context.scripts().ended(job, script, waitStatus, note);
+      context.scripts().ended(job, script, waitStatus, note, failures);
     }
   }
 

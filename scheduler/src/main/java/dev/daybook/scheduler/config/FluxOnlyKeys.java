@@ -40,7 +40,7 @@ final class FluxOnlyKeys {
           "access",
           Set.of("allow-root-owner"),
           "job-manager",
-          Set.of("history", "plugins", "stop-queues-on-restart"),
+          Set.of("history", "perilog", "plugins", "stop-queues-on-restart"),
           "resource",
           Set.of(
               "journal-max",

@@ -9,6 +9,7 @@ import dev.daybook.scheduler.port.Plugins;
 import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.event.ClusterEventType;
 import dev.daybook.statemachine.event.JobEvent;
+import dev.daybook.statemachine.format.Hostlist;
 import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.ResourceSet;
@@ -17,17 +18,30 @@ import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobState;
 import dev.daybook.statemachine.job.Phase;
 import dev.daybook.statemachine.resource.ResourceGraph;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Runs the prolog before a job's tasks and the epilog after them. One that fails, or overruns its
- * timeout, drains the job's nodes; a prolog fails the job as well.
+ * timeout, drains the nodes that it ran for; a prolog fails the job as well.
  */
 public final class Scripts implements Manager {
+  /**
+   * Nodes on which a script failed in the same way.
+   *
+   * @param note empty if the status says it all
+   * @param terminated whether it ended because {@link Plugins#killScript} told it to
+   */
+  public record Failure(IdSet ranks, int waitStatus, String note, boolean terminated) {}
+
   private record Run(JobId job, Plugins.Script script) {}
+
+  /** How many kinds of failure an exception spells out. Each drain has its own reason. */
+  private static final int MAX_CAUSES = 4;
 
   private final Ledger ledger;
   private final DispatchConfig config;
@@ -84,6 +98,9 @@ public final class Scripts implements Manager {
       Arrays.stream(Plugins.Script.values())
           .filter(script -> phase(job, script) == Phase.RUNNING)
           .forEach(script -> run(job, script));
+      if (cancelsProlog(job)) {
+        kill(job, Plugins.Script.PROLOG);
+      }
       noteIfEnded(job);
     }
   }
@@ -96,6 +113,21 @@ public final class Scripts implements Manager {
       case EPILOG_START -> run(after, Plugins.Script.EPILOG);
       default -> {}
     }
+    if (cancelsProlog(after) && !cancelsProlog(before)) {
+      kill(after, Plugins.Script.PROLOG);
+    }
+  }
+
+  private boolean cancelsProlog(Job job) {
+    DispatchConfig.Script prolog = config.prolog();
+    return prolog != null
+        && prolog.cancelOnException()
+        && job.prolog() == Phase.RUNNING
+        && job.endedByException();
+  }
+
+  private void kill(Job job, Plugins.Script script) {
+    ledger.afterCommit(() -> plugins.killScript(job, script));
   }
 
   private void noteIfEnded(Job job) {
@@ -116,27 +148,35 @@ public final class Scripts implements Manager {
     timeouts.drain(
         ledger.now(),
         run -> {
-          Job job = ledger.state().job(run.job);
           timedOut.add(run);
-          ledger.afterCommit(() -> plugins.killScript(job, run.script));
+          kill(ledger.state().job(run.job), run.script);
         });
   }
 
-  /** Takes the news that a script has ended, with a wait status. */
-  public void ended(Job job, Plugins.Script script, int status, String note) {
+  /** Takes the news that a script has ended, as {@code Report.ScriptEnded} gives it. */
+  public void ended(
+      Job job, Plugins.Script script, int status, String note, List<Failure> failures) {
     if (phase(job, script) != Phase.RUNNING) {
       return;
     }
     Run run = new Run(job.id(), script);
     timeouts.clear(run);
-    String how =
-        timedOut.remove(run)
-            ? "timed out"
-            : note.isEmpty() ? "exited with code " + (status >> 8) : "failed: " + note;
+    boolean late = timedOut.remove(run);
     if (status != 0) {
-      drain(job, script.label() + " of job " + job.id().f58Plain() + " " + how);
-      if (script == Plugins.Script.PROLOG) {
-        ledger.raise(job.id(), "prolog", JobEvent.Raised.FATAL, "prolog " + how);
+      boolean cancelled = !late && cancelsProlog(job);
+      Failure everywhere = new Failure(job.resources().ranks(), status, note, late || cancelled);
+      List<String> causes = new ArrayList<>();
+      for (Failure failure : failures.isEmpty() ? List.of(everywhere) : failures) {
+        // A node is not at fault for giving up the prolog of a job that has been cancelled.
+        if (!(cancelled && failure.terminated)) {
+          String how = describe(failure);
+          List<String> hosts = hosts(job, failure.ranks);
+          drain(hosts, script.label() + " of job " + job.id().f58Plain() + " " + how);
+          causes.add(failures.isEmpty() ? how : how + " on " + place(hosts, failure.ranks));
+        }
+      }
+      if (script == Plugins.Script.PROLOG && !causes.isEmpty()) {
+        ledger.raise(job.id(), "prolog", JobEvent.Raised.FATAL, "prolog " + summary(causes));
       }
     }
     String description = description(script);
@@ -147,10 +187,35 @@ public final class Scripts implements Manager {
             : new JobEvent.EpilogFinish(description, status));
   }
 
-  private void drain(Job job, String reason) {
+  private static String describe(Failure failure) {
+    if (failure.terminated) {
+      return "timed out";
+    }
+    return failure.note.isEmpty()
+        ? "exited with code " + (failure.waitStatus >> 8)
+        : "failed: " + failure.note;
+  }
+
+  private static List<String> hosts(Job job, IdSet ranks) {
+    return job.resources().shares().stream()
+        .filter(share -> ranks.contains(share.rank()))
+        .map(ResourceSet.Share::host)
+        .toList();
+  }
+
+  private static String place(List<String> hosts, IdSet ranks) {
+    return Hostlist.compress(hosts) + (ranks.size() == 1 ? " (rank " : " (ranks ") + ranks + ")";
+  }
+
+  private static String summary(List<String> causes) {
+    return causes.size() <= MAX_CAUSES
+        ? String.join("; ", causes)
+        : String.join("; ", causes.subList(0, MAX_CAUSES)) + "; and failed on other nodes";
+  }
+
+  private void drain(List<String> hosts, String reason) {
     ResourceGraph graph = ledger.state().resources();
-    IdSet ranks =
-        graph.named(job.resources().shares().stream().map(ResourceSet.Share::host).toList());
+    IdSet ranks = graph.named(hosts);
     if (!ranks.isEmpty()) {
       ledger.post(
           new ClusterEvent.NodeChange(

@@ -1,0 +1,113 @@
+package dev.daybook.scheduler;
+
+import static dev.daybook.scheduler.fake.Cluster.nodesOf;
+import static dev.daybook.scheduler.fake.Spec.nodes;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.daybook.scheduler.command.Report;
+import dev.daybook.scheduler.execution.Scripts;
+import dev.daybook.scheduler.fake.Cluster;
+import dev.daybook.scheduler.port.Plugins;
+import dev.daybook.statemachine.format.IdSet;
+import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.job.JobResult;
+import dev.daybook.statemachine.resource.NodeState;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ScriptFailuresTest {
+  private static final String PROLOG =
+      "[job-manager.prolog]\ncommand = [\"p\"]\ntimeout = \"1m\"\nper-rank = true\n";
+  private static final String CANCELS = PROLOG + "cancel-on-exception = true\n";
+
+  @Test
+  void onlyTheRanksThatFailedAreDrainedEachWithItsOwnReason() {
+    Cluster cluster = new Cluster(PROLOG + nodesOf(5, 1));
+    JobId job = cluster.submit(nodes(5));
+    cluster.advance(60);
+
+    cluster.report(failed(job, exited("1-2", 3), terminated("4")));
+
+    cluster
+        .check(job)
+        .failedWith(
+            "prolog",
+            "(ranks 1-2); timed out on " + cluster.state().resources().nodelist(IdSet.of(4)));
+    assertThat(drained(cluster)).isEqualTo("1-2,4");
+    assertThat(reason(cluster, 1)).endsWith(job.f58Plain() + " exited with code 3");
+    assertThat(reason(cluster, 4)).endsWith(job.f58Plain() + " timed out");
+  }
+
+  @Test
+  void aCancelledJobWaitsForItsPrologByDefault() {
+    Cluster cluster = new Cluster(PROLOG + nodesOf(1, 1));
+    cluster.cancel(cluster.submit(nodes(1)));
+
+    assertThat(cluster.plugins.killed).isEmpty();
+  }
+
+  @Test
+  void cancelOnExceptionEndsThePrologAndDrainsOnlyWhereItFailedByItself() {
+    Cluster cluster = new Cluster(CANCELS + nodesOf(3, 1));
+    JobId job = cluster.submit(nodes(3));
+    cluster.cancel(job);
+    assertThat(cluster.plugins.killed).hasSize(1);
+    cluster.restart();
+    assertThat(cluster.plugins.killed).hasSize(2);
+
+    cluster.report(failed(job, terminated("0-1"), exited("2", 1)));
+
+    cluster.check(job).ended(JobResult.CANCELED);
+    assertThat(drained(cluster)).isEqualTo("2");
+  }
+
+  @Test
+  void aCancelledPrologThatRanOnceDrainsNothing() {
+    Cluster cluster = new Cluster(CANCELS + nodesOf(2, 1));
+    JobId job = cluster.submit(nodes(2));
+    cluster.cancel(job);
+
+    cluster.report(cluster.plugins.scripts.remove().exit(143));
+
+    cluster.check(job).ended(JobResult.CANCELED);
+    assertThat(drained(cluster)).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          prolog = { per-rank = true }                               | flux-imp
+          prolog = { command = ["p"], kill-timeout = 0 }             | prolog.kill-timeout
+          prolog = { command = ["p"], per-rank = "yes" }             | prolog.per-rank
+          epilog = { command = ["e"], cancel-on-exception = true }   | epilog.cancel-on-exception
+          """)
+  void keysThatCannotWorkAreRefused(String line, String message) {
+    assertThatThrownBy(() -> new Cluster("[job-manager]\n" + line + "\n" + nodesOf(1, 1)))
+        .hasMessageContaining(message);
+  }
+
+  private static Report failed(JobId job, Scripts.Failure... failures) {
+    return new Report.ScriptEnded(job, Plugins.Script.PROLOG, 1 << 8, "", List.of(failures));
+  }
+
+  private static Scripts.Failure exited(String ranks, int code) {
+    return new Scripts.Failure(IdSet.parse(ranks), code << 8, "", false);
+  }
+
+  private static Scripts.Failure terminated(String ranks) {
+    return new Scripts.Failure(IdSet.parse(ranks), 143 << 8, "it was terminated", true);
+  }
+
+  private static String drained(Cluster cluster) {
+    return cluster.state().resources().ranksIn(NodeState.DRAINED).toString();
+  }
+
+  private static String reason(Cluster cluster, int rank) {
+    return cluster.state().resources().node(rank).status().drained().reason();
+  }
+}
