@@ -94,6 +94,9 @@ public final class Daemon implements AutoCloseable {
     Rebuild rebuild = requireNonNull(rebuilt.get());
     State state = rebuild.state();
     Config config = given != null ? ConfigFile.checked(given, state) : ConfigFile.journaled(state);
+    if (config.access().allowsGuests()) {
+      dir.requireClosedToOthers();
+    }
     if (pin) {
       Machine.THIS.pinDaemon(config.inventory());
     }
@@ -135,7 +138,9 @@ public final class Daemon implements AutoCloseable {
     engine.start(core, services.journal());
     parts.push(engine::stop);
     keep(services.snapshots()).start();
-    keep(new SocketServer(services.dir().socket(), owner, services.router()));
+    keep(
+        new SocketServer(
+            services.dir().socket(), owner, services.config().access(), services.router()));
     await(
         CompletableFuture.anyOf(
             engine.execute(context -> context.ledger().lastSeq()), engine.ended()));

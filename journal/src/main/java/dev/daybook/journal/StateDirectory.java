@@ -1,6 +1,10 @@
 package dev.daybook.journal;
 
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
 
 /** Where one backend keeps everything. Naming a path creates nothing. */
 public record StateDirectory(Path root) {
@@ -22,6 +26,26 @@ public record StateDirectory(Path root) {
 
   public Path spool() {
     return root.resolve("spool");
+  }
+
+  /**
+   * Checks the directories that an administrator may have made, and which so kept their modes.
+   *
+   * @throws IOException if users outside the backend's group could get at what they hold
+   */
+  public void requireClosedToOthers() throws IOException {
+    requireMode(root, "other users may write to it", "o-w", ".......-.");
+    for (Path directory : List.of(journal(), snapshots(), blobs())) {
+      requireMode(directory, "it is open to other users", "o=", "......---");
+    }
+  }
+
+  private static void requireMode(Path directory, String fault, String remedy, String pattern)
+      throws IOException {
+    if (!PosixFilePermissions.toString(Files.getPosixFilePermissions(directory)).matches(pattern)) {
+      throw new IOException(
+          directory + ": " + fault + ", and guests are allowed; chmod " + remedy + " it");
+    }
   }
 
   Path lock() {

@@ -10,19 +10,41 @@ import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
 /**
- * Which handler serves which topic. Handlers run on the connection's thread, and must not block.
+ * Which handler serves which topic, and for whom: a topic is the owner's alone unless it was added
+ * through {@link #openToGuests}. Handlers run on the connection's thread, and must not block.
  */
 public final class Router {
-  private final Map<String, Consumer<Call>> handlers = new HashMap<>();
-  private final Map<Pattern, Consumer<Call>> families = new HashMap<>();
+  private record Route(Consumer<Call> handler, boolean isOpen) {}
+
+  private final Map<String, Route> routes;
+  private final Map<Pattern, Route> families;
+  private final boolean addsOpen;
+
+  public Router() {
+    this(new HashMap<>(), new HashMap<>(), false);
+  }
+
+  private Router(Map<String, Route> routes, Map<Pattern, Route> families, boolean addsOpen) {
+    this.routes = routes;
+    this.families = families;
+    this.addsOpen = addsOpen;
+  }
+
+  /**
+   * This router, as a view that adds topics which guests may use too. The handler of such a topic
+   * must itself check that a job is the caller's.
+   */
+  public Router openToGuests() {
+    return new Router(routes, families, true);
+  }
 
   public void add(String topic, Consumer<Call> handler) {
-    handlers.put(topic, handler);
+    routes.put(topic, new Route(handler, addsOpen));
   }
 
   /** Every topic of some form. */
   public void add(Pattern topics, Consumer<Call> handler) {
-    families.put(topics, handler);
+    families.put(topics, new Route(handler, addsOpen));
   }
 
   /** A topic that streams, with the {@code -cancel} topic that ends its streams. */
@@ -31,20 +53,29 @@ public final class Router {
     add(topic + "-cancel", Call::cancelStream);
   }
 
+  /** The topics that were added by name. */
+  public Set<String> topics() {
+    return Set.copyOf(routes.keySet());
+  }
+
   /** A new set of the first words of the topics so far. */
   public Set<String> services() {
     Set<String> names = new TreeSet<>();
-    handlers.keySet().forEach(topic -> names.add(topic.substring(0, topic.indexOf('.'))));
+    routes.keySet().forEach(topic -> names.add(topic.substring(0, topic.indexOf('.'))));
     return names;
   }
 
   void route(String topic, Call call) {
-    Consumer<Call> handler = handlers.get(topic);
-    (handler != null ? handler : family(topic)).accept(call);
+    Route named = routes.get(topic);
+    Route route = named != null ? named : family(topic);
+    if (!route.isOpen()) {
+      call.caller().requireOwner();
+    }
+    route.handler().accept(call);
   }
 
-  private Consumer<Call> family(String topic) {
-    for (Map.Entry<Pattern, Consumer<Call>> family : families.entrySet()) {
+  private Route family(String topic) {
+    for (Map.Entry<Pattern, Route> family : families.entrySet()) {
       if (family.getKey().matcher(topic).matches()) {
         return family.getValue();
       }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.daybook.backend.protocol.Errno;
 import dev.daybook.scheduler.command.Caller;
+import dev.daybook.scheduler.config.AccessConfig;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -20,11 +21,16 @@ import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Accepts clients on a Unix socket. Identity is the peer's, as the kernel gives it. */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write or close only ends that connection.
 public final class SocketServer implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(SocketServer.class);
   private static final int MAX_CONNECTIONS = 4096;
 
   /** The size of {@code sun_path}, less its terminator. */
@@ -36,11 +42,14 @@ public final class SocketServer implements AutoCloseable {
   private final Accounts accounts = new Accounts();
   private final Router router;
   private final long owner;
+  private final AccessConfig access;
   private final Channel listener;
   private int connections;
 
   /** The caller holds the state directory's lock, so a socket that is there already is stale. */
-  public SocketServer(Path socket, long owner, Router router) throws IOException {
+  public SocketServer(Path socket, long owner, AccessConfig access, Router router)
+      throws IOException {
+    this.access = access;
     this.router = router;
     this.owner = owner;
     Files.deleteIfExists(socket);
@@ -63,6 +72,26 @@ public final class SocketServer implements AutoCloseable {
           "cannot listen on " + socket + ": " + bound.cause().getMessage(), bound.cause());
     }
     this.listener = bound.channel();
+    try {
+      String mode = access.allowsGuests() ? "rw-rw-rw-" : "rw-------";
+      Files.setPosixFilePermissions(socket, PosixFilePermissions.fromString(mode));
+    } catch (IOException e) {
+      close();
+      throw e;
+    }
+    if (access.allowsGuests()) {
+      warnIfOutOfReach(socket);
+    }
+  }
+
+  /** Not an error: a site may mean to let in only the members of a group. */
+  private static void warnIfOutOfReach(Path socket) throws IOException {
+    for (Path above = socket.toRealPath().getParent(); above != null; above = above.getParent()) {
+      if (!Files.getPosixFilePermissions(above).contains(PosixFilePermission.OTHERS_EXECUTE)) {
+        LOG.warn(
+            "Guests are allowed, but cannot enter {} to reach the socket; chmod o+x it", above);
+      }
+    }
   }
 
   public static void checkPath(Path socket) throws IOException {
@@ -78,7 +107,11 @@ public final class SocketServer implements AutoCloseable {
   /** The first byte admits the client, or is the errno that says why not. */
   private void admit(EpollDomainSocketChannel channel) throws IOException {
     long userid = Integer.toUnsignedLong(channel.peerCredentials().uid());
-    int verdict = userid != owner ? Errno.EPERM : connections >= MAX_CONNECTIONS ? Errno.EAGAIN : 0;
+    boolean isOwner = userid == owner || (userid == 0 && access.rootIsOwner());
+    int verdict =
+        !isOwner && !access.allowsGuests()
+            ? Errno.EPERM
+            : connections >= MAX_CONNECTIONS ? Errno.EAGAIN : 0;
     if (verdict != 0) {
       greet(channel, verdict).addListener(ChannelFutureListener.CLOSE);
       return;
@@ -89,8 +122,7 @@ public final class SocketServer implements AutoCloseable {
     accounts
         .of(userid)
         .thenAcceptAsync(
-            account -> serve(channel, new Caller(userid, userid == owner, account)),
-            channel.eventLoop());
+            account -> serve(channel, new Caller(userid, isOwner, account)), channel.eventLoop());
   }
 
   private void serve(Channel channel, Caller peer) {

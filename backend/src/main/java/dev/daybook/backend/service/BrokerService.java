@@ -29,13 +29,14 @@ record BrokerService(Services services, QueueProperties queues, Timestamp starte
 
   /** Add it last: every service that is there by then answers a ping. */
   void addTo(Router router) {
-    router.add("attr.get", this::attribute);
-    router.add("config.get", call -> call.reply(configuration()));
-    router.add("state-machine.get", this::state);
-    router.add("groups.get", this::group);
+    Router guests = router.openToGuests();
+    guests.add("attr.get", this::attribute);
+    guests.add("config.get", call -> call.reply(configuration()));
+    guests.add("state-machine.get", this::state);
+    guests.add("groups.get", this::group);
     Set<String> names = router.services();
     names.add("broker");
-    names.forEach(name -> router.add(name + ".ping", BrokerService::ping));
+    names.forEach(name -> guests.add(name + ".ping", BrokerService::ping));
   }
 
   private void attribute(Call call) {

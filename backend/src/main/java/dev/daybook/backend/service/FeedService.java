@@ -30,7 +30,6 @@ final class FeedService {
   }
 
   private void serve(Call call, BiFunction<State, Long, JournalFeed.Content> cut) {
-    call.caller().requireOwner();
     if (!call.isStreaming()) {
       throw new RpcException(Errno.EPROTO, "a journal needs the streaming flag");
     }

@@ -39,8 +39,9 @@ final class JobInfoService {
   }
 
   void addTo(Router router) {
-    router.add("job-info.lookup", this::lookup);
-    router.addStream("job-info.eventlog-watch", this::watch);
+    Router guests = router.openToGuests();
+    guests.add("job-info.lookup", this::lookup);
+    guests.addStream("job-info.eventlog-watch", this::watch);
   }
 
   private void lookup(Call call) {

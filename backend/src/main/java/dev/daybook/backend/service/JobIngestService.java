@@ -14,12 +14,15 @@ import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.jobspec.Submission;
 
 /** {@code job-ingest}: submission. Parsing and checking a jobspec happen here, off the engine. */
-record JobIngestService(Services services) {
-  /** Debug, waitable and novalidate. Daybook keeps them, and always validates. */
-  private static final int ALL_FLAGS = 2 | 4 | 8;
+record JobIngestService(Services services, Allowances allowances) {
+  private static final int DEBUG = 2;
+  private static final int WAITABLE = 4;
+
+  /** Daybook keeps it, and always validates. */
+  private static final int NOVALIDATE = 8;
 
   void addTo(Router router) {
-    router.add("job-ingest.submit", this::submit);
+    router.openToGuests().add("job-ingest.submit", this::submit);
   }
 
   private void submit(Call call) {
@@ -31,7 +34,10 @@ record JobIngestService(Services services) {
                 JobEvent.Urgency.HOLD,
                 JobEvent.Urgency.EXPEDITE,
                 JobEvent.Urgency.DEFAULT);
-    int flags = (int) request.integer("flags", 0, ALL_FLAGS | 1, 0);
+    int flags = (int) request.integer("flags", 0, DEBUG | WAITABLE | NOVALIDATE | 1, 0);
+    if (!call.caller().isOwner()) {
+      checkGuestFlags(flags);
+    }
     Envelope envelope = request.parse("J", Envelope::open);
     if (envelope.userid() != call.caller().userid()) {
       throw new RpcException(
@@ -42,7 +48,18 @@ record JobIngestService(Services services) {
               + call.caller().userid());
     }
     Submit submit = new Submit(call.caller(), parse(envelope.jobspec()), urgency, flags);
-    call.reply(services.engine().execute(submit), id -> Json.object().set("id", id.toJson()));
+    call.reply(
+        services.engine().execute(allowances.submitting(call.caller(), submit)),
+        id -> Json.object().set("id", id.toJson()));
+  }
+
+  private static void checkGuestFlags(int flags) {
+    if ((flags & NOVALIDATE) != 0) {
+      throw new RpcException(Errno.EPERM, "flags: only the instance's owner may give novalidate");
+    }
+    if ((flags & WAITABLE) != 0) {
+      throw new RpcException(Errno.EINVAL, "flags: only the instance's owner may give waitable");
+    }
   }
 
   /** Flux answers EINVAL for bad JSON, and EPERM for a jobspec that fails validation. */

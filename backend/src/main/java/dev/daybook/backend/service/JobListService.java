@@ -35,10 +35,11 @@ record JobListService(Services services, JobWatchers watchers) {
   private static final int MAX_UNSTREAMED = 10_000;
 
   void addTo(Router router) {
-    router.add("job-list.list", this::list);
-    router.add("job-list.list-id", this::listId);
-    router.add("job-list.list-attrs", JobListService::listAttributes);
-    router.add(
+    Router guests = router.openToGuests();
+    guests.add("job-list.list", this::list);
+    guests.add("job-list.list-id", this::listId);
+    guests.add("job-list.list-attrs", JobListService::listAttributes);
+    guests.add(
         "job-list.job-stats",
         call -> call.reply(services.read(JobListService::stats), Function.identity()));
   }

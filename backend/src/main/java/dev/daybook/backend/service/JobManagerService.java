@@ -23,18 +23,25 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
 /** {@code job-manager}: what clients do to jobs. */
-record JobManagerService(Services services) {
+record JobManagerService(Services services, Allowances allowances) {
   private static final int MAX_SIGNAL = 64;
 
+  /** Each job's event repeats the note, and a batch of them must fit in one record. */
+  private static final int BATCH_NOTE_CHARS = 256 << 10;
+
+  /** Room for what a client says by itself, such as that it was interrupted. */
+  private static final int PLAIN_NOTE_CHARS = 64;
+
   void addTo(Router router) {
-    router.add("job-manager.raise", this::raise);
-    router.add("job-manager.raiseall", this::raiseAll);
-    router.add("job-manager.kill", this::kill);
-    router.add("job-manager.killall", this::killAll);
-    router.add("job-manager.memo", this::memo);
-    router.add("job-manager.urgency", this::urgency);
-    router.add("job-manager.update", this::update);
-    router.add("job-manager.history.get", this::history);
+    Router guests = router.openToGuests();
+    guests.add("job-manager.raise", this::raise);
+    guests.add("job-manager.raiseall", this::raiseAll);
+    guests.add("job-manager.kill", this::kill);
+    guests.add("job-manager.killall", this::killAll);
+    guests.add("job-manager.memo", this::memo);
+    guests.add("job-manager.urgency", this::urgency);
+    guests.add("job-manager.update", this::update);
+    guests.add("job-manager.history.get", this::history);
   }
 
   private void raise(Call call) {
@@ -46,7 +53,15 @@ record JobManagerService(Services services) {
             request.text("type"),
             severity(request),
             note(request));
-    call.acknowledge(services.engine().execute(raise));
+    Command<JobId> cancel =
+        context ->
+            allowances.mayCancel(context, call.caller(), raise.id())
+                ? raise.execute(context)
+                : raise.id();
+    call.acknowledge(
+        isPlainCancel(raise.severity(), raise.note())
+            ? services.engine().execute(cancel)
+            : change(call, raise.id(), raise));
   }
 
   private void raiseAll(Call call) {
@@ -55,23 +70,55 @@ record JobManagerService(Services services) {
     String type = request.text("type");
     int severity = severity(request);
     String note = note(request);
+    Function<List<JobId>, Command<Integer>> raise =
+        batch -> new RaiseMany(call.caller(), batch, states, type, severity, note);
+    Function<List<JobId>, Command<Integer>> cancel =
+        batch ->
+            context ->
+                raise
+                    .apply(
+                        batch.stream()
+                            .filter(id -> allowances.mayCancel(context, call.caller(), id))
+                            .toList())
+                    .execute(context);
+    int batchSize =
+        Math.min(Ledger.BATCH_EVENTS, 1 + BATCH_NOTE_CHARS / (type.length() + note.length() + 1));
     forAll(
         call,
         request,
         states,
-        batch -> new RaiseMany(call.caller(), batch, states, type, severity, note));
+        batchSize,
+        isPlainCancel(severity, note)
+            ? cancel
+            : batch -> allowances.changing(call.caller(), batch, raise.apply(batch)));
+  }
+
+  private static boolean isPlainCancel(int severity, String note) {
+    return severity == JobEvent.Raised.FATAL && note.length() <= PLAIN_NOTE_CHARS;
+  }
+
+  private <R> CompletableFuture<R> change(Call call, JobId id, Command<R> command) {
+    return services.engine().execute(allowances.changing(call.caller(), List.of(id), command));
   }
 
   private void killAll(Call call) {
     Fields request = call.fields();
     int signal = (int) request.integer("signum", 1, MAX_SIGNAL);
     forAll(
-        call, request, JobState.RUN.bit(), batch -> new SignalMany(call.caller(), batch, signal));
+        call,
+        request,
+        JobState.RUN.bit(),
+        Ledger.BATCH_EVENTS,
+        batch -> new SignalMany(call.caller(), batch, signal));
   }
 
   /** Acts on the jobs in some states, of the user that the request names or of all. */
   private void forAll(
-      Call call, Fields request, int states, Function<List<JobId>, Command<Integer>> command) {
+      Call call,
+      Fields request,
+      int states,
+      int batchSize,
+      Function<List<JobId>, Command<Integer>> command) {
     long userid = request.integer("userid", -1, Message.USERID_UNKNOWN) & Message.USERID_UNKNOWN;
     boolean dryRun = request.bool("dry_run", false);
     if (userid != call.caller().userid()) {
@@ -92,7 +139,7 @@ record JobManagerService(Services services) {
                 ids ->
                     dryRun
                         ? CompletableFuture.completedFuture(ids.size())
-                        : inBatches(ids, command));
+                        : inBatches(ids, batchSize, command));
     call.reply(count, done -> Json.object().put("count", done).put("errors", 0));
   }
 
@@ -101,10 +148,10 @@ record JobManagerService(Services services) {
    * oldest cancelled first, the jobs that wait behind them would start.
    */
   private CompletableFuture<Integer> inBatches(
-      List<JobId> ids, Function<List<JobId>, Command<Integer>> command) {
+      List<JobId> ids, int batchSize, Function<List<JobId>, Command<Integer>> command) {
     CompletableFuture<Integer> count = CompletableFuture.completedFuture(0);
-    for (int end = ids.size(); end > 0; end -= Ledger.BATCH_EVENTS) {
-      List<JobId> batch = ids.subList(Math.max(0, end - Ledger.BATCH_EVENTS), end);
+    for (int end = ids.size(); end > 0; end -= batchSize) {
+      List<JobId> batch = ids.subList(Math.max(0, end - batchSize), end);
       count =
           count.thenCompose(
               sum -> services.engine().execute(command.apply(batch)).thenApply(more -> sum + more));
@@ -129,17 +176,16 @@ record JobManagerService(Services services) {
     Fields request = call.fields();
     AddMemo memo =
         new AddMemo(call.caller(), JobId.fromJson(request, "id"), request.object("memo").node());
-    call.acknowledge(services.engine().execute(memo));
+    call.acknowledge(change(call, memo.id(), memo));
   }
 
   private void urgency(Call call) {
     Fields request = call.fields();
     int urgency =
         (int) request.integer("urgency", JobEvent.Urgency.HOLD, JobEvent.Urgency.EXPEDITE);
+    JobId id = JobId.fromJson(request, "id");
     call.reply(
-        services
-            .engine()
-            .execute(new SetUrgency(call.caller(), JobId.fromJson(request, "id"), urgency)),
+        change(call, id, new SetUrgency(call.caller(), id, urgency)),
         old -> Json.object().put("old_urgency", old));
   }
 
@@ -147,7 +193,7 @@ record JobManagerService(Services services) {
     Fields request = call.fields();
     Update update =
         new Update(call.caller(), JobId.fromJson(request, "id"), request.object("updates").node());
-    call.acknowledge(services.engine().execute(update));
+    call.acknowledge(change(call, update.id(), update));
   }
 
   /** A slice of the caller's jobs, which are taken newest first. */

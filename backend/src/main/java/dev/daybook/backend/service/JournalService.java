@@ -11,7 +11,6 @@ record JournalService(Services services) {
   }
 
   private void snapshot(Call call) {
-    call.caller().requireOwner();
     call.reply(
         services.snapshots().take(),
         taken ->

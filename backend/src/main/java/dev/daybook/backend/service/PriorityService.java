@@ -16,8 +16,9 @@ import java.util.function.Function;
 /** {@code daybook.priority} and {@code daybook.shares}: what a job's priority is made of. */
 record PriorityService(Services services) {
   void addTo(Router router) {
-    router.add("daybook.priority", this::priority);
-    router.add("daybook.shares", this::shares);
+    Router guests = router.openToGuests();
+    guests.add("daybook.priority", this::priority);
+    guests.add("daybook.shares", this::shares);
   }
 
   private void priority(Call call) {

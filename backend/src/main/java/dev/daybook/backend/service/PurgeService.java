@@ -23,9 +23,11 @@ record PurgeService(Services services) {
   void addTo(Router router) {
     router.add("job-manager.purge", this::purge);
     router.add("job-manager.purge-id", this::purgeOne);
-    router.add(
-        "job-manager.stats-get",
-        call -> call.reply(services.read(PurgeService::stats), Function.identity()));
+    router
+        .openToGuests()
+        .add(
+            "job-manager.stats-get",
+            call -> call.reply(services.read(PurgeService::stats), Function.identity()));
   }
 
   private void purge(Call call) {

@@ -13,8 +13,9 @@ import java.util.function.Function;
 /** The queue topics of {@code job-manager} (RFC 33). */
 record QueueService(Services services) {
   void addTo(Router router) {
-    router.add("job-manager.queue-list", this::list);
-    router.add("job-manager.queue-status", this::status);
+    Router guests = router.openToGuests();
+    guests.add("job-manager.queue-list", this::list);
+    guests.add("job-manager.queue-status", this::status);
     router.add(
         "job-manager.queue-start",
         call -> change(call, "start", ClusterEventType.QUEUE_START, ClusterEventType.QUEUE_STOP));

@@ -14,12 +14,13 @@ import java.util.function.Function;
 /** {@code resource}, and our own topics for the changes that Flux learns of from its brokers. */
 record ResourceService(Services services, QueueProperties queues) {
   void addTo(Router router) {
-    router.add("resource.status", call -> fluxReport(call, ResourceReport::toFluxStatus));
-    router.add(
+    Router guests = router.openToGuests();
+    guests.add("resource.status", call -> fluxReport(call, ResourceReport::toFluxStatus));
+    guests.add(
         "resource.sched-status", call -> fluxReport(call, ResourceReport::toFluxSchedStatus));
     router.add("resource.drain", call -> change(call, ClusterEventType.DRAIN));
     router.add("resource.undrain", call -> change(call, ClusterEventType.UNDRAIN));
-    router.add("daybook.resource-list", call -> report(call, ResourceReport::toJson));
+    guests.add("daybook.resource-list", call -> report(call, ResourceReport::toJson));
     for (ClusterEventType change :
         List.of(
             ClusterEventType.UP,

@@ -38,8 +38,9 @@ public record Services(
     Timestamp started = new SystemClock().wall();
     QueueProperties queues = new QueueProperties(config);
     JobWatchers watchers = new JobWatchers();
-    new JobIngestService(this).addTo(router);
-    new JobManagerService(this).addTo(router);
+    Allowances allowances = new Allowances(config.access().guestBytes());
+    new JobIngestService(this, allowances).addTo(router);
+    new JobManagerService(this, allowances).addTo(router);
     new JobListService(this, watchers).addTo(router);
     new JobInfoService(this, watchers).addTo(router);
     new PurgeService(this).addTo(router);
@@ -50,10 +51,11 @@ public record Services(
     new ReservationService(this).addTo(router);
     new ResourceService(this, queues).addTo(router);
     new StatusService(this).addTo(router);
+    new WhyService(this).addTo(router);
     new WaitService(this).addTo(router);
     new IdleService(this).addTo(router);
     new FeedService(this, started).addTo(router);
-    ShellService.addTo(router);
+    ShellService.addTo(router.openToGuests());
     new BrokerService(this, queues, started).addTo(router);
     return router;
   }

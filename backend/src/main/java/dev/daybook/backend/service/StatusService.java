@@ -25,7 +25,7 @@ import java.util.function.Function;
 /** {@code daybook.status}: the backend at a glance, from counts alone. */
 record StatusService(Services services) {
   void addTo(Router router) {
-    router.add("daybook.status", call -> call.reply(status(), Function.identity()));
+    router.openToGuests().add("daybook.status", call -> call.reply(status(), Function.identity()));
   }
 
   CompletableFuture<JsonNode> status() {

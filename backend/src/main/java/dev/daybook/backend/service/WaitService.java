@@ -34,7 +34,6 @@ final class WaitService {
 
   @SuppressWarnings("FutureReturnValueIgnored") // The waiter is told of a refusal.
   private void await(Call call) {
-    call.caller().requireOwner();
     JobId id = JobId.fromJson(call.fields(), "id");
     CompletableFuture<Job> waiter = new CompletableFuture<>();
     call.linger(() -> engine.execute(context -> waitables(context.ledger()).remove(id, waiter)));

@@ -5,18 +5,25 @@ import dev.daybook.cli.command.Invocation;
 import dev.daybook.cli.command.JsonOption;
 import dev.daybook.cli.command.Subcommand;
 import dev.daybook.cli.command.WallClock;
+import dev.daybook.cli.job.JobIds;
 import dev.daybook.replay.rebuild.History;
 import dev.daybook.replay.rebuild.Records;
 import dev.daybook.replay.rebuild.Until;
 import dev.daybook.replay.why.Explanation;
+import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.format.Timestamp;
+import dev.daybook.statemachine.job.Job;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 /**
- * {@code daybook why}. It reads the backend's journal, which has all that has been acknowledged.
+ * {@code daybook why}. It reads the backend's journal, which has all that has been acknowledged. A
+ * guest cannot, and so asks the backend to.
  */
 @Command(description = "Say why a job is waiting, waited or failed.", footer = "  daybook why last")
 public final class WhyCommand implements Subcommand {
@@ -27,19 +34,46 @@ public final class WhyCommand implements Subcommand {
 
   @Override
   public int run(Invocation invocation) throws IOException {
-    Records.requireJournal(invocation.stateDirectory());
+    Path journal = invocation.stateDirectory().journal();
     JsonNode why =
-        Source.ask(
-            invocation.stateDirectory().root(),
-            invocation,
-            history -> {
-              History.Scene scene = history.at(Until.END);
-              Timestamp now =
-                  Timestamp.max(
-                      scene.state().time(), WallClock.now().minus(scene.state().clockOffset()));
-              return Explanation.of(history, scene, Source.job(scene, id), now).toJson();
-            });
+        Files.isDirectory(journal) && !Files.isReadable(journal)
+            ? askBackend(invocation)
+            : readJournal(invocation);
     WhyPrinter.print(why, invocation.terminal(), json.isSet());
     return 0;
+  }
+
+  private JsonNode askBackend(Invocation invocation) {
+    return invocation
+        .client()
+        .call("daybook.why", Json.object().set("id", JobIds.resolve(id, invocation).toJson()));
+  }
+
+  private JsonNode readJournal(Invocation invocation) throws IOException {
+    Records.requireJournal(invocation.stateDirectory());
+    return Source.ask(
+        invocation.stateDirectory().root(),
+        invocation,
+        history -> {
+          History.Scene scene = history.at(Until.END);
+          Timestamp now =
+              Timestamp.max(
+                  scene.state().time(), WallClock.now().minus(scene.state().clockOffset()));
+          return Explanation.of(history, scene, job(scene, invocation), now).toJson();
+        });
+  }
+
+  /** The last job is the caller's, as for every live command, unless the caller has none. */
+  private Job job(History.Scene scene, Invocation invocation) throws IOException {
+    Optional<Job> own =
+        id.equals("last")
+            ? scene
+                .state()
+                .jobs()
+                .descending()
+                .filter(job -> job.userid() == invocation.caller().userid())
+                .findFirst()
+            : Optional.empty();
+    return own.isPresent() ? own.get() : Source.job(scene, id);
   }
 }

@@ -31,6 +31,7 @@ public record Config(
     DispatchConfig dispatch,
     PurgeLimits purge,
     JournalConfig journal,
+    AccessConfig access,
     String json,
     List<String> ignored) {
 
@@ -52,13 +53,6 @@ public record Config(
     Fields jobManager = root.optionalObject("job-manager");
     jobManager.allowOnly("inactive-num-limit", "inactive-age-limit", "prolog", "epilog");
 
-    Fields access = root.optionalObject("access");
-    access.allowOnly("allow-guest-user");
-    if (access.bool("allow-guest-user", false)) {
-      throw access.error(
-          "allow-guest-user", "only the owner can connect to this version; set it to false");
-    }
-
     Fields resource = root.optionalObject("resource");
     resource.allowOnly("config", "exclude", "exclusive-system-cores");
     Inventory inventory = InventoryConfig.parse(resource, thisHost);
@@ -74,6 +68,7 @@ public record Config(
         DispatchConfig.parse(root.optionalObject("dispatch"), jobManager),
         PurgeLimits.parse(jobManager),
         JournalConfig.parse(root.optionalObject("journal")),
+        AccessConfig.parse(root.optionalObject("access")),
         Json.text(ours),
         ignored);
   }

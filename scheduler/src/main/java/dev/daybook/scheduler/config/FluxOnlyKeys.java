@@ -37,8 +37,6 @@ final class FluxOnlyKeys {
               "sdexec",
               "systemd",
               "tbon"),
-          "access",
-          Set.of("allow-root-owner"),
           "job-manager",
           Set.of("history", "perilog", "plugins", "stop-queues-on-restart"),
           "resource",

@@ -1,0 +1,156 @@
+package dev.daybook.backend.service;
+
+import dev.daybook.backend.protocol.Errno;
+import dev.daybook.backend.server.RpcException;
+import dev.daybook.scheduler.command.Caller;
+import dev.daybook.scheduler.command.Command;
+import dev.daybook.scheduler.command.Context;
+import dev.daybook.scheduler.core.Ledger;
+import dev.daybook.scheduler.core.Manager;
+import dev.daybook.statemachine.event.JobEvent;
+import dev.daybook.statemachine.event.JobEventType;
+import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Sizes;
+import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.job.JobState;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/**
+ * Bounds the memory that a guest can make the daemon keep, by an estimate of what each of their
+ * jobs takes until it is purged. Any thread may wrap a command; the rest is the engine's.
+ */
+final class Allowances implements Manager {
+  /** A job with its usual events, apart from its jobspec. */
+  private static final int JOB_BYTES = 512;
+
+  private static final int DEPENDENCY_BYTES = 128;
+
+  /** Far more than a change takes, so that their number is bounded along with their text. */
+  private static final int CHANGE_BYTES = 256;
+
+  private static final int MAX_CHANGES_BYTES = 256 << 10;
+
+  private final long limit;
+  private final Map<Long, Long> byUser = new HashMap<>();
+  private final Map<JobId, Long> changesByJob = new HashMap<>();
+
+  /** Counting begins at the first guest's request, so a site without guests keeps no index. */
+  private boolean following;
+
+  private long owner;
+
+  Allowances(long limit) {
+    this.limit = limit;
+  }
+
+  /** Refuses a guest's submission once their allowance is used. */
+  <R> Command<R> submitting(Caller caller, Command<R> command) {
+    return changing(caller, List.of(), command);
+  }
+
+  /** Refuses a guest's change, too, if a job has had too many. */
+  <R> Command<R> changing(Caller caller, List<JobId> ids, Command<R> command) {
+    if (caller.isOwner()) {
+      return command;
+    }
+    return context -> {
+      follow(context.ledger());
+      if (isUsed(caller)) {
+        throw new RpcException(
+            Errno.EDQUOT,
+            "your jobs take all the "
+                + Sizes.format(limit)
+                + " of access.guest-memory; cancel some, without a note, and have them purged");
+      }
+      for (JobId id : ids) {
+        Job job = context.state().jobs().find(id);
+        if (job != null && isFull(id)) {
+          caller.requireAccess(job);
+          throw new RpcException(
+              Errno.EDQUOT,
+              "job "
+                  + id.f58Plain()
+                  + " has had too many changes; it can only be cancelled, without a note");
+        }
+      }
+      return command.execute(context);
+    };
+  }
+
+  /** A job can always be ended, but a guest who is out of room does not get to end it twice. */
+  boolean mayCancel(Context context, Caller caller, JobId id) {
+    if (caller.isOwner()) {
+      return true;
+    }
+    follow(context.ledger());
+    Job job = context.state().jobs().find(id);
+    return job == null
+        || job.userid() != caller.userid()
+        || job.state() != JobState.CLEANUP
+        || !(isUsed(caller) || isFull(id));
+  }
+
+  private boolean isUsed(Caller caller) {
+    return byUser.getOrDefault(caller.userid(), 0L) >= limit;
+  }
+
+  private boolean isFull(JobId id) {
+    return changesByJob.getOrDefault(id, 0L) >= MAX_CHANGES_BYTES;
+  }
+
+  private void follow(Ledger ledger) {
+    if (!following) {
+      following = true;
+      owner = ledger.owner();
+      ledger.state().jobs().stream()
+          .filter(job -> job.userid() != owner)
+          .forEach(job -> job.eventlog().forEach(logged -> charge(job, logged.event())));
+      ledger.addFollower(this);
+    }
+  }
+
+  @Override
+  public void onJob(Job before, Job after, JobEvent event) {
+    if (after.userid() == owner) {
+      return;
+    }
+    if (event.type() == JobEventType.PURGE) {
+      long bytes = before.eventlog().stream().mapToLong(logged -> bytes(logged.event())).sum();
+      byUser.computeIfPresent(after.userid(), (user, used) -> used > bytes ? used - bytes : null);
+      changesByJob.remove(after.id());
+    } else {
+      charge(after, event);
+    }
+  }
+
+  private void charge(Job job, JobEvent event) {
+    long bytes = bytes(event);
+    if (bytes > 0) {
+      byUser.merge(job.userid(), bytes, Long::sum);
+      if (event.type() != JobEventType.SUBMIT && event.type() != JobEventType.DEPENDENCY_ADD) {
+        changesByJob.merge(job.id(), bytes, Long::sum);
+      }
+    }
+  }
+
+  private static long bytes(JobEvent event) {
+    return switch (event.type()) {
+      case SUBMIT -> {
+        JobEvent.Submit submit = (JobEvent.Submit) event;
+        yield JOB_BYTES
+            + submit.jobspec().document().length()
+            + Objects.toString(submit.jobName(), "").length();
+      }
+      case DEPENDENCY_ADD -> DEPENDENCY_BYTES;
+      case URGENCY -> CHANGE_BYTES;
+      case MEMO -> CHANGE_BYTES + ((JobEvent.Memo) event).json().length();
+      case EXCEPTION -> CHANGE_BYTES + ((JobEvent.Raised) event).note().length();
+      case JOBSPEC_UPDATE ->
+          CHANGE_BYTES + ((JobEvent.JobspecUpdate) event).result().document().length();
+      default -> 0;
+    };
+  }
+}
