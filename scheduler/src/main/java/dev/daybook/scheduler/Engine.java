@@ -14,6 +14,7 @@ import dev.daybook.scheduler.core.Timeline;
 import dev.daybook.scheduler.depend.Dependencies;
 import dev.daybook.scheduler.dispatch.Dispatcher;
 import dev.daybook.scheduler.execution.Cleanup;
+import dev.daybook.scheduler.execution.InstanceLifetime;
 import dev.daybook.scheduler.execution.Launcher;
 import dev.daybook.scheduler.execution.NodeFailures;
 import dev.daybook.scheduler.execution.Scripts;
@@ -102,7 +103,8 @@ public final class Engine {
         List.of(
             feasibility,
             launcher,
-            new NodeFailures(ledger),
+            new NodeFailures(ledger, config),
+            new InstanceLifetime(ledger, config),
             timeLimits,
             new SimulatedExecutor(ledger, scripts),
             evictions,

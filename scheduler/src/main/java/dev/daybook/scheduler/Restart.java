@@ -31,6 +31,9 @@ final class Restart {
     if (!config.inventory().equals(state.resources().inventory())) {
       ledger.post(new ClusterEvent.ResourceDefine(config.inventory()));
     }
+    if (!config.attached() && !state.expiration().equals(Timestamp.NEVER)) {
+      ledger.post(new ClusterEvent.ResourceUpdate(Timestamp.NEVER));
+    }
     // Priorities do not persist: this takes each one away, and its job back to PRIORITY.
     for (Job job : state.cutJobs()) {
       if (job.state() == JobState.SCHED) {

@@ -16,6 +16,7 @@ import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.Fsd;
 import dev.daybook.statemachine.format.Hostlist;
 import dev.daybook.statemachine.format.Json;
+import dev.daybook.statemachine.format.NodeNames;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.query.ResourceReport;
 import java.math.BigDecimal;
@@ -51,7 +52,8 @@ record BrokerService(Services services, QueueProperties queues, Timestamp starte
     return switch (name) {
       case "rank", "instance-level" -> "0";
       case "size" -> Integer.toString(hosts.size());
-      case "hostlist" -> Hostlist.compress(hosts.stream().map(Inventory.Host::name).toList());
+      case "hostlist" ->
+          Hostlist.compress(hosts.stream().map(host -> NodeNames.hostOf(host.name())).toList());
       case "security.owner" -> Long.toString(context.ledger().owner());
       case "broker.starttime" -> BigDecimal.valueOf(started.micros(), 6).toPlainString();
       case "local-uri" -> "local://" + services.dir().socket().toAbsolutePath();

@@ -103,6 +103,8 @@ public final class NodeStory implements Observer {
         switch (event.type()) {
           case UP, DOWN, DRAIN, UNDRAIN, SHRINK, GROW ->
               Hostlist.expand(((ClusterEvent.NodeChange) event).nodelist()).contains(host);
+          case PROPERTY_ADD, PROPERTY_REMOVE ->
+              Hostlist.expand(((ClusterEvent.PropertyChange) event).nodelist()).contains(host);
           case RESERVATION_ADD ->
               Hostlist.expand(((ClusterEvent.Reservation) event).nodelist()).contains(host);
           case RESTART, SHUTDOWN -> known;

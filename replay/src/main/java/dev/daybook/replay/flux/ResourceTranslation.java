@@ -21,9 +21,6 @@ final class ResourceTranslation {
   /** A restart's {@code downSince} is not known yet: it depends on the jobs' events too. */
   record Step(Timestamp time, ClusterEvent event) {}
 
-  /** Flux does not record who changed a node. This is its id for an unknown user. */
-  private static final long UNKNOWN_USER = 0xFFFF_FFFFL;
-
   private static final int MAX_RANK = 1 << 20;
 
   private final Recording recording;
@@ -191,7 +188,12 @@ final class ResourceTranslation {
     if (!known.isEmpty()) {
       post(
           new ClusterEvent.NodeChange(
-              type, known, state.resources().nodelist(known), reason, overwrite, UNKNOWN_USER));
+              type,
+              known,
+              state.resources().nodelist(known),
+              reason,
+              overwrite,
+              ClusterEvent.NodeChange.BY_FLUX));
     }
   }
 

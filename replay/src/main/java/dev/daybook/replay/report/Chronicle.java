@@ -96,7 +96,11 @@ final class Chronicle implements Observer {
         var delete = (ClusterEvent.ReservationDelete) event;
         mark(event, delete.name(), delete.reason());
       }
-      case CONFIGURE, CLOCK_STEP, RESOURCE_DEFINE -> {}
+      case PROPERTY_ADD, PROPERTY_REMOVE -> {
+        var change = (ClusterEvent.PropertyChange) event;
+        mark(event, change.nodelist(), change.property());
+      }
+      case CONFIGURE, CLOCK_STEP, RESOURCE_DEFINE, RESOURCE_UPDATE -> {}
     }
   }
 

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.replay.rebuild.History;
 import dev.daybook.replay.rebuild.Until;
-import dev.daybook.statemachine.event.Inventory;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.Fsd;
 import dev.daybook.statemachine.format.Json;
@@ -42,12 +41,12 @@ public final class JournalTrace {
       throw new IOException("no job has run to its end, so there is nothing to simulate");
     }
     State state = history.state();
-    List<Inventory.Host> hosts = state.resources().inventory().hosts();
+
     return new Trace(
         arrivals,
         skipped,
         Json.parse(state.configuration().json()),
-        state.configuration().queues().isEmpty() ? null : hosts.get(0));
+        state.configuration().queues().isEmpty() ? null : state.resources().inventory());
   }
 
   private static Trace.Arrival arrival(Job job) {

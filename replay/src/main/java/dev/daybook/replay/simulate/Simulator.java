@@ -78,6 +78,7 @@ public final class Simulator {
           "the trace's header has no MaxProcs; describe the machine with --config");
     }
     ObjectNode document = chosen.deepCopy();
+    boolean describesNodes = other != null && other.path("resource").findValue("cores") != null;
     if (!document.path("resource").has("config")
         && trace.config() != null
         && trace.config().path("resource").has("config")) {
@@ -96,7 +97,10 @@ public final class Simulator {
           .withObjectProperty("scheduler")
           .put("policy", policy.name().toLowerCase(Locale.ROOT));
     }
-    return Config.parse(document, trace.thisHost());
+    // The journaled configuration may only have annotated this host, or the nodes of Flux.
+    return describesNodes || trace.nodes() == null
+        ? Config.parse(document, null)
+        : Config.attached(document, trace.nodes());
   }
 
   /** Tells of its progress, in jobs submitted, and returns the measures. */

@@ -19,13 +19,13 @@ import org.jspecify.annotations.Nullable;
  * @param arrivals in the order of their times
  * @param skipped how many records were left out, by reason
  * @param config the cluster's configuration, or null if the source does not say
- * @param thisHost the cluster, if that configuration names no nodes
+ * @param nodes the cluster as it was journaled, or null if only the configuration describes it
  */
 public record Trace(
     List<Arrival> arrivals,
     Map<String, Integer> skipped,
     @Nullable JsonNode config,
-    Inventory.@Nullable Host thisHost) {
+    @Nullable Inventory nodes) {
   /**
    * One job.
    *

@@ -1,13 +1,10 @@
 package dev.daybook.replay.why;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.event.ClusterEventType;
-import dev.daybook.statemachine.event.Inventory;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.event.JobEventType;
-import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.format.Timestamp;
@@ -217,17 +214,7 @@ final class Diagnosis {
     return new Array(job.userid(), job.jobspec().arrayId());
   }
 
-  /** The nodes come from the state, so any host will do for a configuration that names none. */
   private static Config configOf(State state) {
-    var traits =
-        new Inventory.Traits(IdSet.of(0), IdSet.EMPTY, IdSet.EMPTY, 0, "", List.of(), false);
-    List<Inventory.Host> hosts = state.resources().inventory().hosts();
-    ObjectNode document = (ObjectNode) Json.parse(state.configuration().json());
-    if (!document.path("resource").has("config")) {
-      document.withObjectProperty("resource").remove("exclude");
-      document.path("queues").forEach(queue -> ((ObjectNode) queue).remove("hosts"));
-    }
-    return Config.parse(
-        document, hosts.isEmpty() ? new Inventory.Host(0, "localhost", traits) : hosts.get(0));
+    return Config.recorded(Json.parse(state.configuration().json()), state.resources().inventory());
   }
 }

@@ -81,7 +81,7 @@ public final class Admission {
     }
   }
 
-  private Demand requireFit(Jobspec jobspec, QueueConfig queue) {
+  Demand requireFit(Jobspec jobspec, QueueConfig queue) {
     Fit fit = feasibility.of(new Feasibility.Question(jobspec.request(), queue.name()));
     if (fit instanceof Fit.Never never) {
       throw Rejection.invalid(never.reason());

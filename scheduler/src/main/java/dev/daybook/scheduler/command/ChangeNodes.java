@@ -102,7 +102,7 @@ public record ChangeNodes(
   }
 
   /** The ranks that some targets name. Every one must be in the inventory. */
-  static IdSet resolve(ResourceGraph graph, String targets) {
+  public static IdSet resolve(ResourceGraph graph, String targets) {
     try {
       IdSet ranks =
           targets.equals("all")
@@ -128,7 +128,7 @@ public record ChangeNodes(
 
   private static IdSet ranksOf(ResourceGraph graph, List<String> hosts) {
     for (String host : hosts) {
-      if (graph.find(host) == null) {
+      if (graph.named(List.of(host)).isEmpty()) {
         throw new FormatException(
             "no node is named " + FormatException.quote(host) + "; see resource list");
       }

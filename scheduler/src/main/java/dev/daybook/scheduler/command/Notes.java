@@ -14,4 +14,11 @@ final class Notes {
     }
     return text;
   }
+
+  /** For text that Flux has accepted already. */
+  static String cut(String text) {
+    return text.length() > MAX_CHARS
+        ? text.substring(0, text.offsetByCodePoints(MAX_CHARS, -1))
+        : text;
+  }
 }

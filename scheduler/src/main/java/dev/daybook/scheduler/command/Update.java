@@ -1,6 +1,7 @@
 package dev.daybook.scheduler.command;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.daybook.scheduler.core.Ledger;
 import dev.daybook.scheduler.core.Rejection;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.FormatException;
@@ -49,27 +50,31 @@ public record Update(Caller caller, JobId id, ObjectNode changes) implements Com
       context.admission().readmit(caller, job, updated);
       context.ledger().post(id, event);
     } else {
-      Timestamp expiration = newExpiration(job, updated.duration(), context.ledger().now());
+      Timestamp expiration = newExpiration(job, updated.duration(), context.ledger());
       context.ledger().post(id, event);
       context.ledger().post(id, new JobEvent.ResourceUpdate(expiration));
     }
     return id;
   }
 
-  private Timestamp newExpiration(Job job, Duration duration, Timestamp now) {
+  private Timestamp newExpiration(Job job, Duration duration, Ledger ledger) {
     if (job.state() != JobState.RUN || changes.has(QUEUE)) {
       throw Rejection.invalid(
           job.state() == JobState.RUN ? "a running job cannot change its queue" : "job is ending");
     }
-    Timestamp expiration =
-        duration.isZero()
-            ? Timestamp.NEVER
-            : job.resources().start().plus(duration).plus(job.interruption().pausedFor());
+    Timestamp expiration = Timestamp.min(job.endOfLimit(duration), ledger.state().endOfInstance());
+    if (!duration.isZero() && job.endOfLimit(duration).isAfter(expiration)) {
+      throw Rejection.invalid(
+          DURATION
+              + ": the job would outlast the Flux instance, which ends at "
+              + ledger.state().expiration());
+    }
     if (expiration.isAfter(job.expiration()) && !caller.isOwner()) {
       throw new Rejection(
           Rejection.Kind.DENIED, "only the instance's owner may give a running job more time");
     }
-    if (!expiration.isAfter(Objects.requireNonNullElse(job.interruption().suspendedAt(), now))) {
+    if (!expiration.isAfter(
+        Objects.requireNonNullElse(job.interruption().suspendedAt(), ledger.now()))) {
       throw Rejection.invalid(
           "the job has already run for longer than "
               + Fsd.format(duration)

@@ -11,17 +11,20 @@ import java.util.List;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A checked configuration. docs/configuration.md describes every key.
  *
+ * @param attached whether the nodes are a Flux instance's, whose job-exec runs the jobs
  * @param defaultQueue empty if there is none
  * @param json the configuration as it is journaled
  * @param ignored the keys that only Flux reads
  */
 public record Config(
     Inventory inventory,
+    boolean attached,
     boolean exclusiveSystemCores,
     SortedMap<String, QueueConfig> queues,
     String defaultQueue,
@@ -37,6 +40,23 @@ public record Config(
 
   /** With no {@code resource.config}, the cluster is the host given. */
   public static Config parse(JsonNode document, Inventory.@Nullable Host thisHost) {
+    return parse(document, false, resource -> InventoryConfig.parse(resource, thisHost))
+        .withKnownHosts();
+  }
+
+  /** The nodes are given, and {@code resource.config} only adds what Flux does not know of them. */
+  public static Config attached(JsonNode document, Inventory nodes) {
+    return parse(document, true, resource -> InventoryConfig.annotate(resource, nodes))
+        .withKnownHosts();
+  }
+
+  /** One that was journaled, for reading history. It is not checked against the nodes again. */
+  public static Config recorded(JsonNode document, Inventory nodes) {
+    return parse(document, false, resource -> nodes);
+  }
+
+  private static Config parse(
+      JsonNode document, boolean attached, Function<Fields, Inventory> nodes) {
     ObjectNode ours = document.isObject() ? document.deepCopy() : Json.object();
     List<String> ignored = FluxOnlyKeys.remove(ours);
     Fields root = Fields.of(ours, "");
@@ -54,11 +74,12 @@ public record Config(
     jobManager.allowOnly("inactive-num-limit", "inactive-age-limit", "prolog", "epilog");
 
     Fields resource = root.optionalObject("resource");
-    resource.allowOnly("config", "exclude", "exclusive-system-cores");
-    Inventory inventory = InventoryConfig.parse(resource, thisHost);
-    SortedMap<String, QueueConfig> queues = queues(root, inventory);
+    resource.allowOnly("config", "exclude", "exclusive-system-cores", "path");
+    Inventory inventory = nodes.apply(resource);
+    SortedMap<String, QueueConfig> queues = queues(root);
     return new Config(
         inventory,
+        attached,
         resource.bool("exclusive-system-cores", true),
         queues,
         defaultQueue(root, queues.keySet()),
@@ -73,12 +94,18 @@ public record Config(
         ignored);
   }
 
-  private static SortedMap<String, QueueConfig> queues(Fields root, Inventory inventory) {
+  private Config withKnownHosts() {
+    Fields tables = Fields.of(Json.parse(json), "").optionalObject("queues");
+    tables.keys().forEach(name -> QueueConfig.checkHosts(tables.object(name), inventory));
+    return this;
+  }
+
+  private static SortedMap<String, QueueConfig> queues(Fields root) {
     QueueConfig global = QueueConfig.anonymous(root.optionalObject("policy"));
     Fields tables = root.optionalObject("queues");
     SortedMap<String, QueueConfig> queues = new TreeMap<>();
     for (String name : tables.keys()) {
-      queues.put(name, QueueConfig.parse(tables, name, global, inventory));
+      queues.put(name, QueueConfig.parse(tables, name, global));
     }
     if (queues.isEmpty()) {
       queues.put("", global);

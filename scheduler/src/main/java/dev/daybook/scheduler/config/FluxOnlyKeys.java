@@ -41,6 +41,7 @@ final class FluxOnlyKeys {
           Set.of("history", "perilog", "plugins", "stop-queues-on-restart"),
           "resource",
           Set.of(
+              "history",
               "journal-max",
               "no-update-watch",
               "norestrict",

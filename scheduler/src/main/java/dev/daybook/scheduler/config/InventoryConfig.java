@@ -6,6 +6,7 @@ import dev.daybook.statemachine.format.Fields;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.Hostlist;
 import dev.daybook.statemachine.format.IdSet;
+import dev.daybook.statemachine.format.NodeNames;
 import dev.daybook.statemachine.format.Sizes;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -17,8 +18,8 @@ import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,7 +38,7 @@ final class InventoryConfig {
 
   private InventoryConfig() {}
 
-  static Inventory parse(Fields resource, Inventory.@Nullable Host thisHost) {
+  private static Map<String, Inventory.Traits> entries(Fields resource) {
     Map<String, Inventory.Traits> hosts = new LinkedHashMap<>();
     for (Fields entry : resource.objects("config")) {
       entry.allowOnly("hosts", "cores", "gpus", "memory", "system-cores", "rack", "properties");
@@ -52,48 +53,111 @@ final class InventoryConfig {
         throw entry.error("hosts", "more than " + MAX_NODES + " nodes in all");
       }
     }
+    return hosts;
+  }
+
+  static Inventory parse(Fields resource, Inventory.@Nullable Host thisHost) {
+    if (resource.has("path")) {
+      throw resource.error("path", "only Flux reads it; describe the nodes in resource.config");
+    }
+    Map<String, Inventory.Traits> hosts = entries(resource);
     if (hosts.isEmpty()) {
       if (thisHost == null) {
         throw resource.expected("config", "the nodes of the machine");
       }
       hosts.put(thisHost.name(), thisHost.traits());
     }
-    IdSet excluded =
-        resource.parse(
-            "exclude", targets -> ranksOf(targets, List.copyOf(hosts.keySet())), IdSet.EMPTY);
     List<Inventory.Host> ranked = new ArrayList<>();
     hosts.forEach(
         (name, traits) -> {
-          check(resource, name, traits);
-          ranked.add(
-              new Inventory.Host(
-                  ranked.size(),
-                  name,
-                  excluded.contains(ranked.size()) ? exclude(traits) : traits));
+          if (traits.cores().isEmpty()) {
+            throw resource.error(
+                "config", name + " has no cores; give them as an idset, such as cores = \"0-47\"");
+          }
+          ranked.add(new Inventory.Host(ranked.size(), name, traits));
         });
-    return new Inventory(List.copyOf(ranked));
+    resource.parse("exclude", targets -> requireKnown(targets, new Inventory(ranked)), "");
+    return finish(resource, ranked);
   }
 
-  /** The ranks that an idset or a hostlist names, among hosts in rank order. */
-  static IdSet ranksOf(String targets, List<String> hosts) {
-    if (targets.matches("[\\[\\]\\d,-]*")) {
+  /**
+   * Gives Flux's nodes the system cores, memory and racks of their hosts. All else is Flux's, and
+   * hosts that it does not have are passed over: one file may serve several instances.
+   */
+  static Inventory annotate(Fields resource, Inventory nodes) {
+    if (nodes.hosts().size() > MAX_NODES) {
+      throw new FormatException(
+          "Flux has more than " + MAX_NODES + " nodes, which is Daybook's limit");
+    }
+    Map<String, Inventory.Traits> entries = entries(resource);
+    Map<Inventory.Traits, Inventory.Traits> alike = new HashMap<>();
+    List<Inventory.Host> hosts = new ArrayList<>();
+    for (Inventory.Host host : nodes.hosts()) {
+      Inventory.Traits given = host.traits();
+      Inventory.Traits ours = entries.getOrDefault(NodeNames.hostOf(host.name()), given);
+      var traits =
+          new Inventory.Traits(
+              given.cores(),
+              ours.systemCores(),
+              given.gpus(),
+              ours.memoryBytes(),
+              ours.rack(),
+              given.properties(),
+              given.excluded());
+      hosts.add(
+          new Inventory.Host(
+              host.rank(), host.name(), alike.computeIfAbsent(traits, first -> first)));
+    }
+    return finish(resource, hosts);
+  }
+
+  private static Inventory finish(Fields resource, List<Inventory.Host> hosts) {
+    hosts.forEach(host -> checkSystemCores(resource, host.name(), host.traits()));
+    Predicate<Inventory.Host> excluded =
+        resource.parse("exclude", InventoryConfig::among, host -> false);
+    return new Inventory(
+        hosts.stream()
+            .map(
+                host ->
+                    excluded.test(host)
+                        ? new Inventory.Host(host.rank(), host.name(), exclude(host.traits()))
+                        : host)
+            .toList());
+  }
+
+  /** Whether some targets are an idset, rather than a hostlist. */
+  static boolean areRanks(String targets) {
+    return targets.matches("[\\[\\]\\d,-]*");
+  }
+
+  private static Predicate<Inventory.Host> among(String targets) {
+    if (areRanks(targets)) {
       IdSet ranks = IdSet.parse(targets);
-      if (!ranks.isEmpty() && ranks.last() >= hosts.size()) {
-        throw new FormatException("no node has rank " + ranks.last());
+      return host -> ranks.contains(host.rank());
+    }
+    Set<String> names = Set.copyOf(Hostlist.expand(targets));
+    return host -> names.contains(host.name()) || names.contains(NodeNames.hostOf(host.name()));
+  }
+
+  /** Returns the targets, if each of them is a node. */
+  static String requireKnown(String targets, Inventory inventory) {
+    if (areRanks(targets)) {
+      IdSet unknown = IdSet.parse(targets).minus(inventory.toResourceSet().ranks());
+      if (!unknown.isEmpty()) {
+        throw new FormatException("no node has rank " + unknown.last());
       }
-      return ranks;
+      return targets;
     }
     Set<String> unknown = new LinkedHashSet<>(Hostlist.expand(targets));
-    IdSet ranks =
-        IdSet.of(
-            IntStream.range(0, hosts.size())
-                .filter(rank -> unknown.remove(hosts.get(rank)))
-                .toArray());
+    for (Inventory.Host host : inventory.hosts()) {
+      unknown.remove(host.name());
+      unknown.remove(NodeNames.hostOf(host.name()));
+    }
     if (!unknown.isEmpty()) {
       throw new FormatException(
-          FormatException.quote(unknown.iterator().next()) + " is not in resource.config");
+          FormatException.quote(unknown.iterator().next()) + " is not one of the cluster's hosts");
     }
-    return ranks;
+    return targets;
   }
 
   private static List<String> hosts(String hostlist) {
@@ -138,13 +202,10 @@ final class InventoryConfig {
     return ids;
   }
 
-  private static void check(Fields resource, String host, Inventory.Traits traits) {
-    if (traits.cores().isEmpty()) {
-      throw resource.error(
-          "config", host + " has no cores; give them as an idset, such as cores = \"0-47\"");
-    }
-    if (!traits.cores().containsAll(traits.systemCores())
-        || traits.cores().equals(traits.systemCores())) {
+  private static void checkSystemCores(Fields resource, String host, Inventory.Traits traits) {
+    if (!traits.systemCores().isEmpty()
+        && (!traits.cores().containsAll(traits.systemCores())
+            || traits.cores().equals(traits.systemCores()))) {
       throw resource.error(
           "config",
           "the system-cores of "

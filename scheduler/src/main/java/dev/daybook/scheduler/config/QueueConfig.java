@@ -6,11 +6,8 @@ import dev.daybook.statemachine.format.Constraint;
 import dev.daybook.statemachine.format.Fields;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.Fsd;
-import dev.daybook.statemachine.format.Hostlist;
-import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.format.Json;
 import java.time.Duration;
-import java.util.List;
 import java.util.regex.Pattern;
 
 /**
@@ -38,7 +35,7 @@ public record QueueConfig(
     return PLAIN.overriddenBy("", Constraint.ANY, globalPolicy, PreemptConfig.NONE, 0);
   }
 
-  static QueueConfig parse(Fields queues, String name, QueueConfig global, Inventory inventory) {
+  static QueueConfig parse(Fields queues, String name, QueueConfig global) {
     if (!NAME.matcher(name).matches()) {
       throw queues.error(name, "a queue's name is 1 to 64 letters, digits or characters of _.@+-");
     }
@@ -57,11 +54,7 @@ public record QueueConfig(
       throw queue.expected("priority-factor", "a number from 0 to 1");
     }
     return global.overriddenBy(
-        name,
-        nodes(queue, inventory),
-        queue.optionalObject("policy"),
-        PreemptConfig.parse(queue),
-        factor);
+        name, nodes(queue), queue.optionalObject("policy"), PreemptConfig.parse(queue), factor);
   }
 
   private QueueConfig overriddenBy(
@@ -91,17 +84,24 @@ public record QueueConfig(
     return system;
   }
 
-  private static Constraint nodes(Fields queue, Inventory inventory) {
+  static void checkHosts(Fields queue, Inventory inventory) {
+    if (namesHosts(queue)) {
+      queue.parse("hosts", hosts -> InventoryConfig.requireKnown(hosts, inventory));
+    }
+  }
+
+  private static boolean namesHosts(Fields queue) {
+    return queue.has("hosts") && !queue.text("hosts").equals("all");
+  }
+
+  private static Constraint nodes(Fields queue) {
     ObjectNode constraint = Json.object();
     if (queue.has("hosts") && queue.has("requires")) {
       throw queue.error("hosts", "give hosts or requires, not both");
     }
-    if (queue.has("hosts") && !queue.text("hosts").equals("all")) {
-      List<String> all = inventory.hosts().stream().map(Inventory.Host::name).toList();
-      IdSet ranks = queue.parse("hosts", hosts -> InventoryConfig.ranksOf(hosts, all));
-      constraint
-          .putArray("hostlist")
-          .add(Hostlist.compress(ranks.stream().mapToObj(all::get).toList()));
+    if (namesHosts(queue)) {
+      String hosts = queue.text("hosts");
+      constraint.putArray(InventoryConfig.areRanks(hosts) ? "ranks" : "hostlist").add(hosts);
     } else if (queue.has("requires")) {
       queue.texts("requires").forEach(constraint.putArray("properties")::add);
     }

@@ -98,7 +98,7 @@ public final class Dispatcher implements Manager {
       return;
     }
     if (config.hook() == null && victims.isEmpty()) {
-      scripts.allocate(job.id(), resources);
+      grant(job, resources);
       return;
     }
     JobEvent.Dispatch hold = new JobEvent.Dispatch(resources, victims);
@@ -175,9 +175,19 @@ public final class Dispatcher implements Manager {
   private void allocate(Job job, JobEvent.Dispatch hold) {
     ResourceSet held = hold.resources();
     Timestamp expiration = held.expiration().plus(held.start().until(ledger.now()));
-    scripts.allocate(
-        job.id(),
+    grant(
+        job,
         new ResourceSet(held.shares(), held.slots(), held.properties(), ledger.now(), expiration));
+  }
+
+  /**
+   * The time is cut to the instance's only here. Were it planned so, every job without a limit
+   * would seem to end in time to pass a large one that waits.
+   */
+  private void grant(Job job, ResourceSet resources) {
+    Timestamp end = ledger.state().endOfInstance();
+    scripts.allocate(
+        job.id(), resources.expiration().isAfter(end) ? resources.withExpiration(end) : resources);
   }
 
   private void refuse(Job job, String reason) {

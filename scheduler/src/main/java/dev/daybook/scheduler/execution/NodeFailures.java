@@ -1,5 +1,6 @@
 package dev.daybook.scheduler.execution;
 
+import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.core.Agenda;
 import dev.daybook.scheduler.core.Ledger;
 import dev.daybook.scheduler.core.Manager;
@@ -21,7 +22,8 @@ import java.util.stream.Collectors;
 
 /**
  * Raises {@code node-failure} on the jobs of a lost node. It belongs to Daybook's own executors:
- * under RFC 28 that is the execution system's task, never the scheduler's.
+ * under RFC 28 that is the execution system's task, never the scheduler's. Attached to Flux,
+ * job-exec does it for real jobs, and only simulated ones are ours.
  */
 public final class NodeFailures implements Manager {
   private static final int SURVIVABLE = 2;
@@ -29,9 +31,11 @@ public final class NodeFailures implements Manager {
   private record Loss(JobId job, Set<String> hosts) {}
 
   private final Ledger ledger;
+  private final boolean attached;
   private final Agenda<Loss> losses;
 
-  public NodeFailures(Ledger ledger) {
+  public NodeFailures(Ledger ledger, Config config) {
+    this.attached = config.attached();
     this.ledger = ledger;
     this.losses = new Agenda<>(ledger);
   }
@@ -83,7 +87,9 @@ public final class NodeFailures implements Manager {
 
   private void raise(Loss loss) {
     Job job = ledger.state().jobs().find(loss.job);
-    if (job == null || job.state() != JobState.RUN) {
+    if (job == null
+        || job.state() != JobState.RUN
+        || (attached && job.jobspec().simulation() == null)) {
       return;
     }
     List<ResourceSet.Share> shares = job.resources().shares();

@@ -3,7 +3,6 @@ package dev.daybook.scheduler.match;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.core.Manager;
 import dev.daybook.statemachine.event.ClusterEvent;
-import dev.daybook.statemachine.event.ClusterEventType;
 import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.format.Sizes;
 import dev.daybook.statemachine.job.Job;
@@ -57,9 +56,10 @@ public final class Feasibility implements Manager {
   }
 
   public static boolean changesTheGraph(ClusterEvent event) {
-    return event.type() == ClusterEventType.SHRINK
-        || event.type() == ClusterEventType.GROW
-        || event.type() == ClusterEventType.RESOURCE_DEFINE;
+    return switch (event.type()) {
+      case SHRINK, GROW, RESOURCE_DEFINE, PROPERTY_ADD, PROPERTY_REMOVE -> true;
+      default -> false;
+    };
   }
 
   public Fit of(Question question) {

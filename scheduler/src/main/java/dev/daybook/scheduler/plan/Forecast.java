@@ -64,6 +64,9 @@ public final class Forecast implements Manager {
 
   /** Why resources that were chosen a while ago should not be given now, if there is a reason. */
   public @Nullable String obstacle(Job job, ResourceSet chosen) {
+    if (!ledger.state().endOfInstance().isAfter(ledger.now())) {
+      return "the Flux instance has expired";
+    }
     Timestamp until = chosen.expiration().plus(chosen.start().until(ledger.now()));
     for (ResourceSet.Share share : chosen.shares()) {
       Node node = ledger.state().resources().node(share.rank());

@@ -120,8 +120,10 @@ public final class Suspensions implements Manager {
       if (!ledger.isFull() && ledger.state().resources().hasRoomFor(regained(job), open)) {
         ledger.post(job.id(), JobEvent.Plain.RESUME);
         if (!job.expiration().equals(Timestamp.NEVER)) {
-          ledger.post(
-              job.id(), new JobEvent.ResourceUpdate(expirationIfResumedAt(job, ledger.now())));
+          Timestamp expiration =
+              Timestamp.min(
+                  expirationIfResumedAt(job, ledger.now()), ledger.state().endOfInstance());
+          ledger.post(job.id(), new JobEvent.ResourceUpdate(expiration));
         }
       }
     }

@@ -138,6 +138,7 @@ final class Pass {
 
   private boolean isPointless() {
     return open.isEmpty()
+        || !state.endOfInstance().isAfter(tools.ledger.now())
         || (state.resources().cluster().free().cores() == 0
             && tools.config.highestTier() == 0
             && open.stream()

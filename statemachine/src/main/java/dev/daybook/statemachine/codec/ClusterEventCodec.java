@@ -19,6 +19,12 @@ public final class ClusterEventCodec {
     return switch (event.type()) {
       case RESTART -> out.time(((ClusterEvent.Restart) event).downSince());
       case SHUTDOWN -> out;
+      case RESOURCE_UPDATE -> out.time(((ClusterEvent.ResourceUpdate) event).expiration());
+      case PROPERTY_ADD, PROPERTY_REMOVE -> {
+        var change = (ClusterEvent.PropertyChange) event;
+        yield ResourceCodec.writeIds(out.text(change.property()), change.ranks())
+            .text(change.nodelist());
+      }
       case RESERVATION_ADD -> {
         var window = (ClusterEvent.Reservation) event;
         yield out.text(window.name())
@@ -61,6 +67,9 @@ public final class ClusterEventCodec {
     return switch (type) {
       case RESTART -> new ClusterEvent.Restart(in.time());
       case SHUTDOWN -> new ClusterEvent.Shutdown();
+      case RESOURCE_UPDATE -> new ClusterEvent.ResourceUpdate(in.time());
+      case PROPERTY_ADD, PROPERTY_REMOVE ->
+          new ClusterEvent.PropertyChange(type, in.text(), ResourceCodec.readIds(in), in.text());
       case CONFIGURE ->
           new ClusterEvent.Configure(in.list(Decoder::text), in.duration(), in.text());
       case RESERVATION_ADD ->

@@ -71,7 +71,26 @@ public sealed interface ClusterEvent extends Event {
       String reason,
       int overwrite,
       long userid)
+      implements ClusterEvent {
+    /** The user of a change that Flux reported. It does not say who asked for one. */
+    public static final long BY_FLUX = 0xFFFF_FFFFL;
+
+    public boolean isByFlux() {
+      return userid == BY_FLUX;
+    }
+  }
+
+  /** Some nodes have gained, or lost, one property. */
+  record PropertyChange(ClusterEventType type, String property, IdSet ranks, String nodelist)
       implements ClusterEvent {}
+
+  /** When the Flux instance itself ends, by the wall clock. */
+  record ResourceUpdate(Timestamp expiration) implements ClusterEvent {
+    @Override
+    public ClusterEventType type() {
+      return ClusterEventType.RESOURCE_UPDATE;
+    }
+  }
 
   /** Start, stop, enable or disable, of one queue. */
   record QueueChange(ClusterEventType type, String queue, String reason, long userid)

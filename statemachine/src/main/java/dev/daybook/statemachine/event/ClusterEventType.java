@@ -18,7 +18,10 @@ public enum ClusterEventType {
   QUEUE_ENABLE(77, "queue-enable"),
   QUEUE_DISABLE(78, "queue-disable"),
   RESERVATION_ADD(79, "reservation-add"),
-  RESERVATION_DELETE(80, "reservation-delete");
+  RESERVATION_DELETE(80, "reservation-delete"),
+  PROPERTY_ADD(81, "property-add"),
+  PROPERTY_REMOVE(82, "property-remove"),
+  RESOURCE_UPDATE(83, "resource-update");
 
   private final int code;
   private final String eventName;

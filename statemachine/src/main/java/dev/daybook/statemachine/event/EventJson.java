@@ -64,10 +64,7 @@ public final class EventJson {
         json.putObject("annotations").putObject("sched").put("resource_summary", summary);
         yield json;
       }
-      case RESOURCE_UPDATE -> {
-        Timestamp expiration = ((JobEvent.ResourceUpdate) event).expiration();
-        yield json.put("expiration", expiration.equals(Timestamp.NEVER) ? 0 : expiration.seconds());
-      }
+      case RESOURCE_UPDATE -> putExpiration(json, ((JobEvent.ResourceUpdate) event).expiration());
       case ESTIMATE -> {
         Timestamp start = ((JobEvent.Estimate) event).start();
         json.putObject("annotations")
@@ -144,6 +141,14 @@ public final class EventJson {
     return switch (event.type()) {
       case RESTART -> json.put("down_since", ((ClusterEvent.Restart) event).downSince().seconds());
       case SHUTDOWN -> json;
+      case RESOURCE_UPDATE ->
+          putExpiration(json, ((ClusterEvent.ResourceUpdate) event).expiration());
+      case PROPERTY_ADD, PROPERTY_REMOVE -> {
+        var change = (ClusterEvent.PropertyChange) event;
+        yield json.put("property", change.property())
+            .put("idset", change.ranks().toString())
+            .put("nodelist", change.nodelist());
+      }
       case CONFIGURE -> json.set("config", Json.parse(((ClusterEvent.Configure) event).json()));
       case CLOCK_STEP -> json.put("offset", Fsd.seconds(((ClusterEvent.ClockStep) event).offset()));
       case RESOURCE_DEFINE ->
@@ -181,5 +186,9 @@ public final class EventJson {
 
   private static ObjectNode putIfGiven(ObjectNode json, String key, String value) {
     return value.isEmpty() ? json : json.put(key, value);
+  }
+
+  private static ObjectNode putExpiration(ObjectNode json, Timestamp expiration) {
+    return json.put("expiration", expiration.equals(Timestamp.NEVER) ? 0 : expiration.seconds());
   }
 }

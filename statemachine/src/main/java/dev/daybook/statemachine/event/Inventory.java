@@ -1,6 +1,7 @@
 package dev.daybook.statemachine.event;
 
 import dev.daybook.statemachine.format.IdSet;
+import dev.daybook.statemachine.format.NodeNames;
 import dev.daybook.statemachine.format.ResourceSet;
 import dev.daybook.statemachine.format.Timestamp;
 import java.util.ArrayList;
@@ -8,7 +9,10 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedSet;
 import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
 
 /** The nodes that the cluster is made of, in rank order. A node's identity is its host name. */
 public record Inventory(List<Host> hosts) {
@@ -31,7 +35,73 @@ public record Inventory(List<Host> hosts) {
       long memoryBytes,
       String rack,
       List<String> properties,
-      boolean excluded) {}
+      boolean excluded) {
+    private Traits after(ClusterEvent.PropertyChange change) {
+      SortedSet<String> names = new TreeSet<>(properties);
+      if (change.type() == ClusterEventType.PROPERTY_ADD) {
+        names.add(change.property());
+      } else {
+        names.remove(change.property());
+      }
+      return new Traits(cores, systemCores, gpus, memoryBytes, rack, List.copyOf(names), excluded);
+    }
+  }
+
+  /** The nodes of one of Flux's resource sets, named as {@link NodeNames} says. */
+  public static Inventory of(ResourceSet resources, IdSet excluded) {
+    Map<String, Long> brokers =
+        resources.shares().stream()
+            .collect(Collectors.groupingBy(ResourceSet.Share::host, Collectors.counting()));
+    Map<Integer, List<String>> properties = new HashMap<>();
+    IdSet ranks = resources.ranks();
+    resources
+        .properties()
+        .forEach(
+            (name, holders) ->
+                holders.intersect(ranks).stream()
+                    .forEach(
+                        rank ->
+                            properties
+                                .computeIfAbsent(rank, unused -> new ArrayList<>())
+                                .add(name)));
+    Map<Traits, Traits> alike = new HashMap<>();
+    List<Host> hosts = new ArrayList<>();
+    for (ResourceSet.Share share : resources.shares()) {
+      int rank = share.rank();
+      Traits traits =
+          new Traits(
+              share.cores(),
+              IdSet.EMPTY,
+              share.gpus(),
+              0,
+              "",
+              List.copyOf(properties.getOrDefault(rank, List.of())),
+              excluded.contains(rank));
+      boolean shared = brokers.getOrDefault(share.host(), 0L) > 1;
+      hosts.add(
+          new Host(
+              rank,
+              shared ? NodeNames.onSharedHost(share.host(), rank) : share.host(),
+              alike.computeIfAbsent(traits, first -> first)));
+    }
+    return new Inventory(List.copyOf(hosts));
+  }
+
+  /** The same nodes, once some have gained or lost a property. */
+  public Inventory after(ClusterEvent.PropertyChange change) {
+    Map<Traits, Traits> changed = new HashMap<>();
+    return new Inventory(
+        hosts.stream()
+            .map(
+                host ->
+                    change.ranks().contains(host.rank())
+                        ? new Host(
+                            host.rank(),
+                            host.name(),
+                            changed.computeIfAbsent(host.traits(), old -> old.after(change)))
+                        : host)
+            .toList());
+  }
 
   public ResourceSet toResourceSet() {
     List<ResourceSet.Share> shares = new ArrayList<>();

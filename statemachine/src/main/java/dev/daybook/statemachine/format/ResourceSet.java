@@ -56,8 +56,9 @@ public record ResourceSet(
     return ranks.build();
   }
 
+  /** The hosts as Flux names them: one that has several of the ranks is there several times. */
   public String nodelist() {
-    return Hostlist.compress(shares.stream().map(Share::host).toList());
+    return Hostlist.compress(shares.stream().map(share -> NodeNames.hostOf(share.host())).toList());
   }
 
   public int coreCount() {

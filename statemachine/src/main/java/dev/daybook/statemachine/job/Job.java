@@ -9,6 +9,7 @@ import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.ResourceSet;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.jobspec.Jobspec;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -314,5 +315,12 @@ public final class Job implements Cloneable {
   @Override
   public String toString() {
     return id() + " " + state;
+  }
+
+  /** When a time limit would run out. Only for a job that has been allocated; zero is no limit. */
+  public Timestamp endOfLimit(Duration limit) {
+    return limit.isZero()
+        ? Timestamp.NEVER
+        : resources().start().plus(limit).plus(interruption().pausedFor());
   }
 }

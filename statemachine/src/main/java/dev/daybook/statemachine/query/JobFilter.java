@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.Hostlist;
 import dev.daybook.statemachine.format.IdSet;
+import dev.daybook.statemachine.format.NodeNames;
 import dev.daybook.statemachine.format.ResourceSet;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
@@ -71,7 +72,9 @@ public final class JobFilter {
       }
       case "hostlist" -> {
         Set<String> hosts = Set.copyOf(Hostlist.expand(String.join(",", texts(values))));
-        yield ranOn(share -> hosts.contains(share.host()));
+        yield ranOn(
+            share ->
+                hosts.contains(share.host()) || hosts.contains(NodeNames.hostOf(share.host())));
       }
       case "ranks" -> {
         IdSet ranks = texts(values).stream().map(IdSet::parse).reduce(IdSet.EMPTY, IdSet::union);

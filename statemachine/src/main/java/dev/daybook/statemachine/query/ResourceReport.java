@@ -138,6 +138,21 @@ public final class ResourceReport {
     return json.set("allocated", schedulable(row -> !row.usedCores.isEmpty(), Row::used));
   }
 
+  /**
+   * The answer to {@code job-manager.resource-status}. Flux takes it from a total that has the
+   * system's cores, so those that a job was given are in it.
+   */
+  public ObjectNode toFluxAllocated() {
+    return Json.object()
+        .set(
+            "allocated",
+            schedulable(
+                row -> !row.usedCores.isEmpty() || !row.usedGpus.isEmpty(),
+                row ->
+                    new ResourceSet.Share(
+                        row.host.rank(), row.host.name(), row.usedCores, row.usedGpus, 0)));
+  }
+
   private ObjectNode schedulable(Predicate<Row> which, Function<Row, ResourceSet.Share> part) {
     Predicate<Row> chosen = which.and(ResourceReport::isSchedulable);
     List<ResourceSet.Share> shares = rows.stream().filter(chosen).map(part).toList();

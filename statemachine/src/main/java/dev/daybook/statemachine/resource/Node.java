@@ -10,7 +10,7 @@ import java.util.Set;
 
 /** One host, and what jobs hold of it. A shrunk one is outside the graph but keeps its accounts. */
 public final class Node implements Vertex {
-  private final Inventory.Host host;
+
   private final Subtree rack;
   private final Capacity total;
   private final Set<JobId> jobs = new LinkedHashSet<>();
@@ -19,6 +19,7 @@ public final class Node implements Vertex {
   final IdPool gpus;
   final MemoryPool memory;
 
+  private Inventory.Host host;
   private NodeStatus status;
   private boolean heldExclusively;
   private Capacity free;
@@ -102,6 +103,11 @@ public final class Node implements Vertex {
   /** The jobs that hold part of it. */
   public Set<JobId> jobs() {
     return Collections.unmodifiableSet(jobs);
+  }
+
+  /** Only its properties may differ. */
+  void setHost(Inventory.Host newHost) {
+    host = newHost;
   }
 
   void setStatus(NodeStatus newStatus) {

@@ -8,6 +8,7 @@ import dev.daybook.statemachine.format.Constraint;
 import dev.daybook.statemachine.format.Hostlist;
 import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.NodeNames;
 import dev.daybook.statemachine.format.ResourceSet;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.IllegalEventException;
@@ -20,9 +21,10 @@ import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jgrapht.Graph;
 import org.jgrapht.Graphs;
 import org.jgrapht.graph.DefaultEdge;
@@ -37,16 +39,17 @@ public final class ResourceGraph implements Constraint.Nodes {
   private final Graph<Vertex, DefaultEdge> contains = new SimpleDirectedGraph<>(DefaultEdge.class);
   private final Subtree cluster = new Subtree("cluster");
   private final Vacancies vacancies = new Vacancies();
-  private final Inventory inventory;
+  private Inventory inventory;
 
   /** Also of hosts that the inventory has lost, in case they come back. */
   private final Map<String, NodeStatus> statuses;
 
   private final Map<String, Node> byName = new HashMap<>();
+  private final Map<String, List<Node>> bySharedHost = new HashMap<>();
   private final @Nullable Node[] byRank;
   private final List<Node> nodes = new ArrayList<>();
   private final Map<NodeState, BitSet> byState = new EnumMap<>(NodeState.class);
-  private final Map<String, IdSet> byProperty;
+  private Map<String, IdSet> byProperty;
   private final IdSet ranks;
   private List<Subtree> racks = List.of();
 
@@ -64,6 +67,11 @@ public final class ResourceGraph implements Constraint.Nodes {
       Node node = new Node(host, rack, statuses.getOrDefault(host.name(), NodeStatus.HEALTHY));
       nodes.add(node);
       byName.put(host.name(), node);
+      if (!NodeNames.hostOf(host.name()).equals(host.name())) {
+        bySharedHost
+            .computeIfAbsent(NodeNames.hostOf(host.name()), unused -> new ArrayList<>())
+            .add(node);
+      }
       byRank[host.rank()] = node;
       connect(node);
       count(node, +1);
@@ -131,17 +139,36 @@ public final class ResourceGraph implements Constraint.Nodes {
 
   @Override
   public IdSet named(List<String> hosts) {
-    return IdSet.of(
-        hosts.stream().map(byName::get).filter(Objects::nonNull).mapToInt(Node::rank).toArray());
+    return IdSet.of(hosts.stream().flatMap(this::nodesNamed).mapToInt(Node::rank).toArray());
+  }
+
+  private Stream<Node> nodesNamed(String name) {
+    Node node = byName.get(name);
+    return node != null ? Stream.of(node) : bySharedHost.getOrDefault(name, List.of()).stream();
+  }
+
+  /** The properties that some node has. */
+  public Set<String> properties() {
+    return byProperty.keySet();
+  }
+
+  /** In place, since the scheduler's plans refer to this graph and its nodes. */
+  public void apply(ClusterEvent.PropertyChange change) {
+    requireRanks(change, change.ranks());
+    inventory = inventory.after(change);
+    inventory.hosts().forEach(host -> node(host.rank()).setHost(host));
+    byProperty = inventory.toResourceSet().properties();
+  }
+
+  private void requireRanks(ClusterEvent event, IdSet named) {
+    if (!ranks.containsAll(named)) {
+      throw new IllegalEventException(
+          event.eventName() + " names ranks outside the inventory: " + named.minus(ranks));
+    }
   }
 
   public void apply(Timestamp time, ClusterEvent.NodeChange change) {
-    if (!ranks.containsAll(change.ranks())) {
-      throw new IllegalEventException(
-          change.eventName()
-              + " names ranks outside the inventory: "
-              + change.ranks().minus(ranks));
-    }
+    requireRanks(change, change.ranks());
     for (int rank : change.ranks().stream().toArray()) {
       Node node = node(rank);
       NodeStatus status = node.status().after(time, change);

@@ -22,4 +22,5 @@ public record Cut(
     Timestamp time,
     Duration clockOffset,
     JobId lastId,
-    long purged) {}
+    long purged,
+    Timestamp expiration) {}

@@ -49,6 +49,7 @@ public final class State {
   private Timestamp origin = Timestamp.NEVER;
   private Timestamp time = Timestamp.EPOCH;
   private Duration clockOffset = Duration.ZERO;
+  private Timestamp expiration = Timestamp.NEVER;
   private JobId lastId = new JobId(0);
   private long purged;
 
@@ -67,6 +68,7 @@ public final class State {
     clockOffset = cut.clockOffset();
     lastId = cut.lastId();
     purged = cut.purged();
+    expiration = cut.expiration();
   }
 
   void restore(Job job) {
@@ -116,6 +118,8 @@ public final class State {
       }
       case CLOCK_STEP -> clockOffset = offsetAfter(event);
       case SHUTDOWN -> {}
+      case RESOURCE_UPDATE -> expiration = ((ClusterEvent.ResourceUpdate) event).expiration();
+      case PROPERTY_ADD, PROPERTY_REMOVE -> resources.apply((ClusterEvent.PropertyChange) event);
       case RESERVATION_ADD ->
           reservations.put(
               ((ClusterEvent.Reservation) event).name(), (ClusterEvent.Reservation) event);
@@ -218,6 +222,16 @@ public final class State {
     return resources;
   }
 
+  /** When the Flux instance ends, by the wall clock, or {@link Timestamp#NEVER}. */
+  public Timestamp expiration() {
+    return expiration;
+  }
+
+  /** The same in the journal's time. No job is given time beyond it. */
+  public Timestamp endOfInstance() {
+    return expiration.minus(clockOffset);
+  }
+
   public ClusterEvent.Configure configuration() {
     return configuration;
   }
@@ -288,6 +302,7 @@ public final class State {
         time,
         clockOffset,
         lastId,
-        purged);
+        purged,
+        expiration);
   }
 }

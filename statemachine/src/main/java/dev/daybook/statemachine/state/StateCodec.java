@@ -6,8 +6,10 @@ import dev.daybook.statemachine.codec.Encoder;
 import dev.daybook.statemachine.codec.ResourceCodec;
 import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.event.ClusterEventType;
+import dev.daybook.statemachine.event.Inventory;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.IllegalEventException;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobCodec;
@@ -19,6 +21,7 @@ import java.security.NoSuchAlgorithmException;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
@@ -73,17 +76,22 @@ public final class StateCodec {
     if (version != VERSION) {
       throw new FormatException("state format " + version + " is not known to this Daybook");
     }
+    Inventory inventory = ResourceCodec.readInventory(in);
+    Map<String, NodeStatus> nodes =
+        readMap(in, from -> new NodeStatus(readMark(from), readMark(from), readMark(from), false));
+    Map<String, QueueStatus> queues =
+        readMap(
+            in,
+            from ->
+                new QueueStatus(
+                    readChange(from, ClusterEventType.QUEUE_STOP),
+                    readChange(from, ClusterEventType.QUEUE_DISABLE)));
     return new State(
         new Cut(
             new JobTable(),
-            ResourceCodec.readInventory(in),
-            readMap(in, from -> new NodeStatus(readMark(from), readMark(from), readMark(from))),
-            readMap(
-                in,
-                from ->
-                    new QueueStatus(
-                        readChange(from, ClusterEventType.QUEUE_STOP),
-                        readChange(from, ClusterEventType.QUEUE_DISABLE))),
+            inventory,
+            nodes,
+            queues,
             readMap(
                 in,
                 from ->
@@ -95,7 +103,30 @@ public final class StateCodec {
             in.time(),
             in.duration(),
             new JobId(in.unsigned()),
-            in.unsigned()));
+            in.unsigned(),
+            in.hasMore() ? readFromFlux(in, nodes) : Timestamp.NEVER));
+  }
+
+  /** Marks the nodes that Flux has drained, and returns the instance's expiration. */
+  private static Timestamp readFromFlux(Decoder in, Map<String, NodeStatus> nodes) {
+    for (String name : in.list(Decoder::text)) {
+      nodes.computeIfPresent(
+          name, (unused, node) -> new NodeStatus(node.drained(), node.down(), node.shrunk(), true));
+    }
+    return in.time();
+  }
+
+  /** The end of the head, which is left out if Flux has said none of it. */
+  private static Encoder writeFromFlux(Encoder out, Cut cut) {
+    List<String> drained =
+        cut.nodes().entrySet().stream()
+            .filter(node -> node.getValue().drainedInFlux())
+            .map(Map.Entry::getKey)
+            .sorted()
+            .toList();
+    return drained.isEmpty() && cut.expiration().equals(Timestamp.NEVER)
+        ? out
+        : out.list(drained, Encoder::text).time(cut.expiration());
   }
 
   /** Adds the jobs of each later chunk, in order. Bad bytes give a {@link FormatException}. */
@@ -136,12 +167,13 @@ public final class StateCodec {
                 .unsigned(used.getKey().userid())
                 .unsigned(Double.doubleToLongBits(used.getValue().coreSeconds()))
                 .time(used.getValue().asOf()));
-    return ClusterEventCodec.write(out, cut.configuration())
+    ClusterEventCodec.write(out, cut.configuration())
         .time(cut.origin())
         .time(cut.time())
         .duration(cut.clockOffset())
         .unsigned(cut.lastId().value())
         .unsigned(cut.purged());
+    return writeFromFlux(out, cut);
   }
 
   private static Map<Usage.Payer, Usage.Amount> readUsage(Decoder in) {

@@ -136,6 +136,9 @@ public final class Samples {
       case CONFIGURE -> new ClusterEvent.Configure(List.of("batch"), Duration.ofDays(7), "{}");
       case CLOCK_STEP -> new ClusterEvent.ClockStep(Duration.ofSeconds(-2));
       case RESOURCE_DEFINE -> define("n[0-2]");
+      case PROPERTY_ADD, PROPERTY_REMOVE ->
+          new ClusterEvent.PropertyChange(type, "fast", IdSet.of(1), "n1");
+      case RESOURCE_UPDATE -> new ClusterEvent.ResourceUpdate(TIME);
       case UP, DOWN, DRAIN, UNDRAIN, SHRINK, GROW ->
           new ClusterEvent.NodeChange(type, IdSet.of(1), "n1", "why", 1, 7);
       case QUEUE_START, QUEUE_STOP, QUEUE_ENABLE, QUEUE_DISABLE ->

@@ -1,0 +1,217 @@
+package dev.daybook.backend.inventory;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.daybook.backend.broker.Broker;
+import dev.daybook.backend.engine.EngineThread;
+import dev.daybook.scheduler.Engine;
+import dev.daybook.scheduler.command.AlignNodes;
+import dev.daybook.scheduler.command.Command;
+import dev.daybook.statemachine.format.Fields;
+import dev.daybook.statemachine.format.FormatException;
+import dev.daybook.statemachine.format.IdSet;
+import dev.daybook.statemachine.format.Json;
+import dev.daybook.statemachine.format.ResourceSet;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Follows Flux's resource module, and turns what it says into commands. Any thread may call it.
+ *
+ * <p>It begins in three steps: the first answer of {@code resource.acquire}, the backlog of {@code
+ * resource.journal}, and {@code resource.status}. The last gives the drains, since a backlog may
+ * have lost its beginning, and may number the hosts as an earlier run did.
+ */
+final class ResourceWatch {
+  private static final int EBUSY = 16;
+  private static final int LEADER = 0;
+  private static final Executor SOON =
+      CompletableFuture.delayedExecutor(100, TimeUnit.MILLISECONDS);
+
+  private final Broker broker;
+  private final CompletableFuture<Instance> ready = new CompletableFuture<>();
+  private final CompletableFuture<String> ended = new CompletableFuture<>();
+  private final Losses losses = new Losses();
+  private @Nullable Instance instance;
+  private Availability ranks = new Availability(IdSet.EMPTY, IdSet.EMPTY);
+  private boolean inBacklog = true;
+  private @Nullable EngineThread engine;
+  private boolean behind;
+
+  ResourceWatch(Broker broker) {
+    this.broker = broker;
+  }
+
+  /** Completes when all is known, or fails with an {@link IOException}. */
+  CompletableFuture<Instance> open() {
+    var unused =
+        broker.lost().whenComplete((result, failure) -> end("the connection to Flux was lost"));
+    if (broker.isResumed()) {
+      // The last daemon's streams are still open on this connection, and acquire has one holder.
+      broker.tell("resource.disconnect", Json.object());
+    }
+    stream("resource.acquire", this::acquired);
+    return ready;
+  }
+
+  CompletableFuture<String> ended() {
+    return ended;
+  }
+
+  /** Applies all that is known to an engine that has not started, and sends it what follows. */
+  synchronized void follow(Engine core, EngineThread thread) {
+    executeNow(core, requireNonNull(instance).alignment());
+    executeNow(core, new AlignNodes(ranks.conditions(ranks.acquired()), ""));
+    engine = thread;
+  }
+
+  private <R> void executeNow(Engine core, Command<R> command) {
+    CompletableFuture<R> reply = new CompletableFuture<>();
+    core.execute(command, reply);
+    repeatIfRefused(reply);
+  }
+
+  private void stream(String topic, Consumer<Fields> handler) {
+    broker.stream(
+        LEADER,
+        topic,
+        Json.object(),
+        response -> {
+          if (response.errnum() == EBUSY) {
+            end(
+                "another scheduler holds Flux's resources; see flux module list, and remove it"
+                    + " (sched-simple, or both of Fluxion's modules)");
+          } else if (response.errnum() != 0) {
+            end(topic + " ended: " + response.errorText());
+          } else {
+            take(topic, response::json, handler);
+          }
+        });
+  }
+
+  private void askStatus(Consumer<Fields> handler) {
+    var unused =
+        broker
+            .call(LEADER, "resource.status", Json.object())
+            .whenComplete(
+                (status, failure) -> {
+                  if (failure == null) {
+                    take("resource.status", () -> status, handler);
+                  } else {
+                    end("resource.status failed: " + failure.getMessage());
+                  }
+                });
+  }
+
+  private synchronized void take(String topic, Supplier<JsonNode> body, Consumer<Fields> handler) {
+    try {
+      if (!ended.isDone()) {
+        handler.accept(Fields.of(body.get(), ""));
+      }
+    } catch (FormatException e) {
+      end(topic + ": " + e.getMessage());
+    }
+  }
+
+  private void acquired(Fields response) {
+    if (instance == null) {
+      ResourceSet resources = ResourceSet.fromJson(response.object("resources").node());
+      instance = Instance.of(resources);
+      ranks = new Availability(resources.ranks(), Availability.ids(response, "up"));
+      stream("resource.journal", this::journaled);
+      return;
+    }
+    instance.after(response).ifPresent(this::changed);
+    IdSet touched = ranks.update(response);
+    align(touched, "");
+    IdSet doubtful = ranks.inDoubt(touched);
+    if (!doubtful.isEmpty() && !inBacklog) {
+      // The journal nearly always gives the reason before this is answered.
+      askStatus(status -> settle(ranks.inDoubt(doubtful), status));
+    }
+  }
+
+  private void changed(Instance next) {
+    instance = next;
+    execute(next.alignment());
+  }
+
+  private void settle(IdSet doubtful, Fields status) {
+    ranks.settle(doubtful, status);
+    align(doubtful, "");
+  }
+
+  private void journaled(Fields response) {
+    List<Fields> events = response.objects("events");
+    if (inBacklog && events.isEmpty()) {
+      inBacklog = false;
+      askStatus(this::begin);
+    }
+    for (Fields event : events) {
+      String name = event.text("name");
+      Fields context = event.optionalObject("context");
+      if (inBacklog) {
+        losses.apply(name, context);
+      } else {
+        align(ranks.apply(name, context), Availability.reason(context));
+      }
+    }
+  }
+
+  private void begin(Fields status) {
+    ranks.shrink(losses.shrunk());
+    ranks.settle(ranks.acquired(), status);
+    instance = requireNonNull(instance).withExcluded(status);
+    ready.complete(instance);
+  }
+
+  private void align(IdSet touched, String undrainReason) {
+    Map<Integer, AlignNodes.Condition> conditions = ranks.conditions(touched);
+    if (!conditions.isEmpty()) {
+      execute(new AlignNodes(conditions, undrainReason));
+    }
+  }
+
+  private void execute(Command<?> command) {
+    if (engine != null) {
+      repeatIfRefused(engine.execute(command));
+    }
+  }
+
+  /** Only a full disk refuses, and Flux will not say it again. */
+  private void repeatIfRefused(CompletableFuture<?> reply) {
+    var unused =
+        reply.whenComplete(
+            (result, failure) -> {
+              if (failure != null) {
+                fallBehind();
+              }
+            });
+  }
+
+  private synchronized void fallBehind() {
+    if (!behind) {
+      behind = true;
+      SOON.execute(this::catchUp);
+    }
+  }
+
+  private synchronized void catchUp() {
+    behind = false;
+    execute(requireNonNull(instance).alignment());
+    align(ranks.acquired(), "");
+  }
+
+  private void end(String why) {
+    ended.complete(why);
+    ready.completeExceptionally(new IOException(why));
+  }
+}

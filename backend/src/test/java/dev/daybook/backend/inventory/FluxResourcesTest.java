@@ -1,0 +1,302 @@
+package dev.daybook.backend.inventory;
+
+import static dev.daybook.scheduler.fake.Spec.cores;
+import static dev.daybook.scheduler.fake.Spec.nodes;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.daybook.backend.broker.BrokerLink;
+import dev.daybook.backend.broker.ScriptedBroker;
+import dev.daybook.backend.protocol.Errno;
+import dev.daybook.backend.protocol.Message;
+import dev.daybook.journal.StateDirectory;
+import dev.daybook.replay.rebuild.History;
+import dev.daybook.replay.rebuild.JournalHistory;
+import dev.daybook.replay.rebuild.Until;
+import dev.daybook.replay.why.Explanation;
+import dev.daybook.replay.why.RootCause;
+import dev.daybook.scheduler.command.Report;
+import dev.daybook.scheduler.port.Plugins;
+import dev.daybook.statemachine.event.ClusterEvent;
+import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Json;
+import dev.daybook.statemachine.format.ResourceSet;
+import dev.daybook.statemachine.format.Timestamp;
+import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.job.JobState;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class FluxResourcesTest {
+  private @TempDir Path root;
+  private ScriptedBroker broker;
+  private Scheduler scheduler;
+  private volatile Message acquire;
+  private volatile Message journal;
+
+  // What the resource module answers at the next start.
+  private String hosts = "n[0-3]";
+  private String ranks = "0-3";
+  private String up = "0-3";
+  private volatile String status = "{}";
+  private String backlog = "{'name':'resource-define','context':{'method':'kvs'}}";
+
+  @BeforeEach
+  void listen() throws IOException {
+    broker = new ScriptedBroker(root.resolve("local"));
+    broker.on(
+        "resource.acquire",
+        request -> {
+          acquire = request;
+          acquired("{'resources':" + resourceSet(ranks, hosts) + ",'up':'" + up + "'}");
+        });
+    broker.on(
+        "resource.journal",
+        request -> {
+          journal = request;
+          broker.send(request.response(json("{'events':[" + backlog + "]}")));
+          broker.send(request.response(json("{'events':[]}")));
+        });
+    broker.answer("resource.status", request -> json(status));
+  }
+
+  @AfterEach
+  void stop() throws IOException {
+    if (scheduler != null) {
+      scheduler.close();
+    }
+    broker.close();
+  }
+
+  @Test
+  void aDrainedNodeIsNeverTakenForALostOneInEitherOrder() throws IOException {
+    start("");
+    JobId job = scheduler.awaitJob(scheduler.submit(nodes(4).simulated(600)), JobState.RUN).id();
+
+    status = "{'drain':{'1':{'reason':'fan'}}}";
+    acquired("{'down':'1'}");
+    scheduler.awaitNodes("up, drained fan, up, up");
+    journaled("drain", "{'idset':'1','reason':'fan','overwrite':0}");
+    journaled("drain", "{'idset':'2','reason':'disk'}");
+    acquired("{'down':'2'}");
+    journaled("drain", "{'idset':'1','reason':'two fans','overwrite':1}");
+    scheduler.awaitNodes("up, drained two fans, drained disk, up");
+
+    journaled("undrain", "{'idset':'1'}");
+    acquired("{'up':'1-2'}");
+    journaled("undrain", "{'idset':'2','reason':'mended'}");
+    scheduler.awaitNodes("up, up, up, up");
+    assertThat(scheduler.eventNames())
+        .containsExactly("drain", "drain", "drain", "undrain", "undrain");
+    assertThat(((ClusterEvent.NodeChange) scheduler.events.get(4)).reason()).isEqualTo("mended");
+    assertThat(scheduler.job(job).state()).isEqualTo(JobState.RUN);
+  }
+
+  @Test
+  void aNodeIsDownForWhateverReasonFluxGivesOrNone() throws IOException {
+    start("");
+    journaled("offline", "{'idset':'1'}");
+    journaled("torpid", "{'idset':'2'}");
+    acquired("{'down':'1-3'}");
+    scheduler.awaitNodes("up, down offline, down torpid, down unavailable");
+
+    journaled("drain", "{'idset':'1','reason':'fan'}");
+    journaled("online", "{'idset':'1'}");
+    acquired("{'up':'2-3'}");
+    scheduler.awaitNodes("up, drained fan, up, up");
+  }
+
+  @Test
+  void aStartAppliesWhatHappenedMeanwhileBeforeItPlacesAJob() throws IOException {
+    up = "";
+    status = "{'offline':'0-2','drain':{'3':{'reason':'fan'}}}";
+    start("[[resource.config]]\nhosts = 'n[0-3]'\nmemory = '1G'");
+    JobId job = scheduler.submit(nodes(1).gigabytes(1));
+    assertThat(scheduler.nodes())
+        .isEqualTo("down offline, down offline, down offline, drained fan");
+
+    up = "3";
+    status = "{'offline':'0-1','drain':{'2':{'reason':'disk'}}}";
+    start(null);
+
+    assertThat(scheduler.awaitJob(job, JobState.RUN).resources().nodelist()).isEqualTo("n3");
+    assertThat(scheduler.nodes()).isEqualTo("down offline, down offline, drained disk, up");
+  }
+
+  @Test
+  void aShrinkFailsAPendingJobAndLastsAsLongAsTheInstance() throws IOException {
+    start("[[resource.config]]\nhosts = 'n[0-3]'\nrack = 'a'\n[queues.q]\nhosts = 'n[0-3]'");
+    JobId running = scheduler.awaitJob(scheduler.submit(nodes(4)), JobState.RUN).id();
+    JobId pending = scheduler.submit(nodes(4));
+
+    acquired("{'down':'3','shrink':'3'}");
+
+    Job failed = scheduler.awaitJob(pending, JobState.INACTIVE);
+    History history = new JournalHistory(scheduler.dir, warning -> {}, (seq, total) -> {});
+    RootCause cause =
+        Explanation.of(history, history.at(Until.END), failed, Timestamp.NEVER).rootCause();
+    assertThat(cause.failure()).contains("1 removed by shrink");
+    assertThat(cause.nodeEvent().event().nodelist()).isEqualTo("n3");
+
+    String defined = backlog;
+    up = "0-2";
+    status = "{'offline':'3'}";
+    backlog += ",{'name':'offline','context':{'idset':'3'}}";
+    start(null);
+    assertThat(scheduler.nodes()).isEqualTo("up, up, up, shrunk");
+    assertThat(scheduler.job(running).worstException()).as("job-exec raises it").isNull();
+
+    backlog += ",{'name':'restart','context':{}}," + defined;
+    start(null);
+    assertThat(scheduler.nodes()).isEqualTo("up, up, up, down offline");
+  }
+
+  @Test
+  void aDrainOfOurOwnStandsUntilFluxHasIt() throws IOException {
+    start("[job-manager.prolog]\ncommand = ['false']");
+    JobId job = scheduler.awaitJob(scheduler.submit(nodes(1)), JobState.RUN).id();
+    scheduler.engine.report(new Report.ScriptEnded(job, Plugins.Script.PROLOG, 1 << 8, ""));
+    JsonNode lost = broker.awaitRequest("resource.drain").json();
+    String reason = lost.path("reason").asText();
+    assertThat(lost).isEqualTo(json("{'targets':'0','mode':'update','reason':'" + reason + "'}"));
+
+    start(null);
+    assertThat(scheduler.nodes()).startsWith("drained prolog of job");
+    Message again = broker.awaitRequest("resource.drain");
+    assertThat(again.json()).isEqualTo(lost);
+    broker.send(again.response(null));
+    journaled("drain", "{'idset':'0','reason':'" + reason + "'}");
+    Scheduler.soon().until(() -> scheduler.eventNames().contains("drain"));
+
+    // Undrained in Flux while the daemon was down.
+    start(null);
+    assertThat(scheduler.nodes()).isEqualTo("up, up, up, up");
+  }
+
+  @Test
+  void ourCommandsGoToFluxOrAreRefused() throws IOException {
+    start("");
+    broker.on(
+        "resource.drain",
+        request -> {
+          broker.send(request.response(null));
+          journaled("drain", "{'idset':'" + request.json().path("targets").asText() + "'}");
+        });
+    broker.on(
+        "resource.undrain",
+        request -> broker.send(request.error(Errno.EEXIST, "rank 0 not drained")));
+
+    scheduler.call("resource.drain", Json.object().put("targets", "n[1-2]").put("reason", ""));
+
+    assertThat(scheduler.nodes()).isEqualTo("up, drained, drained, up");
+    assertThat(broker.awaitRequest("resource.drain").json()).isEqualTo(json("{'targets':'1-2'}"));
+    ObjectNode first = Json.object().put("targets", "0");
+    assertThatThrownBy(() -> scheduler.call("resource.undrain", first))
+        .hasMessage("rank 0 not drained");
+    assertThatThrownBy(() -> scheduler.call("daybook.resource-down", first))
+        .hasMessageContaining("use resource drain");
+  }
+
+  @Test
+  void propertiesAndTheExpirationFollowFlux() throws IOException {
+    start("");
+    long end = Instant.now().getEpochSecond() + 600;
+    acquired("{'property-add':{'fast':'1-2'},'expiration':" + end + "}");
+    acquired("{'property-remove':{'fast':'1'}}");
+    Scheduler.soon().until(() -> scheduler.events.size() == 3);
+
+    Job job = scheduler.awaitJob(scheduler.submit(nodes(1).requires("fast")), JobState.RUN);
+
+    assertThat(scheduler.eventNames())
+        .containsExactly("property-add", "resource-update", "property-remove");
+    assertThat(job.resources().nodelist()).isEqualTo("n2");
+    assertThat(job.expiration()).isEqualTo(Timestamp.ofSeconds((double) end));
+  }
+
+  @Test
+  void brokersOnOneHostAreNodesOfTheirOwn() throws IOException {
+    hosts = "h,h,h";
+    ranks = "1-3";
+    up = "1-3";
+    status = "{'exclude':'0','R':" + resourceSet("0-3", "h,h,h,h") + "}";
+    start("[resource]\nexclude = '0'\n[queues.q]\nhosts = 'h'");
+    journaled("drain", "{'idset':'1'}");
+    scheduler.awaitNodes("excluded, drained, up, up");
+
+    Job job = scheduler.awaitJob(scheduler.submit(cores(3).requires("host:h")), JobState.RUN);
+
+    assertThat(job.resources().toJson().at("/execution/nodelist")).isEqualTo(json("['h,h']"));
+    ResourceSet allocated =
+        ResourceSet.fromJson(
+            broker
+                .owner("resource")
+                .call("job-manager.resource-status", null)
+                .result()
+                .path("allocated"));
+    assertThat(allocated.summary()).isEqualTo("rank2/core[0-1] rank3/core0");
+    assertThat(allocated.nodelist()).isEqualTo("h,h");
+  }
+
+  @Test
+  void theValidatorLearnsWhetherAJobCouldEverRun() throws IOException {
+    start("");
+    assertThat(check(4).errnum()).isZero();
+    assertThat(check(5).errorText()).startsWith("unsatisfiable request: it needs 5 node(s)");
+
+    broker.send(acquire.error(125, "the resource module was unloaded"));
+    assertThat(scheduler.resources.ended().join()).endsWith("the resource module was unloaded");
+  }
+
+  @Test
+  void anotherSchedulerIsNamedAsTheCause() throws IOException {
+    broker.on("resource.acquire", request -> broker.send(request.error(16, null)));
+    try (BrokerLink link = BrokerLink.open(new StateDirectory(root), broker.socket())) {
+      assertThatThrownBy(() -> FluxResources.acquire(link))
+          .isInstanceOf(IOException.class)
+          .hasMessageStartingWith("another scheduler");
+    }
+  }
+
+  private Message check(int nodes) {
+    JsonNode jobspec = Json.parse(nodes(nodes).toCommand().submission().jobspec().document());
+    return broker
+        .owner("validator")
+        .call("feasibility.check", Json.object().set("jobspec", jobspec));
+  }
+
+  private void start(@Nullable String toml) throws IOException {
+    if (scheduler != null) {
+      scheduler.close();
+    }
+    scheduler = new Scheduler(root.resolve("state"), broker.socket(), toml);
+  }
+
+  private void acquired(String response) {
+    broker.send(acquire.response(json(response)));
+  }
+
+  private void journaled(String name, String context) {
+    broker.send(
+        journal.response(json("{'events':[{'name':'" + name + "','context':" + context + "}]}")));
+  }
+
+  private static String resourceSet(String ranks, String hosts) {
+    return "{'version':1,'execution':{'R_lite':[{'rank':'"
+        + ranks
+        + "','children':{'core':'0-1'}}],'nodelist':['"
+        + hosts
+        + "']}}";
+  }
+
+  private static JsonNode json(String singleQuoted) {
+    return Json.parse(singleQuoted.replace('\'', '"'));
+  }
+}
