@@ -1,0 +1,272 @@
+package dev.daybook.backend.nodes;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.daybook.backend.broker.Broker;
+import dev.daybook.backend.protocol.Errno;
+import dev.daybook.scheduler.command.Report;
+import dev.daybook.statemachine.event.JobEvent;
+import dev.daybook.statemachine.event.PreemptMode;
+import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Json;
+import dev.daybook.statemachine.format.Timestamp;
+import dev.daybook.statemachine.job.Job;
+import java.time.Duration;
+import java.util.Base64;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Signals, suspends and resumes jobs that Flux runs, and keeps job-exec's time limits in step. A
+ * signal is an event that no shell acknowledges, so a STOP or CONT is sent until each node has been
+ * seen to obey it. Any thread may call it.
+ */
+public final class NodeSignals implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(NodeSignals.class);
+
+  /** Less than the scheduler waits, so that it hears which node was at fault. */
+  private static final Duration STOP_PATIENCE = Duration.ofSeconds(8);
+
+  private static final Duration CONT_PATIENCE = Duration.ofMinutes(10);
+  private static final Duration KILL_PATIENCE = Duration.ofSeconds(1);
+  private static final Duration FIRST_PAUSE = Duration.ofMillis(25);
+  private static final int MIN_LOOKS = 20;
+
+  private final Broker broker;
+  private final Consumer<Report> reports;
+  private final Duration stopPatience;
+  private final Loop loop = new Loop("node-signals");
+  private final Rexec rexec;
+  private final Map<JobId, Delivery> deliveries = new HashMap<>();
+
+  public NodeSignals(Broker broker, Consumer<Report> reports) {
+    this(broker, reports, STOP_PATIENCE);
+  }
+
+  NodeSignals(Broker broker, Consumer<Report> reports, Duration stopPatience) {
+    this.broker = broker;
+    this.reports = reports;
+    this.stopPatience = stopPatience;
+    this.rexec = new Rexec(broker, loop);
+  }
+
+  /** Sent once, as Flux does. A CONT is dropped if another job may have, or get, its cores. */
+  public void signal(Job job, int signal) {
+    if (signal == Signal.KILL.number && mayBeStopped(job)) {
+      loop.run(() -> kill(job));
+    } else if (signal != Signal.CONT.number || !mayBeStopped(job)) {
+      loop.run(() -> publish(job, signal));
+    }
+  }
+
+  /** As {@code JobExecutor.suspend}. After a failure, the tasks that did stop go on. */
+  public void suspend(Job job) {
+    loop.run(
+        () -> {
+          sendExpiration(job, Timestamp.NEVER);
+          deliver(job, Signal.STOP, stopPatience);
+        });
+  }
+
+  /** As {@code JobExecutor.resume}. */
+  public void resume(Job job) {
+    loop.run(() -> deliver(job, Signal.CONT, CONT_PATIENCE));
+    if (!awaitsNewExpiration(job)) {
+      expire(job);
+    }
+  }
+
+  /**
+   * Goes with the exception that makes job-exec end a job, whose TERM a stopped task would not
+   * heed. A suspended job is killed at once; one that was being suspended has its grace time.
+   */
+  public void terminate(Job job) {
+    if (job.isSuspended()) {
+      loop.run(() -> kill(job));
+    } else if (mayBeStopped(job)) {
+      loop.run(() -> deliver(job, Signal.CONT, CONT_PATIENCE));
+    }
+  }
+
+  /**
+   * Gives job-exec a job's time limit, which is none while it is stopped. Call it when the
+   * expiration changes, and for each job that is found again after a restart.
+   */
+  public void expire(Job job) {
+    loop.run(() -> sendExpiration(job, mayBeStopped(job) ? Timestamp.NEVER : job.expiration()));
+  }
+
+  /** Leaves the jobs as they are. */
+  @Override
+  public void close() {
+    loop.close();
+  }
+
+  private static boolean mayBeStopped(Job job) {
+    JobEvent.Preempt request = job.interruption().request();
+    return job.isSuspended() || (request != null && request.mode() == PreemptMode.SUSPEND);
+  }
+
+  /** Just after {@code resume} it has its old one, which may have passed while it was stopped. */
+  private static boolean awaitsNewExpiration(Job job) {
+    List<Job.Logged> eventlog = job.eventlog();
+    Job.Logged last = eventlog.get(eventlog.size() - 1);
+    return last.event() == JobEvent.Plain.RESUME
+        && last.time().equals(job.interruption().resumedAt());
+  }
+
+  /** Takes the place of whatever was being delivered to the job. */
+  private void deliver(Job job, Signal signal, Duration patience) {
+    Delivery delivery = new Delivery(job, signal, deliveries.get(job.id()));
+    deliveries.put(job.id(), delivery);
+    publish(job, signal.number);
+    look(delivery, delivery.takeDue());
+    Duration longestPause = patience.dividedBy(MIN_LOOKS);
+    repeat(delivery, FIRST_PAUSE, longestPause, System.nanoTime() + patience.toNanos());
+  }
+
+  private void repeat(
+      Delivery delivery, Duration pause, Duration longestPause, long deadlineNanos) {
+    loop.after(
+        pause,
+        () -> {
+          if (!isCurrent(delivery)) {
+            return;
+          }
+          if (System.nanoTime() - deadlineNanos >= 0) {
+            giveUp(delivery);
+            return;
+          }
+          int[] due = delivery.takeDue();
+          if (due.length > 0) {
+            publish(delivery.job, delivery.signal.number);
+            look(delivery, due);
+          }
+          Duration next = Collections.min(List.of(pause.multipliedBy(2), longestPause));
+          repeat(delivery, next, longestPause, deadlineNanos);
+        });
+  }
+
+  private void look(Delivery delivery, int[] ranks) {
+    Command command = Command.tasks(delivery.signal, delivery.job.id());
+    boolean idleIsExcused = delivery.excusesIdleRanks();
+    for (int rank : ranks) {
+      rexec.run(
+          rank,
+          command,
+          outcome -> {
+            delivery.busy.clear(rank);
+            if (isCurrent(delivery)) {
+              delivery.seen(rank, outcome, idleIsExcused);
+              if (delivery.isConfirmed()) {
+                confirm(delivery);
+              } else if (outcome.isRankLost() && delivery.signal == Signal.STOP) {
+                giveUp(delivery);
+              }
+            }
+          });
+    }
+  }
+
+  private boolean isCurrent(Delivery delivery) {
+    return delivery.equals(deliveries.get(delivery.job.id()));
+  }
+
+  private void confirm(Delivery delivery) {
+    deliveries.remove(delivery.job.id());
+    if (delivery.signal == Signal.STOP) {
+      // Again, since job-exec may have been given the job, with its limit, only meanwhile.
+      sendExpiration(delivery.job, Timestamp.NEVER);
+      answer(delivery.job, "");
+    }
+  }
+
+  private void giveUp(Delivery delivery) {
+    Job job = delivery.job;
+    if (delivery.signal == Signal.STOP) {
+      deliver(job, Signal.CONT, CONT_PATIENCE);
+      answer(job, delivery.problem());
+    } else {
+      deliveries.remove(job.id());
+      LOG.warn("Job {} may not have resumed: {}", job.id().f58Plain(), delivery.problem());
+    }
+  }
+
+  private void answer(Job job, String problem) {
+    Timestamp actAt = requireNonNull(job.interruption().request()).actAt();
+    reports.accept(new Report.Suspended(job.id(), actAt, problem));
+  }
+
+  /**
+   * The nodes go first: once the tasks are dead, nothing leads to the processes outside their
+   * groups, which would stay stopped for ever.
+   */
+  private void kill(Job job) {
+    deliveries.remove(job.id());
+    BitSet unanswered = job.resources().ranks().toBitSet();
+    Runnable finish =
+        () -> {
+          unanswered.clear();
+          publish(job, Signal.KILL.number);
+        };
+    Command command = Command.tasks(Signal.KILL, job.id());
+    for (int rank : unanswered.stream().toArray()) {
+      rexec.run(
+          rank,
+          command,
+          outcome -> {
+            boolean awaited = unanswered.get(rank);
+            unanswered.clear(rank);
+            if (awaited && unanswered.isEmpty()) {
+              finish.run();
+            }
+          });
+    }
+    loop.after(
+        KILL_PATIENCE,
+        () -> {
+          if (!unanswered.isEmpty()) {
+            finish.run();
+          }
+        });
+  }
+
+  private void publish(Job job, int signal) {
+    byte[] payload = (Json.text(Json.object().put("signum", signal)) + "\0").getBytes(UTF_8);
+    ObjectNode event =
+        Json.object()
+            .put("topic", "shell-" + job.id().decimal() + ".kill")
+            .put("flags", 0)
+            .put("payload", Base64.getEncoder().encodeToString(payload));
+    send(job, "event.publish", event);
+  }
+
+  private void sendExpiration(Job job, Timestamp expiration) {
+    ObjectNode request = Json.object().set("id", job.id().toJson());
+    request.put("expiration", expiration.equals(Timestamp.NEVER) ? 0 : expiration.seconds());
+    send(job, "job-exec.expiration", request);
+  }
+
+  /** It is no fault that job-exec does not know a job which has yet to start, or has ended. */
+  @SuppressWarnings("FutureReturnValueIgnored") // Its failure is logged.
+  private void send(Job job, String topic, JsonNode body) {
+    broker
+        .call(topic, body)
+        .whenComplete(
+            (answer, failure) -> {
+              if (failure != null && Rexec.refusal(failure).errnum() != Errno.ENOENT) {
+                String why = Rexec.refusal(failure).error();
+                LOG.warn("Flux refused {} for job {}: {}", topic, job.id().f58Plain(), why);
+              }
+            });
+  }
+}

@@ -1,0 +1,56 @@
+package dev.daybook.backend.nodes;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.Base64;
+import java.util.List;
+
+/**
+ * What came of a command on one rank.
+ *
+ * @param errnum 0, or why the broker gave no status; {@code error} then says so in words
+ */
+record Outcome(int waitStatus, String stdout, String stderr, int errnum, String error) {
+  private static final int EHOSTUNREACH = 113;
+
+  /** From RFC 42's I/O objects. */
+  static Outcome ended(int waitStatus, Iterable<JsonNode> output) {
+    return new Outcome(waitStatus, text(output, "stdout"), text(output, "stderr"), 0, "");
+  }
+
+  static Outcome refused(int errnum, String error) {
+    return new Outcome(0, "", "", errnum, errnum == EHOSTUNREACH ? "its broker was lost" : error);
+  }
+
+  boolean isRefused() {
+    return errnum != 0;
+  }
+
+  boolean isRankLost() {
+    return errnum == EHOSTUNREACH;
+  }
+
+  /** As a shell gives it: 128 more than the number of a fatal signal. */
+  int exitCode() {
+    int signal = waitStatus & 0x7f;
+    return signal == 0 ? waitStatus >> 8 : 128 + signal;
+  }
+
+  /** The lines of standard error, fit for a log. */
+  List<String> complaints() {
+    return stderr.lines().map(line -> line.replaceAll("\\p{Cc}", " ")).toList();
+  }
+
+  private static String text(Iterable<JsonNode> output, String stream) {
+    StringBuilder text = new StringBuilder();
+    for (JsonNode io : output) {
+      if (io.path("stream").asText().equals(stream)) {
+        String data = io.path("data").asText();
+        boolean encoded = io.path("encoding").asText().equals("base64");
+        text.append(encoded ? new String(Base64.getDecoder().decode(data), UTF_8) : data);
+      }
+    }
+    return text.toString().stripTrailing();
+  }
+}
