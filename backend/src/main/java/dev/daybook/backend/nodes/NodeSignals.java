@@ -1,27 +1,22 @@
 package dev.daybook.backend.nodes;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.backend.broker.Broker;
-import dev.daybook.backend.protocol.Errno;
 import dev.daybook.scheduler.command.Report;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.event.PreemptMode;
 import dev.daybook.statemachine.format.JobId;
-import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
 import java.time.Duration;
-import java.util.Base64;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -41,21 +36,21 @@ public final class NodeSignals implements AutoCloseable {
   private static final Duration FIRST_PAUSE = Duration.ofMillis(25);
   private static final int MIN_LOOKS = 20;
 
-  private final Broker broker;
+  private final JobControl control;
   private final Consumer<Report> reports;
-  private final Duration stopPatience;
+  private final LongSupplier nanoTime;
   private final Loop loop = new Loop("node-signals");
   private final Rexec rexec;
   private final Map<JobId, Delivery> deliveries = new HashMap<>();
 
   public NodeSignals(Broker broker, Consumer<Report> reports) {
-    this(broker, reports, STOP_PATIENCE);
+    this(broker, reports, System::nanoTime);
   }
 
-  NodeSignals(Broker broker, Consumer<Report> reports, Duration stopPatience) {
-    this.broker = broker;
+  NodeSignals(Broker broker, Consumer<Report> reports, LongSupplier nanoTime) {
+    this.control = new JobControl(broker);
     this.reports = reports;
-    this.stopPatience = stopPatience;
+    this.nanoTime = nanoTime;
     this.rexec = new Rexec(broker, loop);
   }
 
@@ -64,7 +59,7 @@ public final class NodeSignals implements AutoCloseable {
     if (signal == Signal.KILL.number && mayBeStopped(job)) {
       loop.run(() -> kill(job));
     } else if (signal != Signal.CONT.number || !mayBeStopped(job)) {
-      loop.run(() -> publish(job, signal));
+      loop.run(() -> control.signal(job, signal));
     }
   }
 
@@ -72,8 +67,8 @@ public final class NodeSignals implements AutoCloseable {
   public void suspend(Job job) {
     loop.run(
         () -> {
-          sendExpiration(job, Timestamp.NEVER);
-          deliver(job, Signal.STOP, stopPatience);
+          control.setExpiration(job, Timestamp.NEVER);
+          deliver(job, Signal.STOP, STOP_PATIENCE);
         });
   }
 
@@ -102,7 +97,8 @@ public final class NodeSignals implements AutoCloseable {
    * expiration changes, and for each job that is found again after a restart.
    */
   public void expire(Job job) {
-    loop.run(() -> sendExpiration(job, mayBeStopped(job) ? Timestamp.NEVER : job.expiration()));
+    loop.run(
+        () -> control.setExpiration(job, mayBeStopped(job) ? Timestamp.NEVER : job.expiration()));
   }
 
   /** Leaves the jobs as they are. */
@@ -128,10 +124,10 @@ public final class NodeSignals implements AutoCloseable {
   private void deliver(Job job, Signal signal, Duration patience) {
     Delivery delivery = new Delivery(job, signal, deliveries.get(job.id()));
     deliveries.put(job.id(), delivery);
-    publish(job, signal.number);
+    control.signal(job, signal.number);
     look(delivery, delivery.takeDue());
     Duration longestPause = patience.dividedBy(MIN_LOOKS);
-    repeat(delivery, FIRST_PAUSE, longestPause, System.nanoTime() + patience.toNanos());
+    repeat(delivery, FIRST_PAUSE, longestPause, nanoTime.getAsLong() + patience.toNanos());
   }
 
   private void repeat(
@@ -142,13 +138,13 @@ public final class NodeSignals implements AutoCloseable {
           if (!isCurrent(delivery)) {
             return;
           }
-          if (System.nanoTime() - deadlineNanos >= 0) {
+          if (nanoTime.getAsLong() - deadlineNanos >= 0) {
             giveUp(delivery);
             return;
           }
           int[] due = delivery.takeDue();
           if (due.length > 0) {
-            publish(delivery.job, delivery.signal.number);
+            control.signal(delivery.job, delivery.signal.number);
             look(delivery, due);
           }
           Duration next = Collections.min(List.of(pause.multipliedBy(2), longestPause));
@@ -185,7 +181,7 @@ public final class NodeSignals implements AutoCloseable {
     deliveries.remove(delivery.job.id());
     if (delivery.signal == Signal.STOP) {
       // Again, since job-exec may have been given the job, with its limit, only meanwhile.
-      sendExpiration(delivery.job, Timestamp.NEVER);
+      control.setExpiration(delivery.job, Timestamp.NEVER);
       answer(delivery.job, "");
     }
   }
@@ -216,7 +212,7 @@ public final class NodeSignals implements AutoCloseable {
     Runnable finish =
         () -> {
           unanswered.clear();
-          publish(job, Signal.KILL.number);
+          control.signal(job, Signal.KILL.number);
         };
     Command command = Command.tasks(Signal.KILL, job.id());
     for (int rank : unanswered.stream().toArray()) {
@@ -238,35 +234,5 @@ public final class NodeSignals implements AutoCloseable {
             finish.run();
           }
         });
-  }
-
-  private void publish(Job job, int signal) {
-    byte[] payload = (Json.text(Json.object().put("signum", signal)) + "\0").getBytes(UTF_8);
-    ObjectNode event =
-        Json.object()
-            .put("topic", "shell-" + job.id().decimal() + ".kill")
-            .put("flags", 0)
-            .put("payload", Base64.getEncoder().encodeToString(payload));
-    send(job, "event.publish", event);
-  }
-
-  private void sendExpiration(Job job, Timestamp expiration) {
-    ObjectNode request = Json.object().set("id", job.id().toJson());
-    request.put("expiration", expiration.equals(Timestamp.NEVER) ? 0 : expiration.seconds());
-    send(job, "job-exec.expiration", request);
-  }
-
-  /** It is no fault that job-exec does not know a job which has yet to start, or has ended. */
-  @SuppressWarnings("FutureReturnValueIgnored") // Its failure is logged.
-  private void send(Job job, String topic, JsonNode body) {
-    broker
-        .call(topic, body)
-        .whenComplete(
-            (answer, failure) -> {
-              if (failure != null && Rexec.refusal(failure).errnum() != Errno.ENOENT) {
-                String why = Rexec.refusal(failure).error();
-                LOG.warn("Flux refused {} for job {}: {}", topic, job.id().f58Plain(), why);
-              }
-            });
   }
 }

@@ -3,8 +3,11 @@ package dev.daybook.backend.nodes;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.daybook.backend.protocol.Errno;
+import dev.daybook.backend.protocol.RefusedException;
 import java.util.Base64;
 import java.util.List;
+import java.util.concurrent.CompletionException;
 
 /**
  * What came of a command on one rank.
@@ -21,6 +24,14 @@ record Outcome(int waitStatus, String stdout, String stderr, int errnum, String 
 
   static Outcome refused(int errnum, String error) {
     return new Outcome(0, "", "", errnum, errnum == EHOSTUNREACH ? "its broker was lost" : error);
+  }
+
+  /** From the failure of a call. */
+  static Outcome refused(Throwable failure) {
+    Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+    return cause instanceof RefusedException refusal
+        ? refused(refusal.errnum(), String.valueOf(refusal.getMessage()))
+        : refused(Errno.EPROTO, String.valueOf(cause));
   }
 
   boolean isRefused() {

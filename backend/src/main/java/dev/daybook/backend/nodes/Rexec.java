@@ -5,7 +5,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.backend.broker.Broker;
 import dev.daybook.backend.protocol.Errno;
 import dev.daybook.backend.protocol.Message;
-import dev.daybook.backend.protocol.RefusedException;
 import dev.daybook.statemachine.format.Json;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -14,7 +13,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Queue;
 import java.util.Set;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 
@@ -107,14 +105,7 @@ final class Rexec {
                 loop.run(
                     failure == null
                         ? () -> answered.accept(answer)
-                        : () -> refused.accept(refusal(failure))));
-  }
-
-  static Outcome refusal(Throwable failure) {
-    Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
-    return cause instanceof RefusedException refused
-        ? Outcome.refused(refused.errnum(), String.valueOf(refused.getMessage()))
-        : Outcome.refused(Errno.EPROTO, String.valueOf(cause));
+                        : () -> refused.accept(Outcome.refused(failure))));
   }
 
   private void deliver(Outcome outcome, Consumer<Outcome> then) {

@@ -1,0 +1,216 @@
+package dev.daybook.backend.nodes;
+
+import static dev.daybook.backend.nodes.Jobs.soon;
+import static dev.daybook.scheduler.port.Plugins.Script.PROLOG;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.daybook.backend.protocol.Message;
+import dev.daybook.scheduler.command.Report;
+import dev.daybook.scheduler.config.DispatchConfig;
+import dev.daybook.scheduler.execution.Scripts;
+import dev.daybook.scheduler.fake.Cluster;
+import dev.daybook.statemachine.event.JobEvent;
+import dev.daybook.statemachine.format.IdSet;
+import dev.daybook.statemachine.format.Json;
+import dev.daybook.statemachine.job.Job;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.awaitility.Awaitility;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class NodeScriptsTest {
+  private static final String PER_RANK = "per-rank = true\n";
+
+  @TempDir Path dir;
+  private final Queue<Report> reports = new ConcurrentLinkedQueue<>();
+  private final Job job = Jobs.after(Jobs.running(1234, 3), new JobEvent.PrologStart("p"));
+  private FakeNodes nodes;
+  private NodeScripts scripts;
+
+  @BeforeEach
+  void connect() throws IOException {
+    nodes = new FakeNodes(dir);
+    scripts = new NodeScripts(nodes.link, Cluster.config("").dispatch(), reports::add);
+  }
+
+  @AfterEach
+  void disconnect() throws IOException {
+    scripts.close();
+    nodes.close();
+  }
+
+  @Test
+  void byDefaultItRunsOnceOnRankZeroAndStandsForAllTheNodes() throws IOException {
+    run(
+        "",
+        "echo $rank $FLUX_JOB_RANKS $FLUX_JOB_NODELIST $FLUX_JOB_NNODES $(ls -A) >>$d/log; exit 3");
+
+    assertThat(report()).isEqualTo(new Report.ScriptEnded(job.id(), PROLOG, 3 << 8, ""));
+    assertThat(lines("log")).containsExactly("0 0-2 n[0-2] 3");
+  }
+
+  @Test
+  void aFailureAndALostRankAreToldApart() {
+    nodes.lost.add(2);
+    run(PER_RANK, "exit $((rank * 7))");
+
+    assertThat(report().failures())
+        .containsExactly(
+            new Scripts.Failure(IdSet.of(1), 7 << 8, "", false),
+            new Scripts.Failure(IdSet.of(2), 1 << 8, "its broker was lost", false));
+  }
+
+  @Test
+  void laterDaemonsFollowTheFirstRunWhetherItIsGoingOrOver() throws IOException {
+    String script =
+        "echo $rank >>$d/log; until [ -e $d/go ]; do sleep 0.02; done; exit $((rank == 1))";
+    run(PER_RANK, script);
+    awaitLines("log", 3);
+    run(PER_RANK, script);
+    soon().until(() -> nodes.requests("rexec.wait").size() == 6);
+    Files.createFile(dir.resolve("go"));
+    Report.ScriptEnded first = report();
+    assertThat(first.failures())
+        .containsExactly(new Scripts.Failure(IdSet.of(1), 1 << 8, "", false));
+
+    run(PER_RANK, script);
+    assertThat(report()).isEqualTo(first);
+    restart(Cluster.config("").dispatch());
+    assertThat(report()).as("even once it is out of the configuration").isEqualTo(first);
+    assertThat(lines("log")).hasSize(3);
+  }
+
+  @Test
+  void aScriptWhoseSupervisorDiedIsNotRunAgain() throws IOException {
+    String script = "echo $$ >>$d/log; exec sleep 30";
+    run("", script);
+    awaitLines("log", 1);
+    nodes.killSupervisors();
+    assertThat(report().waitStatus()).isNotZero();
+
+    run("", script);
+
+    assertThat(report().note()).isEqualTo("its status was lost");
+    assertThat(lines("log")).hasSize(1);
+    ProcessHandle.of(Long.parseLong(lines("log").get(0))).ifPresent(ProcessHandle::destroy);
+  }
+
+  @Test
+  void aKillFailsOnlyTheRanksThatWereStillAtIt() throws IOException {
+    run(PER_RANK, "[ $rank = 0 ] && exit; trap 'exit 0' TERM; sleep 30 & echo $! >>$d/log; wait");
+    awaitLines("log", 2);
+    soon()
+        .until(
+            () ->
+                Files.exists(
+                    dir.resolve("local-0.daybook/" + job.id().f58Plain() + ".prolog/status")));
+
+    scripts.killScript(job, PROLOG);
+
+    assertThat(report().failures())
+        .containsExactly(new Scripts.Failure(IdSet.of(1, 2), 1 << 8, "it was terminated", true));
+  }
+
+  @Test
+  void oneThatIgnoresTermIsKilled() throws IOException {
+    run("kill-timeout = 0.05", "trap '' TERM; echo $$ >>$d/log; exec sleep 60");
+    awaitLines("log", 1);
+
+    scripts.killScript(job, PROLOG);
+
+    assertThat(report().note()).startsWith("it did not end within");
+    soon().until(() -> Jobs.state(Long.parseLong(lines("log").get(0))).equals("gone"));
+  }
+
+  @Test
+  void losingOurOwnConnectionBlamesNoNode() throws IOException {
+    nodes.broker.on("rexec.exec", request -> {});
+    run(PER_RANK, "true");
+    soon().until(() -> nodes.requests("rexec.exec").size() == 3);
+    nodes.broker.hangUp();
+    nodes.link.lost().handle((result, failure) -> true).join();
+
+    Awaitility.await().during(Duration.ofMillis(100)).until(reports::isEmpty);
+  }
+
+  @Test
+  void whatItLeavesRunningIsKilledAndItsRecordIsForgotten() throws IOException {
+    run("", "sleep 30 & echo $! >$d/log");
+    assertThat(report().waitStatus()).isZero();
+    long leftOver = Long.parseLong(lines("log").get(0));
+    soon().until(() -> Jobs.state(leftOver).equals("gone"));
+    Path records = dir.resolve("local-0.daybook");
+    assertThat(records).isNotEmptyDirectory();
+
+    scripts.forget(job);
+
+    soon().untilAsserted(() -> assertThat(records).isEmptyDirectory());
+  }
+
+  @Test
+  void tenThousandNodesAreStartedAWindowAtATimeAndAllRunAtOnce() {
+    Queue<Message> starts = new ConcurrentLinkedQueue<>();
+    nodes.broker.on("rexec.exec", starts::add);
+    nodes.broker.on("rexec.wait", request -> {});
+    scripts.close();
+    scripts = new NodeScripts(nodes.link, Jobs.prolog(PER_RANK, "p"), reports::add);
+    scripts.runScript(Jobs.running(1, 10_000), PROLOG);
+    soon().until(() -> starts.size() >= Rexec.WINDOW);
+    nodes.link.call("event.publish", null).join();
+    assertThat(starts.size()).isLessThan(10_000);
+
+    nodes.broker.answer("rexec.exec", body -> null);
+    nodes.link.call("event.publish", null).join();
+    starts.forEach(request -> nodes.broker.send(request.response(null)));
+    soon().until(() -> nodes.requests("rexec.wait").size() == 10_000);
+    for (Message wait : nodes.requests("rexec.wait")) {
+      nodes.broker.send(
+          wait.response(Json.object().put("status", wait.nodeid() < 9_990 ? 0 : 512)));
+    }
+
+    assertThat(report().failures())
+        .containsExactly(new Scripts.Failure(IdSet.range(9_990, 9_999), 512, "", false));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"./prolog, full path", "/no/such/prolog, per-rank = true"})
+  void aCommandThatCouldNeverRunIsRefused(String program, String advice) {
+    assertThatThrownBy(() -> new NodeScripts(nodes.link, Jobs.prolog("", program), reports::add))
+        .hasMessageContainingAll("job-manager.prolog.command", program, advice);
+  }
+
+  /** Runs a prolog under a new daemon. It has the test's directory as $d. */
+  private void run(String keys, String script) {
+    restart(Jobs.prolog(keys, "sh", "-c", "d=$0 rank=${FLUX_URI##*-}; " + script, dir.toString()));
+  }
+
+  private void restart(DispatchConfig config) {
+    scripts.close();
+    scripts = new NodeScripts(nodes.link, config, reports::add);
+    scripts.runScript(job, PROLOG);
+  }
+
+  private Report.ScriptEnded report() {
+    return (Report.ScriptEnded) soon().until(reports::poll, Objects::nonNull);
+  }
+
+  private List<String> lines(String file) throws IOException {
+    return Files.readAllLines(dir.resolve(file));
+  }
+
+  private void awaitLines(String file, int count) {
+    soon().ignoreExceptions().until(() -> lines(file).size() == count);
+  }
+}
