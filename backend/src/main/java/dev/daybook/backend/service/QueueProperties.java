@@ -2,13 +2,11 @@ package dev.daybook.backend.service;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.scheduler.config.Config;
-import dev.daybook.statemachine.event.Inventory;
-import dev.daybook.statemachine.format.Hostlist;
+import dev.daybook.scheduler.config.QueueConfig;
 import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.format.Json;
-import java.util.List;
+import dev.daybook.statemachine.resource.ResourceGraph;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 
 /**
@@ -21,28 +19,22 @@ final class QueueProperties {
   private final Map<String, Property> byQueue = new TreeMap<>();
 
   QueueProperties(Config config) {
+    ResourceGraph nodes = new ResourceGraph(config.inventory(), Map.of());
     Json.parse(config.json())
         .path("queues")
         .forEachEntry(
             (queue, table) -> {
-              String hosts = table.path("hosts").asText("all");
-              if (!hosts.equals("all")) {
-                byQueue.put(queue, property(queue, hosts, config.inventory().hosts()));
+              if (!table.path("hosts").asText("all").equals("all")) {
+                byQueue.put(queue, property(config.queue(queue), nodes));
               }
             });
   }
 
   /** The clients hide a property that is named after a queue, so that name is best if free. */
-  private static Property property(String queue, String hosts, List<Inventory.Host> all) {
-    Set<String> names = Set.copyOf(Hostlist.expand(hosts));
-    boolean taken = all.stream().anyMatch(host -> host.traits().properties().contains(queue));
+  private static Property property(QueueConfig queue, ResourceGraph nodes) {
+    boolean taken = nodes.properties().contains(queue.name());
     return new Property(
-        taken ? "queue:" + queue : queue,
-        IdSet.of(
-            all.stream()
-                .filter(host -> names.contains(host.name()))
-                .mapToInt(Inventory.Host::rank)
-                .toArray()));
+        taken ? "queue:" + queue.name() : queue.name(), queue.nodes().select(nodes));
   }
 
   void addToConfiguration(JsonNode configuration) {
