@@ -40,8 +40,8 @@ public final class FluxResources {
   }
 
   /**
-   * Becomes the instance's scheduler, and waits until Flux has described its nodes. If Flux has to
-   * discover them, that is not before every broker has started.
+   * Becomes the instance's scheduler, and waits until Flux has described its nodes. If it has yet
+   * to discover them, they have no cores until it has, and no job is admitted or failed.
    */
   public static FluxResources acquire(Broker broker) throws IOException {
     ResourceWatch watch = new ResourceWatch(broker);

@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -21,6 +22,16 @@ import java.util.stream.Stream;
 record Instance(ResourceSet all, IdSet excluded) {
   static Instance of(ResourceSet acquired) {
     return new Instance(acquired, IdSet.EMPTY);
+  }
+
+  /** The brokers' hosts, in rank order, with no cores. */
+  static Instance undiscovered(List<String> hosts) {
+    List<ResourceSet.Share> shares =
+        IntStream.range(0, hosts.size())
+            .mapToObj(
+                rank -> new ResourceSet.Share(rank, hosts.get(rank), IdSet.EMPTY, IdSet.EMPTY, 0))
+            .toList();
+    return of(new ResourceSet(shares, 0, Map.of(), Timestamp.EPOCH, Timestamp.NEVER));
   }
 
   /** Adds the excluded ranks of an answer of {@code resource.status}. */

@@ -8,17 +8,18 @@ import dev.daybook.backend.engine.EngineThread;
 import dev.daybook.scheduler.Engine;
 import dev.daybook.scheduler.command.AlignNodes;
 import dev.daybook.scheduler.command.Command;
+import dev.daybook.scheduler.command.DefineNodes;
 import dev.daybook.statemachine.format.Fields;
 import dev.daybook.statemachine.format.FormatException;
+import dev.daybook.statemachine.format.Hostlist;
 import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.format.ResourceSet;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -33,8 +34,6 @@ import org.jspecify.annotations.Nullable;
 final class ResourceWatch {
   private static final int EBUSY = 16;
   private static final int LEADER = 0;
-  private static final Executor SOON =
-      CompletableFuture.delayedExecutor(100, TimeUnit.MILLISECONDS);
 
   private final Broker broker;
   private final CompletableFuture<Instance> ready = new CompletableFuture<>();
@@ -43,14 +42,17 @@ final class ResourceWatch {
   private @Nullable Instance instance;
   private Availability ranks = new Availability(IdSet.EMPTY, IdSet.EMPTY);
   private boolean inBacklog = true;
-  private @Nullable EngineThread engine;
-  private boolean behind;
+  private boolean begun;
+  private @Nullable Aligner aligner;
 
   ResourceWatch(Broker broker) {
     this.broker = broker;
   }
 
-  /** Completes when all is known, or fails with an {@link IOException}. */
+  /**
+   * Completes with the nodes that the engine is to start with, or fails with an {@link
+   * IOException}.
+   */
   CompletableFuture<Instance> open() {
     var unused =
         broker.lost().whenComplete((result, failure) -> end("the connection to Flux was lost"));
@@ -59,7 +61,24 @@ final class ResourceWatch {
       broker.tell("resource.disconnect", Json.object());
     }
     stream("resource.acquire", this::acquired);
+    // This fails, after any answer to the above, if Flux has no resources yet.
+    unused =
+        broker
+            .call(LEADER, "resource.status", Json.object())
+            .whenComplete(
+                (status, failure) -> {
+                  if (failure != null) {
+                    ask("attr.get", Json.object().put("name", "hostlist"), this::beginUndiscovered);
+                  }
+                });
     return ready;
+  }
+
+  /** Discovery needs every broker, and the others start only once the job manager answers. */
+  private void beginUndiscovered(Fields hostlist) {
+    if (instance == null) {
+      ready.complete(Instance.undiscovered(hostlist.parse("value", Hostlist::expand)));
+    }
   }
 
   CompletableFuture<String> ended() {
@@ -68,15 +87,26 @@ final class ResourceWatch {
 
   /** Applies all that is known to an engine that has not started, and sends it what follows. */
   synchronized void follow(Engine core, EngineThread thread) {
-    executeNow(core, requireNonNull(instance).alignment());
-    executeNow(core, new AlignNodes(ranks.conditions(ranks.acquired()), ""));
-    engine = thread;
+    aligner = new Aligner(thread, this::sendEverything, this::end);
+    if (begun) {
+      aligner.executeOn(core, everything());
+    }
   }
 
-  private <R> void executeNow(Engine core, Command<R> command) {
-    CompletableFuture<R> reply = new CompletableFuture<>();
-    core.execute(command, reply);
-    repeatIfRefused(reply);
+  private synchronized void sendEverything() {
+    execute(everything());
+  }
+
+  /** One command, so that no job is placed between its parts. */
+  private Command<IdSet> everything() {
+    Instance known = requireNonNull(instance);
+    AlignNodes nodes = new AlignNodes(ranks.conditions(ranks.acquired()), "");
+    DefineNodes definition = new DefineNodes(known.inventory());
+    return context -> {
+      definition.execute(context);
+      known.alignment().execute(context);
+      return nodes.execute(context);
+    };
   }
 
   private void stream(String topic, Consumer<Fields> handler) {
@@ -98,15 +128,22 @@ final class ResourceWatch {
   }
 
   private void askStatus(Consumer<Fields> handler) {
+    ask("resource.status", Json.object(), handler);
+  }
+
+  private void ask(String topic, JsonNode request, Consumer<Fields> handler) {
     var unused =
         broker
-            .call(LEADER, "resource.status", Json.object())
+            .call(LEADER, topic, request)
             .whenComplete(
-                (status, failure) -> {
+                (answer, failure) -> {
                   if (failure == null) {
-                    take("resource.status", () -> status, handler);
+                    take(topic, () -> answer, handler);
                   } else {
-                    end("resource.status failed: " + failure.getMessage());
+                    end(
+                        topic
+                            + " failed: "
+                            + Objects.requireNonNullElse(failure.getCause(), failure).getMessage());
                   }
                 });
   }
@@ -170,6 +207,8 @@ final class ResourceWatch {
     ranks.shrink(losses.shrunk());
     ranks.settle(ranks.acquired(), status);
     instance = requireNonNull(instance).withExcluded(status);
+    begun = true;
+    sendEverything();
     ready.complete(instance);
   }
 
@@ -181,33 +220,9 @@ final class ResourceWatch {
   }
 
   private void execute(Command<?> command) {
-    if (engine != null) {
-      repeatIfRefused(engine.execute(command));
+    if (begun && aligner != null) {
+      aligner.execute(command);
     }
-  }
-
-  /** Only a full disk refuses, and Flux will not say it again. */
-  private void repeatIfRefused(CompletableFuture<?> reply) {
-    var unused =
-        reply.whenComplete(
-            (result, failure) -> {
-              if (failure != null) {
-                fallBehind();
-              }
-            });
-  }
-
-  private synchronized void fallBehind() {
-    if (!behind) {
-      behind = true;
-      SOON.execute(this::catchUp);
-    }
-  }
-
-  private synchronized void catchUp() {
-    behind = false;
-    execute(requireNonNull(instance).alignment());
-    align(ranks.acquired(), "");
   }
 
   private void end(String why) {

@@ -18,6 +18,8 @@ import dev.daybook.replay.rebuild.Until;
 import dev.daybook.replay.why.Explanation;
 import dev.daybook.replay.why.RootCause;
 import dev.daybook.scheduler.command.Report;
+import dev.daybook.scheduler.command.SetUrgency;
+import dev.daybook.scheduler.fake.Cluster;
 import dev.daybook.scheduler.port.Plugins;
 import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.format.JobId;
@@ -243,6 +245,29 @@ class FluxResourcesTest {
                 .path("allocated"));
     assertThat(allocated.summary()).isEqualTo("rank2/core[0-1] rank3/core0");
     assertThat(allocated.nodelist()).isEqualTo("h,h");
+  }
+
+  @Test
+  void theEngineStartsBeforeFluxHasDiscoveredItsNodes() throws IOException {
+    start("[[resource.config]]\nhosts = 'n[0-3]'\nsystem-cores = '0'");
+    scheduler.awaitJob(scheduler.submit(nodes(1).limit(600)), JobState.RUN);
+    JobId large = scheduler.submit(nodes(4).limit(60));
+    JobId small = scheduler.submit(cores(1).limit(60).urgency(0));
+    broker.on("resource.acquire", request -> acquire = request);
+    broker.on("resource.status", request -> broker.send(request.error(Errno.ENOENT, null)));
+    broker.answer("attr.get", request -> json("{'value':'n[0-3]'}"));
+
+    start(null);
+    scheduler.engine.execute(new SetUrgency(Cluster.OWNER, small, 16)).join();
+    assertThatThrownBy(() -> scheduler.submit(cores(1))).hasMessageContaining("not yet discovered");
+    broker.answer("resource.status", request -> json("{'drain':{'1':{'reason':'fan'}}}"));
+    acquired("{'resources':" + resourceSet(ranks, hosts) + ",'up':'0,2-3'}");
+
+    assertThat(scheduler.awaitJob(small, JobState.RUN).resources().summary())
+        .isEqualTo("rank2/core1");
+    journaled("undrain", "{'idset':'1'}");
+    acquired("{'up':'1'}");
+    Scheduler.soon().until(() -> !scheduler.job(large).estimate().equals(Timestamp.NEVER));
   }
 
   @Test

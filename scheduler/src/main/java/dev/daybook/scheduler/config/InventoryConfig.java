@@ -203,7 +203,7 @@ final class InventoryConfig {
   }
 
   private static void checkSystemCores(Fields resource, String host, Inventory.Traits traits) {
-    if (!traits.systemCores().isEmpty()
+    if (!traits.cores().isEmpty()
         && (!traits.cores().containsAll(traits.systemCores())
             || traits.cores().equals(traits.systemCores()))) {
       throw resource.error(

@@ -84,6 +84,9 @@ public final class Feasibility implements Manager {
   private Fit answer(Question question) {
     Request request = question.request;
     ResourceGraph graph = state.resources();
+    if (graph.inventory().isUndiscovered()) {
+      return new Fit.Never("Flux has not yet discovered its nodes; wait until every broker is up");
+    }
     IdSet allowed =
         request
             .constraint()

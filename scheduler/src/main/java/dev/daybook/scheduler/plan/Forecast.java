@@ -113,8 +113,21 @@ public final class Forecast implements Manager {
       String name = ((ClusterEvent.ReservationDelete) event).name();
       plan.remove(requireNonNull(windows.remove(name)));
       windowEnds.clear(name);
+    } else if (event.type() == ClusterEventType.RESOURCE_DEFINE) {
+      planAgain();
     }
     changes++;
+  }
+
+  /** No job has a booking to lose, since none fitted on the undiscovered nodes. */
+  private void planAgain() {
+    plan.moveTo(ledger.state().resources());
+    for (JobId id : held.keySet().stream().sorted().toList()) {
+      release(id);
+      recover(ledger.state().job(id));
+    }
+    windows.values().forEach(plan::remove);
+    ledger.state().reservations().values().forEach(this::addWindow);
   }
 
   @Override

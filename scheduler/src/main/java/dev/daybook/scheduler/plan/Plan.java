@@ -14,6 +14,7 @@ import dev.daybook.statemachine.resource.Capacity;
 import dev.daybook.statemachine.resource.Node;
 import dev.daybook.statemachine.resource.ResourceGraph;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
@@ -27,11 +28,11 @@ import java.util.stream.Stream;
 
 /** The spans on each node of one resource graph. */
 public final class Plan {
-  private final ResourceGraph graph;
+  private ResourceGraph graph;
   private final List<List<Span.Part>> byRank = new ArrayList<>();
 
   /** For each rank, how many of its spans the graph does not know of. Mostly none. */
-  private final int[] bookings;
+  private int[] bookings = {};
 
   /** The spans whose end is known. These are the only instants at which room is made. */
   private final NavigableSet<Span> byEnd =
@@ -46,7 +47,20 @@ public final class Plan {
   Plan(ResourceGraph graph, Config config) {
     this.config = config;
     this.graph = graph;
-    this.bookings = new int[graph.all().isEmpty() ? 0 : graph.all().last() + 1];
+    makeRoomForRanks();
+  }
+
+  /** The spans that refer to the old graph's nodes must be made again. */
+  void moveTo(ResourceGraph newGraph) {
+    graph = newGraph;
+    makeRoomForRanks();
+  }
+
+  private void makeRoomForRanks() {
+    bookings =
+        Arrays.copyOf(
+            bookings,
+            Math.max(bookings.length, graph.all().isEmpty() ? 0 : graph.all().last() + 1));
     while (byRank.size() < bookings.length) {
       byRank.add(new ArrayList<>());
     }

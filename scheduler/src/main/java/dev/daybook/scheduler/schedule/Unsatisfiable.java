@@ -61,6 +61,9 @@ public final class Unsatisfiable implements Manager {
 
   @Override
   public Timestamp due() {
+    if (ledger.state().resources().inventory().isUndiscovered()) {
+      return Timestamp.NEVER;
+    }
     return graphChanged || sweep.isUnderWay() ? NOW : requeued.due();
   }
 

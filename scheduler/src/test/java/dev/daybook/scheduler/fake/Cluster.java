@@ -75,6 +75,11 @@ public final class Cluster {
     restart();
   }
 
+  public void restart(Config other) {
+    config = other;
+    restart();
+  }
+
   public void crashFor(long seconds) {
     clock.outage(Duration.ofSeconds(seconds));
     restart();

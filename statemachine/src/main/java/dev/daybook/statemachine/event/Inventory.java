@@ -87,6 +87,11 @@ public record Inventory(List<Host> hosts) {
     return new Inventory(List.copyOf(hosts));
   }
 
+  /** Whether these stand in for nodes whose cores Flux has yet to discover. */
+  public boolean isUndiscovered() {
+    return !hosts.isEmpty() && hosts.stream().allMatch(host -> host.traits().cores().isEmpty());
+  }
+
   /** The same nodes, once some have gained or lost a property. */
   public Inventory after(ClusterEvent.PropertyChange change) {
     Map<Traits, Traits> changed = new HashMap<>();
