@@ -48,6 +48,11 @@ public record StateDirectory(Path root) {
     }
   }
 
+  /** The socket of the process that keeps the connection to a Flux broker. */
+  public Path relay() {
+    return root.resolve("relay");
+  }
+
   Path lock() {
     return root.resolve("lock");
   }

@@ -24,7 +24,12 @@ public interface Broker {
     return call(ANY_RANK, topic, body);
   }
 
-  /** Opens a stream, whose last response has an errnum. It is not resumed after a restart. */
+  /**
+   * Opens a stream, whose last response has an errnum. It is not resumed after a restart. Before a
+   * successor says anything, the relay has ended the last daemon's streams from {@code resource},
+   * {@code job-info}, {@code job-list}, {@code kvs-watch} and {@code groups}, so {@code
+   * resource.acquire} is free. Others, such as a command under {@code rexec}, run on unheard.
+   */
   void stream(int rank, String topic, @Nullable JsonNode body, Consumer<Message> onResponse);
 
   /** Sends a request that wants no response. */
@@ -35,7 +40,7 @@ public interface Broker {
 
   /**
    * Takes the responses that have no matchtag, in order, beginning with those that the last daemon
-   * left. The relay keeps each until the handler's future completes, so one may come twice.
+   * left. The relay keeps each until the handler's future succeeds, so one may come twice.
    */
   void onUntagged(Function<Message, CompletableFuture<?>> handler);
 
@@ -48,7 +53,10 @@ public interface Broker {
   /** Passes on a call of the daemon's own socket in its caller's name, and its answers back. */
   void forward(Call call);
 
-  /** Whether the last daemon's connection goes on, so that nothing sent to it has been lost. */
+  /**
+   * Whether the last daemon's connection goes on, so that nothing sent to it has been lost. Of what
+   * that daemon sent, the last may be missing; the rest reaches Flux before anything of this one's.
+   */
   boolean isResumed();
 
   /** Completes when the broker, or the relay, has gone. */

@@ -2,73 +2,98 @@ package dev.daybook.backend.broker;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.backend.protocol.Errno;
-import dev.daybook.backend.protocol.FrameReader;
 import dev.daybook.backend.protocol.Message;
+import dev.daybook.backend.relay.RelayProtocol;
 import dev.daybook.backend.server.Call;
 import dev.daybook.backend.server.Outbox;
-import dev.daybook.backend.server.RoutedCalls;
 import dev.daybook.backend.server.Router;
 import dev.daybook.journal.StateDirectory;
 import dev.daybook.statemachine.format.Json;
-import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
-import io.netty.channel.ChannelFuture;
-import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
-import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.channel.epoll.EpollDomainSocketChannel;
 import io.netty.channel.epoll.EpollIoHandler;
 import io.netty.channel.unix.DomainSocketAddress;
 import io.netty.util.concurrent.DefaultThreadFactory;
+import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** The daemon's connection to its broker. Once that is lost, requests fail with ECONNRESET. */
+/**
+ * The daemon's connection to its broker, by way of the relay. Once that is lost, requests fail with
+ * ECONNRESET. Closing it leaves the relay, and all that is unanswered, for the next daemon.
+ */
 @SuppressWarnings("FutureReturnValueIgnored") // Failures reach the caller, or end the link.
 public final class BrokerLink implements Broker, AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(BrokerLink.class);
 
   private final EventLoopGroup thread =
       new MultiThreadIoEventLoopGroup(
           1, new DefaultThreadFactory("broker", true), EpollIoHandler.newFactory());
   private final Channel channel = new EpollDomainSocketChannel();
   private final Outbox outbox = new Outbox(channel);
-  private final Rpcs rpcs = new Rpcs(outbox, 0);
-  private final RoutedCalls calls = new RoutedCalls(outbox, request -> {});
-  private final CompletableFuture<Void> lost = new CompletableFuture<>();
+  private final Rpcs rpcs = new Rpcs(outbox);
+  private final Inbox inbox = new Inbox(channel, outbox, rpcs);
   private final AtomicLong forwardedBytes = new AtomicLong();
-  private final Map<String, Router> routers = new HashMap<>();
-  private Function<Message, CompletableFuture<?>> untagged = response -> lost;
+  private final Greeting relay;
 
-  private BrokerLink() {}
-
-  public static BrokerLink open(StateDirectory dir, Path brokerSocket) throws IOException {
-    BrokerLink link = new BrokerLink();
-    link.channel.pipeline().addLast(link.new Inbound());
-    link.thread.register(link.channel).awaitUninterruptibly();
-    ChannelFuture connected =
-        link.channel
-            .connect(new DomainSocketAddress(brokerSocket.toString()))
-            .awaitUninterruptibly();
-    if (!connected.isSuccess()) {
-      link.close();
-      throw new IOException(
-          "cannot connect to the Flux broker at " + brokerSocket, connected.cause());
+  private BrokerLink(RelayLauncher launcher) throws IOException {
+    channel.pipeline().addLast(inbox);
+    thread.register(channel).awaitUninterruptibly();
+    channel
+        .connect(new DomainSocketAddress(launcher.socket().toString()))
+        .addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
+    try {
+      relay = Greeting.of(awaitHello(launcher), launcher.brokerSocket());
+    } catch (IOException e) {
+      close();
+      throw e;
     }
-    return link;
+    int matchtagBase = relay.matchtagBase();
+    run(() -> rpcs.useMatchtagsAbove(matchtagBase));
+    post(Message.control(RelayProtocol.ATTACH, List.of()));
+  }
+
+  /** Finds the state directory's relay, or starts one. The caller holds the directory's lock. */
+  public static BrokerLink open(StateDirectory dir, Path brokerSocket) throws IOException {
+    return open(new RelayLauncher(dir, brokerSocket));
+  }
+
+  static BrokerLink open(RelayLauncher launcher) throws IOException {
+    launcher.awaitRelay();
+    try {
+      return new BrokerLink(launcher);
+    } catch (EOFException e) {
+      // It was an earlier broker's relay, on its way out.
+      launcher.awaitRelay();
+      return new BrokerLink(launcher);
+    }
+  }
+
+  private Message awaitHello(RelayLauncher launcher) throws IOException {
+    try {
+      return inbox.hello.orTimeout(RelayLauncher.PATIENCE.toSeconds(), TimeUnit.SECONDS).join();
+    } catch (CancellationException e) {
+      throw new EOFException("the relay has ended; see " + launcher.log());
+    } catch (CompletionException e) {
+      throw new IOException("the relay does not answer; see " + launcher.log(), e);
+    }
+  }
+
+  /** The relay's process id. */
+  public long relayPid() {
+    return relay.pid();
   }
 
   @Override
@@ -112,12 +137,12 @@ public final class BrokerLink implements Broker, AutoCloseable {
 
   @Override
   public void onUntagged(Function<Message, CompletableFuture<?>> handler) {
-    run(() -> untagged = handler);
+    run(() -> inbox.onUntagged(handler));
   }
 
   @Override
   public CompletableFuture<?> serve(String service, Router router) {
-    run(() -> routers.put(service, router));
+    run(() -> inbox.serve(service, router));
     return call("service.add", Json.object().put("service", service));
   }
 
@@ -155,12 +180,12 @@ public final class BrokerLink implements Broker, AutoCloseable {
 
   @Override
   public boolean isResumed() {
-    return false;
+    return relay.resumed();
   }
 
   @Override
   public CompletableFuture<?> lost() {
-    return lost.copy();
+    return inbox.lost.copy();
   }
 
   @Override
@@ -172,77 +197,10 @@ public final class BrokerLink implements Broker, AutoCloseable {
   /** Always queues, so that messages leave in the order of their calls. False once closed. */
   private boolean run(Runnable work) {
     try {
-      thread.execute(() -> guarded(work));
+      thread.execute(() -> Inbox.guarded(work));
       return true;
     } catch (RejectedExecutionException e) {
       return false;
-    }
-  }
-
-  private static void guarded(Runnable work) {
-    try {
-      work.run();
-    } catch (RuntimeException e) {
-      LOG.warn("Could not handle a message of the Flux broker's", e);
-    }
-  }
-
-  private final class Inbound extends SimpleChannelInboundHandler<ByteBuf>
-      implements FrameReader.Listener {
-    private final FrameReader reader = new FrameReader(this);
-    private boolean admitted;
-
-    @Override
-    protected void channelRead0(ChannelHandlerContext context, ByteBuf bytes) throws IOException {
-      if (!admitted && bytes.readByte() != 0) {
-        throw new IOException("the Flux broker refused the connection");
-      }
-      admitted = true;
-      reader.read(bytes.nioBuffer());
-    }
-
-    @Override
-    public void received(Message message) {
-      guarded(() -> dispatch(message));
-    }
-
-    private void dispatch(Message message) {
-      if (message.isRequest()) {
-        calls.serve(message, null, routers.getOrDefault(message.service(), new Router()));
-      } else if (message.isResponse() && message.matchtag() == 0) {
-        var unused = untagged.apply(message);
-      } else if (message.isResponse()) {
-        rpcs.answered(message);
-      }
-    }
-
-    @Override
-    public void unreadable(Message remains, int errnum, String why) {
-      if (remains.wantsResponse()) {
-        outbox.send(remains.error(errnum, why));
-      } else if (remains.isResponse()) {
-        received(remains.error(errnum, why));
-      }
-    }
-
-    @Override
-    public void channelWritabilityChanged(ChannelHandlerContext context) {
-      if (channel.isWritable()) {
-        calls.wakeStreams();
-      }
-    }
-
-    @Override
-    public void channelInactive(ChannelHandlerContext context) {
-      lost.complete(null);
-      calls.close();
-      rpcs.close(BrokerLink::guarded);
-    }
-
-    @Override
-    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-      LOG.warn("Lost the connection to the Flux broker: {}", cause.getMessage());
-      channel.close();
     }
   }
 }

@@ -1,7 +1,6 @@
 package dev.daybook.backend.broker;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.daybook.backend.protocol.Allowance;
 import dev.daybook.backend.protocol.Errno;
 import dev.daybook.backend.protocol.Message;
 import dev.daybook.backend.server.Call;
@@ -45,7 +44,7 @@ final class ForwardedStream implements Source {
             : response;
     complete = kept.errnum() != 0;
     unsent.add(kept);
-    count(Allowance.cost(kept));
+    count(kept.footprint());
     call.wake();
   }
 
@@ -55,7 +54,7 @@ final class ForwardedStream implements Source {
     if (next == null) {
       return null;
     }
-    count(-Allowance.cost(next));
+    count(-next.footprint());
     return next.errnum() == Errno.ENODATA ? null : next.result();
   }
 

@@ -2,6 +2,7 @@ package dev.daybook.backend.broker;
 
 import dev.daybook.backend.protocol.Errno;
 import dev.daybook.backend.protocol.Message;
+import dev.daybook.backend.relay.RelayProtocol;
 import dev.daybook.backend.server.Outbox;
 import dev.daybook.backend.server.RpcException;
 import java.util.LinkedHashMap;
@@ -11,20 +12,24 @@ import java.util.function.Consumer;
 
 /** The daemon's own requests that await a response, by matchtag. For the link's thread. */
 final class Rpcs {
-  /** Each daemon has a range of so many matchtags. */
-  static final int RANGE = 1 << 20;
+  private static final int RANGE = RelayProtocol.MATCHTAGS;
 
   private record Pending(Message request, Consumer<Message> onResponse) {}
 
   private final Outbox outbox;
-  private final int base;
+
   private final Map<Integer, Pending> pending = new LinkedHashMap<>();
+  private int base;
   private int last;
   private boolean closed;
 
-  Rpcs(Outbox outbox, int base) {
+  Rpcs(Outbox outbox) {
     this.outbox = outbox;
-    this.base = base;
+  }
+
+  /** Before the first request. */
+  void useMatchtagsAbove(int firstOfRange) {
+    base = firstOfRange;
   }
 
   /** Returns the request as it was sent. One that cannot be sent gets an error for its response. */

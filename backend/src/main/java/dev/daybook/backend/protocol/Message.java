@@ -63,6 +63,11 @@ public final class Message {
     return new Message(header, List.of(), topic, payload);
   }
 
+  /** What tells this request's service that its sender has gone. */
+  public Message disconnection() {
+    return silent(service() + ".disconnect", NO_PAYLOAD).toRank(nodeid());
+  }
+
   /** A request that wants no response. */
   public static Message notice(String topic, @Nullable JsonNode body) {
     return silent(topic, body == null ? NO_PAYLOAD : terminated(Json.bytes(body)));
@@ -81,6 +86,23 @@ public final class Message {
     return silent(topic + "-cancel", terminated(body.getBytes(UTF_8)))
         .toRank(nodeid())
         .from(userid(), rolemask());
+  }
+
+  /** A message for the other end of a connection alone. Its words travel as routes. */
+  public static Message control(String topic, List<String> words) {
+    var header =
+        new Header(TYPE_CONTROL, FLAG_ROUTES | FLAG_TOPIC, USERID_UNKNOWN, ROLE_NONE, 0, 0);
+    return new Message(header, words, topic, NO_PAYLOAD);
+  }
+
+  /** A control message that carries this one's payload. */
+  public Message asControl(String controlTopic) {
+    int flags = FLAG_ROUTES | FLAG_TOPIC | (flags() & FLAG_PAYLOAD);
+    return new Message(
+        new Header(TYPE_CONTROL, flags, USERID_UNKNOWN, ROLE_NONE, 0, 0),
+        List.of(),
+        controlTopic,
+        payload);
   }
 
   /** This request, for the broker of one rank, or of any if that is -1. */
@@ -179,6 +201,15 @@ public final class Message {
     return ByteBuffer.wrap(payload).asReadOnlyBuffer();
   }
 
+  /** Roughly the memory that it takes to keep this message and track it, in bytes. */
+  public long footprint() {
+    long bytes = 512L + 2L * topic.length() + payload.length;
+    for (String route : routes) {
+      bytes += 48 + 2L * route.length();
+    }
+    return bytes;
+  }
+
   /** Who the sender says it is. Only the socket's credentials prove anything. */
   public long userid() {
     return header.userid();
@@ -204,6 +235,10 @@ public final class Message {
 
   public boolean isRequest() {
     return type() == TYPE_REQUEST;
+  }
+
+  public boolean isDisconnection() {
+    return isRequest() && topic.equals(service() + ".disconnect");
   }
 
   public boolean isResponse() {

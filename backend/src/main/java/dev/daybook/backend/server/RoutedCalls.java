@@ -1,6 +1,6 @@
 package dev.daybook.backend.server;
 
-import dev.daybook.backend.protocol.Allowance;
+import dev.daybook.backend.protocol.Errno;
 import dev.daybook.backend.protocol.Message;
 import dev.daybook.scheduler.command.Caller;
 import dev.daybook.scheduler.config.Account;
@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Serves the requests that a broker passes on. The broker vouches for the user in each header. Many
- * senders share its connection, so one who asks too much is refused, not pushed back. For the
- * channel's thread.
+ * senders share its connection, so none is pushed back: the relay limits what each has in flight.
+ * For the channel's thread.
  */
 public final class RoutedCalls implements AutoCloseable {
   /** Guests are refused while the broker has this much of our answers left to read. */
@@ -37,7 +37,7 @@ public final class RoutedCalls implements AutoCloseable {
   private final Channel channel;
   private final Consumer<Message> onSettled;
   private final Accounts accounts = new Accounts();
-  private final Allowance allowance = new Allowance();
+
   private final Map<String, Sender> senders = new HashMap<>();
 
   /** {@code onSettled} is told of each request that needs nothing more, after its last response. */
@@ -53,10 +53,8 @@ public final class RoutedCalls implements AutoCloseable {
         !request.isOwners()
             && request.wantsResponse()
             && channel.bytesBeforeWritable() > MAX_UNREAD_BYTES;
-    if (congested || !allowance.take(request)) {
-      if (request.wantsResponse()) {
-        outbox.send(Allowance.refusal(request));
-      }
+    if (congested) {
+      outbox.send(request.error(Errno.EAGAIN, "the broker is slow to take answers; try again"));
       onSettled.accept(request);
       return;
     }
@@ -119,7 +117,7 @@ public final class RoutedCalls implements AutoCloseable {
       Message request = next.request();
       Caller caller = new Caller(request.userid(), request.isOwners(), next.account().join());
       Call call = new Call(this, request, caller, next.lastSent());
-      if (request.topic().equals(request.service() + ".disconnect")) {
+      if (request.isDisconnection()) {
         List<Call> left = all().stream().filter(other -> other.yieldsTo(caller)).toList();
         victims.addAll(left);
         left.forEach(Call::cancel);
@@ -156,20 +154,15 @@ public final class RoutedCalls implements AutoCloseable {
       streams.remove(call);
       victims.remove(call);
       if (call.request().wantsResponse()) {
-        settle(call.request());
+        onSettled.accept(call.request());
       } else {
         unsettled.add(call.request());
       }
       if (victims.isEmpty()) {
-        unsettled.forEach(this::settle);
+        unsettled.forEach(onSettled);
         unsettled.clear();
       }
       leaveIfIdle();
-    }
-
-    private void settle(Message request) {
-      allowance.giveBack(request);
-      onSettled.accept(request);
     }
 
     private void leaveIfIdle() {

@@ -26,7 +26,7 @@ class BrokerLinkTest {
   static void attach(@TempDir Path dir) throws IOException {
     broker = new ScriptedBroker(dir.resolve("local"));
     link = BrokerLink.open(new StateDirectory(dir), broker.socket());
-    Router router = new Router();
+    Router router = new Router().openToGuests();
     router.add(
         "test.who",
         call ->

@@ -79,6 +79,11 @@ public final class ScriptedBroker implements AutoCloseable {
     on(topic, request -> send(request.response(body.apply(request.json()))));
   }
 
+  /** Has some module of Flux's own hold a service's name. */
+  public void takeService(String name) {
+    services.add(name);
+  }
+
   /** A client or module with the owner's role. Its name is its route. */
   public Sender owner(String name) {
     return new Sender(name, new UnixSystem().getUid(), Message.ROLE_OWNER);

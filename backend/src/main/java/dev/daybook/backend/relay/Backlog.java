@@ -1,0 +1,126 @@
+package dev.daybook.backend.relay;
+
+import dev.daybook.backend.protocol.Message;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The messages that a daemon has yet to finish with, in the order in which they came. */
+final class Backlog {
+  /** With so much of job-exec's responses and streams' places kept, no new request is taken. */
+  private static final long MAX_RESPONSE_BYTES = 96 << 20;
+
+  private static final class Kept {
+    final Message message;
+    @Nullable Message lastSent;
+
+    Kept(Message message) {
+      this.message = message;
+    }
+  }
+
+  private static final class Sender {
+    int requests;
+    boolean hasLeft;
+  }
+
+  private final Map<String, Kept> kept = new LinkedHashMap<>();
+  private final Map<String, Sender> senders = new HashMap<>();
+  private final Allowance allowance = new Allowance();
+  private long responseBytes;
+  private long tickets;
+
+  /** Whether a sender's leaving would end anything. */
+  boolean hasRequestsOf(String sender) {
+    return senders.containsKey(sender);
+  }
+
+  /** Returns it with its ticket, or null if there is no room. */
+  @Nullable Message keepRequest(Message request) {
+    Message ticketed = withTicket(request);
+    Sender sender = senders.getOrDefault(request.sender(), new Sender());
+    if (request.isDisconnection() && !sender.hasLeft && !request.payload().hasRemaining()) {
+      // It always fits, or the sender's streams would be kept for ever.
+      sender.hasLeft = true;
+      allowance.charge(ticketed, ticketed.footprint());
+    } else if (responseBytes > MAX_RESPONSE_BYTES || !allowance.take(ticketed)) {
+      return null;
+    }
+    sender.requests++;
+    senders.put(request.sender(), sender);
+    kept.put(ticket(ticketed), new Kept(ticketed));
+    return ticketed;
+  }
+
+  /** Never refuses: these tell how jobs ended, and there are only a few for each running job. */
+  Message keepResponse(Message response) {
+    Message ticketed = withTicket(response);
+    responseBytes += ticketed.footprint();
+    kept.put(ticket(ticketed), new Kept(ticketed));
+    return ticketed;
+  }
+
+  /** Notes a daemon's response. Returns it as Flux must get it, or null if nobody waits for it. */
+  @Nullable Message answered(Message response) {
+    List<String> routes = response.routes();
+    Kept request = routes.isEmpty() ? null : kept.get(ticket(response));
+    if (request == null) {
+      return null;
+    }
+    if (request.message.isEndedBy(response)) {
+      release(ticket(response));
+    } else {
+      responseBytes += response.footprint() - footprint(request.lastSent);
+      request.lastSent = response;
+    }
+    return response.withRoutes(routes.subList(1, routes.size()));
+  }
+
+  void release(String ticket) {
+    Kept done = kept.remove(ticket);
+    if (done == null) {
+      return;
+    }
+    if (done.message.isResponse()) {
+      responseBytes -= done.message.footprint();
+      return;
+    }
+    responseBytes -= footprint(done.lastSent);
+    allowance.giveBack(done.message);
+    Sender sender = senders.get(done.message.sender());
+    if (sender != null && --sender.requests == 0) {
+      senders.remove(done.message.sender());
+    }
+  }
+
+  void replay(Consumer<Message> daemon) {
+    for (Kept next : kept.values()) {
+      if (next.lastSent != null) {
+        daemon.accept(next.lastSent.asControl(RelayProtocol.RESUME));
+      }
+      daemon.accept(next.message);
+    }
+  }
+
+  int size() {
+    return kept.size();
+  }
+
+  private Message withTicket(Message message) {
+    List<String> routes = new ArrayList<>(message.routes());
+    routes.add(0, Long.toString(++tickets));
+    return message.withRoutes(routes);
+  }
+
+  private static String ticket(Message message) {
+    return message.routes().get(0);
+  }
+
+  private static long footprint(@Nullable Message message) {
+    return message == null ? 0 : message.footprint();
+  }
+}
