@@ -4,7 +4,6 @@ import static dev.daybook.backend.nodes.Jobs.soon;
 import static dev.daybook.scheduler.port.Plugins.Script.PROLOG;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.backend.broker.BrokerLink;
@@ -20,6 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -32,11 +32,13 @@ import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.condition.EnabledIf;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Four real brokers on this host. Flux's own job manager runs the jobs. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+@EnabledIf(value = "isFluxOnPath", disabledReason = "flux is not on PATH")
 class RealNodesTest {
   private final Queue<Report> reports = new ConcurrentLinkedQueue<>();
   private Path dir;
@@ -45,12 +47,13 @@ class RealNodesTest {
   private BrokerLink link;
   private NodeSignals signals;
 
+  static boolean isFluxOnPath() {
+    return Arrays.stream(System.getenv("PATH").split(":", -1))
+        .anyMatch(bin -> Files.isExecutable(Path.of(bin, "flux")));
+  }
+
   @BeforeAll
   void startFlux(@TempDir Path temporary) throws IOException {
-    assumeTrue(
-        Arrays.stream(System.getenv("PATH").split(":", -1))
-            .anyMatch(bin -> Files.isExecutable(Path.of(bin, "flux"))),
-        "flux is not on PATH");
     dir = temporary;
     instance =
         new ProcessBuilder(
@@ -135,7 +138,7 @@ class RealNodesTest {
             "per-rank = true",
             "sh",
             "-c",
-            "r=${FLUX_URI##*-}; echo $$ >>$0/prolog; until [ -e $0/go ]; do sleep 0.05; done; printf 'no \\377 disk'; exit $((r == 1))",
+            "r=${FLUX_URI##*-}; echo $$ >>$0/prolog; until [ -e $0/go ]; do sleep 0.05; done; exit $((r == 1))",
             dir.toString());
     Job job = Jobs.running(99, 4);
     try (BrokerLink first = connect();
@@ -154,6 +157,29 @@ class RealNodesTest {
               new Scripts.Failure(IdSet.of(3), 1 << 8, "its broker was lost", false));
     }
     assertThat(dir.resolve("prolog")).content().hasLineCount(4);
+  }
+
+  @Test
+  void aFailedScriptsLastLinesComeBackFitForALogAsOftenAsTheyAreAskedFor() {
+    String script = "seq 20; printf 'no \\377\\033 disk' >&2; exit 2";
+    Command command = Command.script(List.of("run", "noisy", "sh", "-c", script), Map.of());
+    Queue<Outcome> outcomes = new ConcurrentLinkedQueue<>();
+    try (Loop loop = new Loop("test")) {
+      Rexec rexec = new Rexec(link, loop);
+      loop.run(() -> rexec.runInBackground(2, "noisy", command, outcomes::add));
+      loop.run(() -> rexec.runInBackground(2, "noisy", command, outcomes::add));
+      soon().until(() -> outcomes.size() == 2);
+    }
+
+    assertThat(outcomes)
+        .allSatisfy(
+            outcome -> {
+              assertThat(outcome.exitCode()).isEqualTo(2);
+              assertThat(outcome.complaints())
+                  .hasSize(10)
+                  .startsWith("12")
+                  .endsWith("no \uFFFD  disk");
+            });
   }
 
   private BrokerLink connect() throws IOException {
