@@ -7,8 +7,12 @@ import dev.daybook.backend.broker.Broker;
 import dev.daybook.backend.engine.EngineThread;
 import dev.daybook.scheduler.Engine;
 import dev.daybook.scheduler.command.AlignNodes;
+import dev.daybook.scheduler.command.Caller;
+import dev.daybook.scheduler.command.ChangeNodes;
 import dev.daybook.scheduler.command.Command;
 import dev.daybook.scheduler.command.DefineNodes;
+import dev.daybook.statemachine.event.ClusterEvent;
+import dev.daybook.statemachine.event.ClusterEventType;
 import dev.daybook.statemachine.format.Fields;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.Hostlist;
@@ -34,6 +38,12 @@ import org.jspecify.annotations.Nullable;
 final class ResourceWatch {
   private static final int EBUSY = 16;
   private static final int LEADER = 0;
+  private static final Command<IdSet> ALL_OFFLINE =
+      new ChangeNodes(
+          new Caller(ClusterEvent.NodeChange.BY_FLUX, true),
+          Map.of(ClusterEventType.DOWN, "all"),
+          "offline",
+          0);
 
   private final Broker broker;
   private final CompletableFuture<Instance> ready = new CompletableFuture<>();
@@ -88,9 +98,7 @@ final class ResourceWatch {
   /** Applies all that is known to an engine that has not started, and sends it what follows. */
   synchronized void follow(Engine core, EngineThread thread) {
     aligner = new Aligner(thread, this::sendEverything, this::end);
-    if (begun) {
-      aligner.executeOn(core, everything());
-    }
+    aligner.executeOn(core, begun ? everything() : ALL_OFFLINE);
   }
 
   private synchronized void sendEverything() {

@@ -260,6 +260,7 @@ class FluxResourcesTest {
     start(null);
     scheduler.engine.execute(new SetUrgency(Cluster.OWNER, small, 16)).join();
     assertThatThrownBy(() -> scheduler.submit(cores(1))).hasMessageContaining("not yet discovered");
+    assertThat(scheduler.nodes()).doesNotContain("up");
     broker.answer("resource.status", request -> json("{'drain':{'1':{'reason':'fan'}}}"));
     acquired("{'resources':" + resourceSet(ranks, hosts) + ",'up':'0,2-3'}");
 
