@@ -129,7 +129,10 @@ class FluxResourcesTest {
     status = "{'offline':'0-1','drain':{'2':{'reason':'disk'}}}";
     start(null);
 
-    assertThat(scheduler.awaitJob(job, JobState.RUN).resources().nodelist()).isEqualTo("n3");
+    ResourceSet given = scheduler.awaitJob(job, JobState.RUN).resources();
+    assertThat(given.nodelist()).isEqualTo("n3");
+    assertThat(given.toJson().has("scheduling")).isTrue();
+    assertThat(given.toFluxJson().has("scheduling")).as("a nested Fluxion would exit").isFalse();
     assertThat(scheduler.nodes()).isEqualTo("down offline, down offline, drained disk, up");
   }
 

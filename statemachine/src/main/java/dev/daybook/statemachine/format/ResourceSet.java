@@ -48,6 +48,14 @@ public record ResourceSet(
     return ResourceSetJson.write(this);
   }
 
+  /**
+   * The R for Flux to run a job with. It lacks the memory: an instance that the job starts reads
+   * its {@code scheduling} key, and Fluxion exits on one by another writer.
+   */
+  public ObjectNode toFluxJson() {
+    return toJson().without("scheduling");
+  }
+
   public IdSet ranks() {
     IdSet.Builder ranks = new IdSet.Builder();
     for (Share share : shares) {
