@@ -1,6 +1,7 @@
 package dev.daybook.backend.engine;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.daybook.backend.process.Identity;
 import dev.daybook.backend.process.Launch;
 import dev.daybook.backend.process.LocalProcesses;
 import dev.daybook.journal.StateDirectory;
@@ -111,7 +112,7 @@ public final class JobScripts implements Plugins, AutoCloseable {
     options.putObject("env-expand").put("FLUX_JOB_NNODES", Integer.toString(all.shares().size()));
     ResourceSet firstNode =
         new ResourceSet(all.shares().subList(0, 1), 1, Map.of(), job.submitted(), all.expiration());
-    return new Launch(job.id(), job.userid(), jobspec, firstNode);
+    return new Launch(job.id(), Identity.THIS.userid(), jobspec, firstNode);
   }
 
   /** Every job's prolog, or every job's epilog. */

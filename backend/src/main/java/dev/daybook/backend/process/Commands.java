@@ -1,7 +1,13 @@
 package dev.daybook.backend.process;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.Objects.requireNonNull;
+
+import java.io.File;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.InterruptedIOException;
+import java.io.UncheckedIOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,7 +28,11 @@ final class Commands {
 
   static boolean succeeds(List<String> command) throws IOException {
     Process process =
-        isolated(command).redirectOutput(Redirect.DISCARD).redirectError(Redirect.DISCARD).start();
+        isolated(command)
+            .directory(new File("/"))
+            .redirectOutput(Redirect.DISCARD)
+            .redirectError(Redirect.DISCARD)
+            .start();
     try {
       return process.waitFor() == 0;
     } catch (InterruptedException e) {
@@ -37,5 +47,14 @@ final class Commands {
         new ArrayList<>(List.of(SHELL, "-c", "kill \"$@\"", "kill", "-s", signal, "--"));
     command.addAll(targets);
     succeeds(command);
+  }
+
+  /** The text of one of this package's shell scripts. */
+  static String script(String name) {
+    try (InputStream text = requireNonNull(Commands.class.getResourceAsStream(name))) {
+      return new String(text.readAllBytes(), US_ASCII);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 }

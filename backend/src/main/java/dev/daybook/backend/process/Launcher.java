@@ -1,18 +1,17 @@
 package dev.daybook.backend.process;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
-import static java.util.Objects.requireNonNull;
 
 import dev.daybook.statemachine.format.Json;
 import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 
 /** Prepares a job's spool directory and starts its supervisor. Any thread may call it. */
 final class Launcher {
@@ -20,12 +19,15 @@ final class Launcher {
   private static final String RESET_SIGNALS = "--default-signal";
 
   private final ProcessTable table;
+  private final Identity identity;
   private final String fluxUri;
   private final Path script;
+
   private final String resetSignals;
 
-  Launcher(Path root, String fluxUri, ProcessTable table) throws IOException {
+  Launcher(Path root, String fluxUri, ProcessTable table, Identity identity) throws IOException {
     this.table = table;
+    this.identity = identity;
     this.fluxUri = fluxUri;
     String trial = "command -v taskset && setsid --fork --wait env -S true";
     if (!Commands.succeeds(List.of(Commands.SHELL, "-c", trial))) {
@@ -41,36 +43,49 @@ final class Launcher {
   /** Renames the script into place, since running supervisors still read the one before. */
   private static Path install(Path root) throws IOException {
     Path script = root.resolve(SCRIPT);
-    try (InputStream resource = requireNonNull(Launcher.class.getResourceAsStream(SCRIPT))) {
-      byte[] text = resource.readAllBytes();
-      // A restart must work on a full disk.
-      if (Files.exists(script) && Arrays.equals(Files.readAllBytes(script), text)) {
-        return script;
-      }
-      Path draft = Files.write(root.resolve(SCRIPT + ".new"), text);
-      return Files.move(draft, script, StandardCopyOption.ATOMIC_MOVE);
+    byte[] text = Commands.script(SCRIPT).getBytes(US_ASCII);
+    // A restart must work on a full disk.
+    if (Files.exists(script) && Arrays.equals(Files.readAllBytes(script), text)) {
+      return script;
     }
+    Path draft = Files.write(root.resolve(SCRIPT + ".new"), text);
+    return Files.move(draft, script, StandardCopyOption.ATOMIC_MOVE);
   }
 
   /** Launches an unclaimed job. If this throws, the claim tells whether the job runs even so. */
   void launch(Spool spool, Launch launch) throws IOException {
-    Tasks tasks = new Tasks(launch, spool.tmpdir());
-    String plan = Plan.write(tasks, spool, fluxUri);
+    Optional<Guest> guest = guestOf(launch);
+    Tasks tasks = new Tasks(launch, guest.map(Guest::tmpdir).orElse(spool.tmpdir()));
+    String plan = Plan.write(tasks, spool, fluxUri, guest.isPresent());
 
     Spool.deleteTree(spool.directory());
     spool.write(spool.plan(), plan);
-    spool.write(spool.layout(), Json.text(Layout.of(tasks).toJson()));
     spool.reserveStatus();
-    Files.createDirectory(spool.tmpdir());
-    FileArchive.extract(tasks.system().path("files"), spool.tmpdir());
-    startSupervisor(spool);
+    if (guest.isPresent()) {
+      guest.get().admit(spool, tasks);
+    } else {
+      FileArchive.extract(tasks.system().path("files"), Files.createDirectory(spool.tmpdir()));
+    }
+    spool.write(spool.layout(), Json.text(Layout.of(tasks).toJson()));
+    startSupervisor(spool, tasks, guest);
+  }
+
+  /** A job may have been accepted by an earlier daemon that had more rights. */
+  private Optional<Guest> guestOf(Launch launch) throws IOException {
+    Optional<String> refusal = identity.refusal(launch.userid());
+    if (refusal.isPresent()) {
+      throw new IOException(refusal.get());
+    }
+    return launch.userid() == identity.userid()
+        ? Optional.empty()
+        : Optional.of(Guest.of(launch.userid(), launch.id()));
   }
 
   /**
    * Java ties up a thread for each of its children, so the supervisor is a grandchild. Its parent
    * waits only to keep the pipes open while we talk.
    */
-  private void startSupervisor(Spool spool) throws IOException {
+  private void startSupervisor(Spool spool, Tasks tasks, Optional<Guest> guest) throws IOException {
     List<String> command =
         List.of(
             "setsid",
@@ -79,8 +94,11 @@ final class Launcher {
             Commands.SHELL,
             script.toString(),
             spool.directory().toString(),
-            resetSignals);
-    Process parent = Commands.isolated(command).redirectError(spool.log().toFile()).start();
+            resetSignals,
+            guest.map(user -> Long.toString(user.userid())).orElse(""));
+    ProcessBuilder builder = Commands.isolated(command).redirectError(spool.log().toFile());
+    builder.environment().put(Plan.TMPDIR, tasks.tmpdir().toString());
+    Process parent = builder.start();
     try (BufferedReader fromSupervisor = parent.inputReader(US_ASCII);
         OutputStream toSupervisor = parent.getOutputStream()) {
       String pid = fromSupervisor.readLine();

@@ -39,7 +39,7 @@ record Layout(long userid, int leaderRank, List<Integer> tasksPerNode, List<Redi
 
   /** The layout of a job that has started. Until then it may be half written. */
   static Optional<Layout> read(Spool spool) throws IOException {
-    if (!Files.exists(spool.started()) || !Files.exists(spool.layout())) {
+    if (!spool.hasStarted() || !Files.exists(spool.layout())) {
       return Optional.empty();
     }
     byte[] bytes = Files.readAllBytes(spool.layout());

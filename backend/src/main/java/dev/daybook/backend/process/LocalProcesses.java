@@ -65,15 +65,15 @@ public final class LocalProcesses implements AutoCloseable {
 
   /** Gives terminated jobs five seconds between TERM and KILL. */
   public LocalProcesses(Path spool, String fluxUri, Listener listener) throws IOException {
-    this(spool, fluxUri, listener, DEFAULT_GRACE);
+    this(spool, fluxUri, listener, DEFAULT_GRACE, Identity.THIS);
   }
 
-  public LocalProcesses(Path spool, String fluxUri, Listener listener, Duration grace)
+  LocalProcesses(Path spool, String fluxUri, Listener listener, Duration grace, Identity identity)
       throws IOException {
     this.root = Spool.createRoot(spool);
     this.listener = listener;
     this.grace = grace;
-    this.launcher = new Launcher(root, fluxUri, table);
+    this.launcher = new Launcher(root, fluxUri, table, identity);
   }
 
   /**

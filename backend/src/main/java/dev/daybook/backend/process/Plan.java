@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.daybook.backend.process.Tasks.Task;
 import dev.daybook.statemachine.format.IdSet;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -16,8 +17,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Writes the calls with which {@code supervisor.sh} starts a job. Users' text enters only through
- * {@link #quote}. A file, unlike Java's own arguments, carries it unharmed in any locale.
+ * Writes the script that starts a job: {@code plan.sh}, and calls of its functions. Users' text
+ * enters only through {@link #quote}. A file, unlike Java's own arguments, carries it unharmed in
+ * any locale.
  */
 final class Plan {
   /** Their references must fit one argument of env, which Linux limits to 128 KiB. */
@@ -25,7 +27,8 @@ final class Plan {
 
   private static final int MAX_CHARS = 64 << 20;
   private static final String DEFAULT_SEARCH_PATH = "/bin:/usr/bin";
-  private static final String TMPDIR = "FLUX_JOB_TMPDIR";
+  private static final String HEAD = Commands.script("plan.sh");
+  static final String TMPDIR = "FLUX_JOB_TMPDIR";
 
   private final Tasks tasks;
   private final Spool spool;
@@ -54,20 +57,21 @@ final class Plan {
     jobVariables.put("FLUX_JOB_SIZE", Integer.toString(tasks.all().size()));
     jobVariables.put("FLUX_JOB_NNODES", Integer.toString(tasks.perNode().size()));
     jobVariables.put("FLUX_URI", fluxUri);
-    jobVariables.put(TMPDIR, spool.tmpdir().toString());
+    jobVariables.put(TMPDIR, tasks.tmpdir().toString());
   }
 
-  static String write(Tasks tasks, Spool spool, String fluxUri) {
-    return new Plan(tasks, spool, fluxUri).text();
+  static String write(Tasks tasks, Spool spool, String fluxUri, boolean forGuest) {
+    String preparation = forGuest ? call("make_tmpdir", tasks.tmpdir().toString()) : "";
+    return HEAD + preparation + new Plan(tasks, spool, fluxUri).text() + "await_tasks\n";
   }
 
-  /** A {@code name=value} that this job's tasks have, and no other's. */
-  static String mark(Spool spool) {
-    return TMPDIR + "=" + spool.tmpdir();
+  /** A {@code name=value} that this job's processes have, and no other's. */
+  static String mark(Spool spool) throws IOException {
+    return TMPDIR + "=" + Guest.read(spool).map(Guest::tmpdir).orElse(spool.tmpdir());
   }
 
   private String text() {
-    check(call("enter", tasks.system().path("cwd").asText(spool.tmpdir().toString())));
+    check(call("enter", tasks.system().path("cwd").asText(tasks.tmpdir().toString())));
     jobVariables.forEach(this::export);
     tasks.all().forEach(this::add);
     String references =
@@ -93,7 +97,7 @@ final class Plan {
       streams.add(output(task, channel));
     }
     bind(Binding.of(tasks, task, Machine.THIS));
-    starts.append("start_task ").append(words(streams.stream())).append(" \"$@\"\n");
+    starts.append("start_task ").append(String.join(" ", streams)).append(" \"$@\"\n");
     if (checkChars + starts.length() > MAX_CHARS) {
       throw new IllegalArgumentException("its tasks' commands and variables exceed 64 MiB");
     }
@@ -121,7 +125,7 @@ final class Plan {
   private String input(Task task) {
     String file = tasks.inputFile(task).orElse("/dev/null");
     check(call("require_input", file));
-    return file;
+    return quote(file);
   }
 
   private String output(Task task, Channel channel) {
@@ -130,8 +134,11 @@ final class Plan {
       throw new IllegalArgumentException("output.mode must be truncate or append");
     }
     String file =
-        tasks.outputFile(task, channel).orElse(spool.output(task.rank(), channel).toString());
-    check(call("create_output", mode, file));
+        tasks
+            .outputFile(task, channel)
+            .map(Plan::quote)
+            .orElse("\"$job\"/" + spool.output(task.rank(), channel).getFileName());
+    check("create_output " + mode + " " + file + "\n");
     return file;
   }
 

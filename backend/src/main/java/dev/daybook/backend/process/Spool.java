@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import dev.daybook.statemachine.format.JobId;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.FileChannel;
@@ -29,6 +30,7 @@ record Spool(Path root, JobId id) {
 
   private static final String NOBODY = "nobody";
   private static final Pattern ENTRY = Pattern.compile("(\\d{1,19})(\\.claim)?");
+  private static final int MAX_READ_BYTES = 4096;
   private static final int TAIL_BYTES = 2048;
   private static final int TAIL_LINES = 10;
 
@@ -76,6 +78,14 @@ record Spool(Path root, JobId id) {
     return directory().resolve(task + "." + channel.label());
   }
 
+  Path guest() {
+    return directory().resolve("guest");
+  }
+
+  Path shared() {
+    return directory().resolve("shared");
+  }
+
   Path log() {
     return directory().resolve("log");
   }
@@ -98,6 +108,11 @@ record Spool(Path root, JobId id) {
 
   Path done() {
     return directory().resolve("done");
+  }
+
+  boolean hasStarted() {
+    File mark = started().toFile();
+    return mark.exists() && mark.length() == 0;
   }
 
   /** Whether it has been decided who, if anybody, runs this job. That is decided once. */
@@ -166,9 +181,11 @@ record Spool(Path root, JobId id) {
     return last;
   }
 
-  private static Optional<String> read(Path file) throws IOException {
-    try {
-      return Optional.of(new String(Files.readAllBytes(file), UTF_8)).filter(s -> !s.isEmpty());
+  /** The start of a file, which a guest may have made any size. Nothing if it is empty. */
+  static Optional<String> read(Path file) throws IOException {
+    try (InputStream in = Files.newInputStream(file)) {
+      return Optional.of(new String(in.readNBytes(MAX_READ_BYTES), UTF_8))
+          .filter(s -> !s.isEmpty());
     } catch (NoSuchFileException e) {
       return Optional.empty();
     }
@@ -185,9 +202,15 @@ record Spool(Path root, JobId id) {
   void tidy() throws IOException {
     Files.deleteIfExists(plan());
     deleteTree(tmpdir());
+    deleteTree(shared());
+    Optional<Guest> guest = Guest.read(this);
+    if (guest.isPresent()) {
+      guest.get().removeTmpdir();
+    }
   }
 
   void delete() throws IOException {
+    tidy();
     deleteTree(directory());
     Files.deleteIfExists(claim());
   }

@@ -37,6 +37,10 @@ final class Tasks {
     return launch;
   }
 
+  Path tmpdir() {
+    return tmpdir;
+  }
+
   List<Task> all() {
     return all;
   }

@@ -123,8 +123,8 @@ final class WatchedJob {
   /** Does what is due, and returns whether the job has ended and been reported. */
   boolean look(long dueNanos) throws IOException {
     if (session == null && !Files.exists(spool.done())) {
-      session =
-          spool.supervisor().map(s -> new JobSession(table, s, Plan.mark(spool))).orElse(null);
+      String mark = Plan.mark(spool);
+      session = spool.supervisor().map(s -> new JobSession(table, s, mark)).orElse(null);
       if (Files.exists(spool.terminating())) {
         terminate();
       }
@@ -182,7 +182,7 @@ final class WatchedJob {
   }
 
   private void noticeStart() {
-    if (!started && Files.exists(spool.started())) {
+    if (!started && spool.hasStarted()) {
       started = true;
       listener.started(spool.id());
     }

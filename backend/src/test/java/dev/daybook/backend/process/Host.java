@@ -25,6 +25,7 @@ final class Host implements LocalProcesses.Listener, AutoCloseable {
   final Spool spool;
   final List<String> reports = new CopyOnWriteArrayList<>();
   LocalProcesses executor;
+  Identity identity = Identity.THIS;
 
   Host(Path scratch) throws IOException {
     work = Files.createDirectories(scratch.toRealPath().resolve("work"));
@@ -34,7 +35,7 @@ final class Host implements LocalProcesses.Listener, AutoCloseable {
 
   private void open(Duration grace) throws IOException {
     reports.clear();
-    executor = new LocalProcesses(spool.root(), "local:///socket", this, grace);
+    executor = new LocalProcesses(spool.root(), "local:///socket", this, grace, identity);
   }
 
   void restart() throws IOException {

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -139,6 +140,23 @@ class LaunchTest extends HostTest {
     assertThat(host.reports).hasSize(2).endsWith("ended");
     assertThat(host.reports.get(0)).contains("attributes.system.files", "/x");
     assertThat(host.work).isEmptyDirectory();
+  }
+
+  @Test
+  void anotherUsersJobNeverRunsAsADaemonThatCannotSwitchUser() throws IOException {
+    host.identity = new Identity(Identity.THIS.userid(), Optional.of("the daemon is not root"));
+    host.restart();
+
+    assertThat(host.run(command("touch", "ran").by(61_001)))
+        .containsExactly(
+            "exec: cannot start the job: cannot run tasks as user 61001: the daemon is not root",
+            "ended");
+    assertThat(host.work).isEmptyDirectory();
+  }
+
+  @Test
+  void theIdThatWouldLeaveTheUserUnchangedIsRefused() {
+    assertThat(host.run(command("true").by(0xFFFF_FFFFL)).get(0)).endsWith("no user has that id");
   }
 
   @Test

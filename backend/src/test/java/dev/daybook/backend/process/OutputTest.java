@@ -99,7 +99,9 @@ class OutputTest extends HostTest {
         .containsExactly(
             "init",
             "starting",
-            "shell.init {service:1000-shell-f3sp6C5M,leader-rank:0,size:3}",
+            "shell.init {service:"
+                + Identity.THIS.userid()
+                + "-shell-f3sp6C5M,leader-rank:0,size:3}",
             "shell.start {taskmap:{version:1,map:[[0,2,2,1],[2,1,1,1]]}}",
             "complete {status:256}",
             "done");

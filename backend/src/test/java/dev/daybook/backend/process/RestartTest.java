@@ -151,7 +151,7 @@ class RestartTest extends HostTest {
       throws Exception {
     Launch launch = command("touch", "ran").launch(host.work.toString());
     Spool spool = host.spool;
-    spool.write(spool.plan(), Plan.write(new Tasks(launch, spool.tmpdir()), spool, ""));
+    spool.write(spool.plan(), Plan.write(new Tasks(launch, spool.tmpdir()), spool, "", false));
     String script = spool.root().resolve("supervisor.sh").toString();
     Process supervisor =
         new ProcessBuilder("setsid", "sh", script, spool.directory().toString()).start();

@@ -19,6 +19,7 @@ final class TestJob {
 
   private final ObjectNode jobspec = Json.object().put("version", 1);
   private final ObjectNode task = jobspec.putArray("tasks").addObject().put("slot", "task");
+  private long userid = Identity.THIS.userid();
   private int nodes = 1;
   private int slots = 1;
   private Share first = share(0);
@@ -48,6 +49,11 @@ final class TestJob {
 
   TestJob options(String json) {
     return system("shell", "{'options':" + json + "}");
+  }
+
+  TestJob by(long userid) {
+    this.userid = userid;
+    return this;
   }
 
   TestJob on(int nodes, int slots) {
@@ -86,7 +92,7 @@ final class TestJob {
         IntStream.range(0, nodes).mapToObj(n -> n == 0 ? first : share(n)).toList();
     return new Launch(
         ID,
-        1000,
+        userid,
         jobspec,
         new ResourceSet(shares, slots, Map.of(), Timestamp.EPOCH, Timestamp.NEVER));
   }
