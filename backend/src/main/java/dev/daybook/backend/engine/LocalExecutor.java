@@ -2,16 +2,20 @@ package dev.daybook.backend.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.daybook.backend.process.Identity;
 import dev.daybook.backend.process.Launch;
 import dev.daybook.backend.process.LocalProcesses;
 import dev.daybook.journal.StateDirectory;
 import dev.daybook.scheduler.command.Report;
+import dev.daybook.scheduler.core.Rejection;
 import dev.daybook.scheduler.port.JobExecutor;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.jobspec.Jobspec;
 import dev.daybook.statemachine.state.State;
 import java.io.IOException;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -49,6 +53,15 @@ public final class LocalExecutor implements JobExecutor, AutoCloseable {
                 reports.accept(new Report.Ended(id, waitStatus));
               }
             });
+  }
+
+  /** Refuses a job whose tasks could not be run as their user. Any thread may call it. */
+  public static void requireRunnable(Jobspec jobspec, long userid) {
+    Optional<String> refusal = Identity.THIS.refusal(userid);
+    if (refusal.isPresent() && jobspec.simulation() == null) {
+      throw new Rejection(
+          Rejection.Kind.DENIED, refusal.get() + "; only a simulated job is accepted");
+    }
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.daybook.backend.service;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.daybook.backend.engine.LocalExecutor;
 import dev.daybook.backend.protocol.Envelope;
 import dev.daybook.backend.protocol.Errno;
 import dev.daybook.backend.server.Call;
@@ -47,7 +48,9 @@ record JobIngestService(Services services, Allowances allowances) {
               + ", but sent by user "
               + call.caller().userid());
     }
-    Submit submit = new Submit(call.caller(), parse(envelope.jobspec()), urgency, flags);
+    Submission job = parse(envelope.jobspec());
+    LocalExecutor.requireRunnable(job.jobspec(), call.caller().userid());
+    Submit submit = new Submit(call.caller(), job, urgency, flags);
     call.reply(
         services.engine().execute(allowances.submitting(call.caller(), submit)),
         id -> Json.object().set("id", id.toJson()));
