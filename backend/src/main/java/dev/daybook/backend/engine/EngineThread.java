@@ -9,8 +9,10 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +34,7 @@ public final class EngineThread implements Journal.Listener {
 
   private final Queue<Consumer<Engine>> inbox = new ConcurrentLinkedQueue<>();
   private final CompletableFuture<@Nullable Void> ended = new CompletableFuture<>();
+  private final Set<Runnable> commitListeners = new CopyOnWriteArraySet<>();
   private volatile @Nullable Thread thread;
   private volatile long committedSeq;
 
@@ -76,6 +79,12 @@ public final class EngineThread implements Journal.Listener {
   public void committed(long seq) {
     committedSeq = seq;
     LockSupport.unpark(thread);
+    commitListeners.forEach(Runnable::run);
+  }
+
+  /** These run on the sync thread when more of the journal can be read, so they must be brief. */
+  public Set<Runnable> commitListeners() {
+    return commitListeners;
   }
 
   @Override

@@ -1,13 +1,17 @@
 package dev.daybook.backend.service;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.backend.protocol.Errno;
 import dev.daybook.backend.server.Call;
 import dev.daybook.backend.server.Router;
 import dev.daybook.backend.server.RpcException;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.state.State;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.function.BiFunction;
+import java.util.function.Supplier;
 
 /** The streams behind Flux's {@code JournalConsumer} and {@code ResourceJournalConsumer}. */
 final class FeedService {
@@ -24,17 +28,39 @@ final class FeedService {
   }
 
   void addTo(Router router) {
+    router.addStream("job-manager.events-journal", call -> serve(call, () -> jobs(call)));
     router.addStream(
-        "job-manager.events-journal", call -> serve(call, JobFeed.parse(call.fields())::cut));
-    router.addStream("resource.journal", call -> serve(call, new ResourceFeed(started)::cut));
+        "resource.journal", call -> serve(call, () -> cut(new ResourceFeed(started)::cut)));
   }
 
-  private void serve(Call call, BiFunction<State, Long, JournalFeed.Content> cut) {
+  private CompletableFuture<JournalFeed.Content> jobs(Call call) {
+    JobFeed feed = JobFeed.parse(call.fields());
+    if (call.request().routes().isEmpty()) {
+      return cut(feed::cut);
+    }
+    ResumableJobFeed routed = new ResumableJobFeed(feed, services.dir());
+    Optional<JsonNode> lastSent = call.resumesAfter();
+    return cut(ResumableJobFeed.Cut::of)
+        .thenCompose(
+            now ->
+                JournalFeed.query(
+                    services,
+                    () ->
+                        lastSent.isPresent()
+                            ? routed.resume(lastSent.get(), now)
+                            : routed.start(now)));
+  }
+
+  private <R> CompletableFuture<R> cut(BiFunction<State, Long, R> cutter) {
+    return services.read(state -> cutter.apply(state, services.journal().lastSeq()));
+  }
+
+  private void serve(Call call, Supplier<CompletableFuture<JournalFeed.Content>> opening) {
     if (!call.isStreaming()) {
       throw new RpcException(Errno.EPROTO, "a journal needs the streaming flag");
     }
     call.when(
-        services.read(state -> cut.apply(state, services.journal().lastSeq())),
+        opening.get(),
         content -> {
           if (!places.tryAcquire()) {
             throw new RpcException(

@@ -53,11 +53,11 @@ record JobFeed(boolean full, Predicate<String> wanted) {
       public Optional<JsonNode> next() {
         if (!jobs.hasNext()) {
           ended = true;
-          return Optional.of(Json.object().put("id", -1).set("events", Json.array()));
+          return Optional.of(endOfBacklog());
         }
         Job job = jobs.next();
-        return full || job.state().isActive()
-            ? response(job.id(), job.eventlog())
+        return includes(job)
+            ? response(job.id(), job.eventlog()).map(JsonNode.class::cast)
             : Optional.empty();
       }
     };
@@ -67,10 +67,19 @@ record JobFeed(boolean full, Predicate<String> wanted) {
   private Optional<JsonNode> live(JournalEvent event) {
     return event.entry() instanceof Entry.OfJob entry && entry.event().type() != JobEventType.PURGE
         ? response(entry.id(), List.of(new Job.Logged(event.time(), entry.event())))
+            .map(JsonNode.class::cast)
         : Optional.empty();
   }
 
-  private Optional<JsonNode> response(JobId id, List<Job.Logged> entries) {
+  boolean includes(Job job) {
+    return full || job.state().isActive();
+  }
+
+  static ObjectNode endOfBacklog() {
+    return Json.object().put("id", -1).set("events", Json.array());
+  }
+
+  Optional<ObjectNode> response(JobId id, List<Job.Logged> entries) {
     ObjectNode response = Json.object().set("id", id.toJson());
     ArrayNode events = response.putArray("events");
     for (Job.Logged entry : entries) {

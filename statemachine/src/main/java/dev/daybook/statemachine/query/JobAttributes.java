@@ -173,20 +173,26 @@ public final class JobAttributes {
     if (job.state().isPending() && job.refusal() != null) {
       annotations.withObjectProperty("sched").put("reason_pending", job.refusal().reason());
     }
-    ObjectNode memos = Json.object();
-    for (Job.Logged logged : job.eventlog()) {
-      if (logged.event() instanceof JobEvent.Memo memo) {
-        merge(memos, Json.parse(memo.json()));
-      }
-    }
+    ObjectNode memos = memos(job);
     if (!memos.isEmpty()) {
       annotations.set("user", memos);
     }
     return annotations.isEmpty() ? null : annotations;
   }
 
-  /** A null removes its key, and objects merge key by key. */
-  private static void merge(ObjectNode into, JsonNode changes) {
+  /** A job's memos, as one new object. */
+  public static ObjectNode memos(Job job) {
+    ObjectNode memos = Json.object();
+    for (Job.Logged logged : job.eventlog()) {
+      if (logged.event() instanceof JobEvent.Memo memo) {
+        merge(memos, Json.parse(memo.json()));
+      }
+    }
+    return memos;
+  }
+
+  /** Adds a memo to others. A null removes its key, and objects merge key by key. */
+  public static void merge(ObjectNode into, JsonNode changes) {
     for (Map.Entry<String, JsonNode> change : changes.properties()) {
       if (change.getValue().isNull()) {
         into.remove(change.getKey());

@@ -1,0 +1,154 @@
+package dev.daybook.backend.service;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.daybook.statemachine.event.JobEvent;
+import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Json;
+import dev.daybook.statemachine.format.ResourceSet;
+import dev.daybook.statemachine.format.Timestamp;
+import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.job.JobState;
+import dev.daybook.statemachine.job.Jobs;
+import dev.daybook.statemachine.query.JobAttributes;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * Events as Flux's job-list needs them. It takes each {@code annotations} event for all of a job's
+ * annotations, memos included, and exits for good on a response that it cannot read. For one thread
+ * at a time.
+ */
+final class JobListEvents {
+  /** Beyond this, a job's memos are not repeated, and job-list does without its estimate. */
+  private static final int MAX_MEMO_BYTES = 1 << 20;
+
+  /** The next daemon must be able to parse a response, to find its place. */
+  private static final int MAX_DEPTH = 64;
+
+  private final Map<JobId, ObjectNode> memos = new HashMap<>();
+
+  /** Learns the memos of the jobs that are active, or were at some time. */
+  void recall(Jobs jobs, Timestamp since) {
+    for (Job job : jobs) {
+      Timestamp ended = job.entered(JobState.INACTIVE);
+      if (ended == null || !ended.isBefore(since)) {
+        ObjectNode merged = JobAttributes.memos(job);
+        if (!merged.isEmpty()) {
+          memos.put(job.id(), merged);
+        }
+      }
+    }
+  }
+
+  /** A job's eventlog, then what it has now that no eventlog keeps. */
+  List<Job.Logged> history(Job job) {
+    List<Job.Logged> history = new ArrayList<>(job.eventlog());
+    if (!job.state().isActive()) {
+      return history;
+    }
+    Timestamp time = history.get(history.size() - 1).time();
+    long logged = -1;
+    for (Job.Logged entry : history) {
+      logged = entry.event() instanceof JobEvent.Priority given ? given.priority() : logged;
+    }
+    // In PRIORITY, the event would take the job to SCHED too soon.
+    if (job.state() != JobState.PRIORITY && job.priority().orElse(logged) != logged) {
+      history.add(new Job.Logged(time, new JobEvent.Priority(job.priority().getAsLong())));
+    }
+    if (job.wasAllocated()) {
+      history.addAll(annotations(job.id(), time, summary(job.resources())));
+    } else if (!job.estimate().equals(Timestamp.NEVER)) {
+      history.addAll(annotations(job.id(), time, estimate(job.estimate())));
+    }
+    return history;
+  }
+
+  /** What to send for an event of the journal. */
+  List<Job.Logged> live(JobId id, Job.Logged entry) {
+    JobEvent event = entry.event();
+    return switch (event.type()) {
+      case PURGE -> List.of();
+      case ESTIMATE -> annotations(id, entry.time(), estimate(((JobEvent.Estimate) event).start()));
+      case ALLOC -> annotated(id, entry, summary(((JobEvent.Alloc) event).resources()));
+      // These two void an estimate.
+      case URGENCY -> annotated(id, entry, Json.object());
+      case DISPATCH_REJECT ->
+          annotated(
+              id,
+              entry,
+              Json.object().put("reason_pending", ((JobEvent.DispatchReject) event).reason()));
+      case MEMO -> {
+        JobAttributes.merge(
+            memos.computeIfAbsent(id, first -> Json.object()),
+            Json.parse(((JobEvent.Memo) event).json()));
+        yield List.of(entry);
+      }
+      case CLEAN -> {
+        memos.remove(id);
+        yield List.of(entry);
+      }
+      default -> List.of(entry);
+    };
+  }
+
+  private List<Job.Logged> annotated(JobId id, Job.Logged entry, ObjectNode sched) {
+    return Stream.concat(Stream.of(entry), annotations(id, entry.time(), sched).stream()).toList();
+  }
+
+  private List<Job.Logged> annotations(JobId id, Timestamp time, ObjectNode sched) {
+    ObjectNode all = Json.object();
+    if (!sched.isEmpty()) {
+      all.set("sched", sched);
+    }
+    ObjectNode user = memos.get(id);
+    if (user != null && !user.isEmpty()) {
+      all.set("user", user);
+    }
+    String context =
+        Json.text(plain(Json.object().set("annotations", all.isEmpty() ? null : all), 1));
+    return context.length() > MAX_MEMO_BYTES
+        ? List.of()
+        : List.of(new Job.Logged(time, new JobEvent.Other("annotations", context)));
+  }
+
+  private static ObjectNode summary(ResourceSet resources) {
+    return Json.object().put("resource_summary", resources.summary());
+  }
+
+  private static ObjectNode estimate(Timestamp start) {
+    return start.equals(Timestamp.NEVER)
+        ? Json.object()
+        : Json.object().put("t_estimate", start.seconds());
+  }
+
+  /** Mends what users can put in a response and job-list cannot bear. */
+  static ObjectNode readable(ObjectNode response) {
+    for (JsonNode event : response.path("events")) {
+      String name = event.path("name").asText();
+      if (name.equals("memo") || name.equals("jobspec-update")) {
+        ((ObjectNode) event).withObjectProperty("context");
+      }
+    }
+    return (ObjectNode) plain(response, 1);
+  }
+
+  /** Flux's JSON library refuses an integer of over 64 bits, and a key with a NUL. */
+  private static JsonNode plain(JsonNode node, int depth) {
+    if (node.isBigInteger() || (node.isContainerNode() && depth > MAX_DEPTH)) {
+      return Json.object().textNode(Json.text(node));
+    }
+    if (node.isObject()) {
+      ObjectNode copy = Json.object();
+      node.forEachEntry(
+          (key, value) -> copy.set(key.replace('\0', '\uFFFD'), plain(value, depth + 1)));
+      return copy;
+    }
+    return node.isArray()
+        ? Json.array().addAll(node.valueStream().map(item -> plain(item, depth + 1)).toList())
+        : node;
+  }
+}
