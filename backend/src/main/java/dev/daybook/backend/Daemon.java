@@ -16,6 +16,7 @@ import dev.daybook.backend.http.Monitored;
 import dev.daybook.backend.metrics.DaemonMetrics;
 import dev.daybook.backend.plugin.SitePlugins;
 import dev.daybook.backend.process.Machine;
+import dev.daybook.backend.server.Router;
 import dev.daybook.backend.server.SocketServer;
 import dev.daybook.backend.service.Services;
 import dev.daybook.journal.Journal;
@@ -34,6 +35,7 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
@@ -56,6 +58,7 @@ public final class Daemon implements AutoCloseable {
   private final Deque<AutoCloseable> parts = new ArrayDeque<>();
 
   private @Nullable HttpServer http;
+  private Router router = new Router();
 
   private Daemon() {}
 
@@ -138,9 +141,8 @@ public final class Daemon implements AutoCloseable {
     engine.start(core, services.journal());
     parts.push(engine::stop);
     keep(services.snapshots()).start();
-    keep(
-        new SocketServer(
-            services.dir().socket(), owner, services.config().access(), services.router()));
+    router = services.router();
+    keep(new SocketServer(services.dir().socket(), owner, services.config().access(), router));
     await(
         CompletableFuture.anyOf(
             engine.execute(context -> context.ledger().lastSeq()), engine.ended()));
@@ -157,6 +159,11 @@ public final class Daemon implements AutoCloseable {
                               status.path("problems").valueStream().map(JsonNode::asText).toList()),
               keep(new EventFeed(services.dir(), EVENTS_HEARTBEAT))));
     }
+  }
+
+  /** What its socket serves. */
+  public Set<String> topics() {
+    return router.topics();
   }
 
   /** Where monitoring is served, if it is. */

@@ -17,7 +17,6 @@ public final class Errno {
 
   public static final int EPROTO = 71;
   public static final int EOVERFLOW = 75;
-  public static final int EDQUOT = 122;
 
   /** The connection that a request went by has closed. */
   public static final int ECONNRESET = 104;

@@ -26,7 +26,7 @@ import org.slf4j.LoggerFactory;
 public final class Call {
   private static final Logger LOG = LoggerFactory.getLogger(Call.class);
 
-  /** A stream gives way to the connection's other work after so many responses. */
+  /** A stream gives way to the connection's other work after so many responses, or one turn. */
   private static final int RESPONSES_PER_TURN = 128;
 
   /** An error may repeat what the client sent, which can be of any length. */
@@ -35,10 +35,11 @@ public final class Call {
   private final Peer connection;
   private final Message request;
   private final Caller caller;
-  private final int bytes;
+
   private final @Nullable Message lastSent;
   private final AtomicBoolean awake = new AtomicBoolean();
   private @Nullable Source source;
+  private @Nullable Runnable onLanding;
   private boolean cancelled;
   private boolean done;
 
@@ -51,7 +52,6 @@ public final class Call {
     this.connection = connection;
     this.request = request;
     this.caller = caller;
-    this.bytes = request.payload().remaining();
   }
 
   public Caller caller() {
@@ -91,7 +91,7 @@ public final class Call {
             fail(failure);
           }
         },
-        connection.thread());
+        connection.lane());
   }
 
   public <R> void reply(CompletableFuture<R> result, Function<R, JsonNode> toJson) {
@@ -120,6 +120,7 @@ public final class Call {
     }
     source = responses;
     connection.beganStreaming(this);
+    land();
     pump();
   }
 
@@ -137,13 +138,16 @@ public final class Call {
   @SuppressWarnings("FutureReturnValueIgnored") // Every failure becomes a response.
   public void after(Duration delay, Runnable next) {
     Runnable unlessDone = () -> guarded(done ? () -> {} : next);
-    connection.thread().schedule(unlessDone, delay.toNanos(), TimeUnit.NANOSECONDS);
+    connection
+        .thread()
+        .schedule(
+            () -> connection.lane().execute(unlessDone), delay.toNanos(), TimeUnit.NANOSECONDS);
   }
 
   /** Says that the source may have more. Any thread. */
   public void wake() {
     if (awake.compareAndSet(false, true)) {
-      connection.thread().execute(this::pump);
+      connection.lane().execute(this::pump);
     }
   }
 
@@ -156,8 +160,10 @@ public final class Call {
     awake.set(false);
     guarded(
         () -> {
+          long start = System.nanoTime();
           for (int sent = 0; source != null && !done && connection.isWritable(); sent++) {
-            if (sent == RESPONSES_PER_TURN) {
+            if (sent == RESPONSES_PER_TURN
+                || (sent > 0 && System.nanoTime() - start > Lane.TURN_NANOS)) {
               wake();
               return;
             }
@@ -240,6 +246,7 @@ public final class Call {
       send(last);
       done = true;
       connection.ended(this);
+      land();
       if (source != null) {
         source.close();
       }
@@ -256,7 +263,16 @@ public final class Call {
     return request.matchtag();
   }
 
-  int bytes() {
-    return bytes;
+  /** Runs once, when the call has been answered or has become a stream. */
+  void onLanding(Runnable action) {
+    onLanding = action;
+  }
+
+  private void land() {
+    Runnable action = onLanding;
+    onLanding = null;
+    if (action != null) {
+      action.run();
+    }
   }
 }

@@ -6,75 +6,188 @@ import dev.daybook.backend.protocol.Message;
 import dev.daybook.scheduler.command.Caller;
 import dev.daybook.statemachine.format.FormatException;
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.EventLoop;
 import io.netty.handler.codec.ByteToMessageDecoder;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One client. When it has too much in flight, or does not read its responses, the connection stops
- * reading from it, and the socket pushes back.
+ * One client's socket. A request is charged to the client's {@link Share} before it is read. When
+ * that has no room, or responses are not being read, reading stops and the socket pushes back.
  */
-final class Connection extends ByteToMessageDecoder implements Peer {
+final class Connection extends ChannelInboundHandlerAdapter implements Peer {
   private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
 
-  private static final int MAX_IN_FLIGHT = 1024;
-  private static final int MAX_IN_FLIGHT_BYTES = Frames.MAX_BYTES;
-  private static final int MAX_STREAMS = 65_536;
+  /** So much is read without being charged. */
+  private static final int READ_AHEAD_BYTES = 64 << 10;
+
+  private record Streaming(Call call, int bytes) {}
 
   private final Channel channel;
   private final Outbox outbox;
   private final Router router;
-  private final Caller peer;
-  private final Set<Call> inFlight = new HashSet<>();
-  private final Map<Integer, Call> streams = new HashMap<>();
-  private long inFlightBytes;
+  private final Credentials credentials;
+  private final Share share;
+  private final Runnable onGone;
+  private final Runnable resume = this::resume;
 
-  Connection(Channel channel, Router router, Caller peer) {
+  /** With the bytes that each is charged. */
+  private final Map<Call, Integer> inFlight = new HashMap<>();
+
+  private final Map<Integer, Streaming> streams = new HashMap<>();
+  private ByteBuf unread = Unpooled.EMPTY_BUFFER;
+
+  /** The length of the next frame, once it has been charged. */
+  private int charged;
+
+  /** Whether the next frame is in hand: its task is in the lane, or its user is being looked up. */
+  private boolean busy;
+
+  private boolean closed;
+  private boolean gone;
+
+  /** {@code onGone} runs once the socket has closed and its requests have been served. */
+  Connection(
+      Channel channel, Router router, Credentials credentials, Share share, Runnable onGone) {
     this.channel = channel;
     this.outbox = new Outbox(channel);
     this.router = router;
-    this.peer = peer;
+    this.credentials = credentials;
+    this.share = share;
+    this.onGone = onGone;
   }
 
   @Override
-  protected void decode(ChannelHandlerContext context, ByteBuf in, List<Object> out) {
-    try {
-      int length = Frames.length(in.nioBuffer());
-      if (length >= 0 && length <= in.readableBytes()) {
-        byte[] frame = new byte[length];
-        in.readBytes(frame);
-        serve(Frames.decode(ByteBuffer.wrap(frame)));
+  public void channelRead(ChannelHandlerContext context, Object bytes) {
+    unread =
+        ByteToMessageDecoder.MERGE_CUMULATOR.cumulate(channel.alloc(), unread, (ByteBuf) bytes);
+    resume();
+  }
+
+  /** Does whatever has become possible. */
+  private void resume() {
+    if (!busy && !gone) {
+      try {
+        advance();
+      } catch (FormatException e) {
+        drop(e);
       }
-    } catch (FormatException e) {
-      // After a bad frame there is no telling where the next one starts.
-      in.skipBytes(in.readableBytes());
-      exceptionCaught(context, e);
+    }
+    if (!closed) {
+      channel.config().setAutoRead(unread.readableBytes() < Math.max(READ_AHEAD_BYTES, charged));
     }
   }
 
-  private void serve(Message message) {
+  private void advance() {
+    int length = Frames.length(unread.nioBuffer());
+    boolean whole = length >= 0 && length <= unread.readableBytes();
+    if (closed && !whole) {
+      leave();
+    } else if (length >= 0 && (closed || channel.isWritable()) && charge(length) && whole) {
+      busy = true;
+      share.lane().execute(this::takeFrame);
+    }
+  }
+
+  /**
+   * One small request is always let in, so a guest's busy connection does not stop their others.
+   */
+  private boolean charge(int length) {
+    if (charged == 0
+        && (share.hasRoomFor(length) || (inFlight.isEmpty() && length <= READ_AHEAD_BYTES))) {
+      share.addRequest(length);
+      charged = length;
+    } else if (charged == 0 && inFlight.isEmpty()) {
+      share.awaitRoom(resume);
+    }
+    return charged != 0;
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // Credentials never fail.
+  private void takeFrame() {
+    byte[] frame = new byte[charged];
+    unread.readBytes(frame);
+    if (frame.length > READ_AHEAD_BYTES || !unread.isReadable()) {
+      keepOnly(unread.isReadable() ? unread.copy() : Unpooled.EMPTY_BUFFER);
+    } else {
+      unread.discardSomeReadBytes();
+    }
+    try {
+      Message message = Frames.decode(ByteBuffer.wrap(frame));
+      CompletableFuture<Caller> caller = credentials.of(message);
+      if (caller.isDone()) {
+        serve(message, caller.join());
+      } else {
+        caller.thenAcceptAsync(known -> serve(message, known), share.lane());
+      }
+    } catch (FormatException e) {
+      busy = false;
+      drop(e);
+    }
+  }
+
+  private void serve(Message message, Caller caller) {
+    int bytes = charged;
+    charged = 0;
     if (message.isRequest()) {
-      Call call = new Call(this, message, peer);
-      inFlight.add(call);
-      inFlightBytes += call.bytes();
+      Call call = new Call(this, message, caller);
+      inFlight.put(call, bytes);
       call.guarded(() -> router.route(message.topic(), call));
-      regulate();
+      if (closed) {
+        call.cancel();
+      }
+    } else {
+      share.removeRequest(bytes);
+    }
+    busy = false;
+    resume();
+  }
+
+  /** After a bad frame there is no telling where the next one starts. */
+  private void drop(FormatException why) {
+    keepOnly(Unpooled.EMPTY_BUFFER);
+    fail(why);
+    hangUp();
+  }
+
+  private void keepOnly(ByteBuf rest) {
+    unread.release();
+    unread = rest;
+  }
+
+  /**
+   * A client that has left is counted until its work is done, or leaving would reset its limits.
+   */
+  private void leave() {
+    keepOnly(Unpooled.EMPTY_BUFFER);
+    if (inFlight.isEmpty()) {
+      gone = true;
+      if (charged != 0) {
+        share.removeRequest(charged);
+      }
+      onGone.run();
     }
   }
 
   @Override
   public EventLoop thread() {
     return channel.eventLoop();
+  }
+
+  @Override
+  public Executor lane() {
+    return share.lane();
   }
 
   @Override
@@ -90,72 +203,74 @@ final class Connection extends ByteToMessageDecoder implements Peer {
   /** A stream may last for days, so it has a limit of its own. */
   @Override
   public void beganStreaming(Call call) {
-    if (streams.size() >= MAX_STREAMS) {
-      throw new RpcException(
-          Errno.EAGAIN, "more than " + MAX_STREAMS + " streams on one connection");
-    }
-    if (streams.putIfAbsent(call.matchtag(), call) != null) {
+    if (streams.containsKey(call.matchtag())) {
       throw new RpcException(
           Errno.EPROTO, "matchtag " + call.matchtag() + " is in use by another stream");
     }
+    int bytes = inFlight.getOrDefault(call, 0);
+    share.addStream(bytes);
+    streams.put(call.matchtag(), new Streaming(call, bytes));
     landed(call);
   }
 
   @Override
   public void ended(Call call) {
-    streams.remove(call.matchtag(), call);
+    Streaming stream = streams.get(call.matchtag());
+    if (stream != null && stream.call().equals(call)) {
+      streams.remove(call.matchtag());
+      share.removeStream(stream.bytes());
+    }
     landed(call);
   }
 
   @Override
   public List<Call> calls(int matchtag) {
-    Call stream = streams.get(matchtag);
+    Streaming stream = streams.get(matchtag);
     return stream != null
-        ? List.of(stream)
-        : inFlight.stream().filter(call -> call.matchtag() == matchtag).toList();
+        ? List.of(stream.call())
+        : inFlight.keySet().stream().filter(call -> call.matchtag() == matchtag).toList();
   }
 
   private void landed(Call call) {
-    if (inFlight.remove(call)) {
-      inFlightBytes -= call.bytes();
-      regulate();
+    Integer bytes = inFlight.remove(call);
+    if (bytes != null) {
+      share.removeRequest(bytes);
+      resume();
     }
-  }
-
-  private void regulate() {
-    channel
-        .config()
-        .setAutoRead(
-            inFlight.size() < MAX_IN_FLIGHT
-                && inFlightBytes < MAX_IN_FLIGHT_BYTES
-                && channel.isWritable());
-  }
-
-  @Override
-  public void channelReadComplete(ChannelHandlerContext context) {
-    // The decoder's own method would ask for more even while reading is turned off.
-    discardSomeReadBytes();
   }
 
   @Override
   public void channelWritabilityChanged(ChannelHandlerContext context) {
-    regulate();
+    share.lane().changed(channel);
     if (channel.isWritable()) {
-      streams.values().forEach(Call::wake);
+      streams.values().forEach(stream -> stream.call().wake());
+      resume();
     }
   }
 
   @Override
-  protected void handlerRemoved0(ChannelHandlerContext context) {
-    inFlight.forEach(Call::cancel);
-    List.copyOf(streams.values()).forEach(Call::cancel);
+  public void handlerRemoved(ChannelHandlerContext context) {
+    hangUp();
+  }
+
+  /** Whole requests that the client sent before it left are still served. */
+  private void hangUp() {
+    closed = true;
+    share.lane().changed(channel);
+    List.copyOf(inFlight.keySet()).forEach(Call::cancel);
+    List.copyOf(streams.values()).forEach(stream -> stream.call().cancel());
+    resume();
   }
 
   @Override
-  @SuppressWarnings("FutureReturnValueIgnored") // There is nothing to do if closing fails.
   public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+    fail(cause);
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // There is nothing to do if closing fails.
+  private void fail(Throwable cause) {
     if (!(cause instanceof IOException)) {
-      LOG.warn("Dropped a client of user {}: {}", peer.userid(), cause.getMessage());
+      LOG.warn("Dropped a client of user {}: {}", credentials.peerUserid(), cause.getMessage());
     }
     channel.close();
   }

@@ -3,11 +3,17 @@ package dev.daybook.backend.server;
 import dev.daybook.backend.protocol.Message;
 import io.netty.channel.EventLoop;
 import java.util.List;
+import java.util.concurrent.Executor;
 
 /** Where a call came from: a client's own connection, or a sender behind a broker. */
 interface Peer {
   /** The thread that everything else here is for. */
   EventLoop thread();
+
+  /** Runs this peer's work on that thread, in turn with that of others. Any thread may call it. */
+  default Executor lane() {
+    return thread();
+  }
 
   /** Whether streams may send more. They are woken when that becomes so. */
   boolean isWritable();

@@ -14,17 +14,23 @@ import java.util.regex.Pattern;
  * through {@link #openToGuests}. Handlers run on the connection's thread, and must not block.
  */
 public final class Router {
-  private record Route(Consumer<Call> handler, boolean isOpen) {}
+  /** Parsed JSON takes many times the memory of its text. */
+  private static final int MAX_GUEST_PAYLOAD_BYTES = 64 << 10;
+
+  private record Route(Consumer<Call> handler, boolean isOpen, boolean isBulky) {}
 
   private final Map<String, Route> routes;
   private final Map<Pattern, Route> families;
+  private final Turns turns;
   private final boolean addsOpen;
 
   public Router() {
-    this(new HashMap<>(), new HashMap<>(), false);
+    this(new HashMap<>(), new HashMap<>(), new Turns(), false);
   }
 
-  private Router(Map<String, Route> routes, Map<Pattern, Route> families, boolean addsOpen) {
+  private Router(
+      Map<String, Route> routes, Map<Pattern, Route> families, Turns turns, boolean addsOpen) {
+    this.turns = turns;
     this.routes = routes;
     this.families = families;
     this.addsOpen = addsOpen;
@@ -35,16 +41,31 @@ public final class Router {
    * must itself check that a job is the caller's.
    */
   public Router openToGuests() {
-    return new Router(routes, families, true);
+    return new Router(routes, families, turns, true);
   }
 
   public void add(String topic, Consumer<Call> handler) {
-    routes.put(topic, new Route(handler, addsOpen));
+    routes.put(topic, new Route(handler, addsOpen, false));
   }
 
   /** Every topic of some form. */
   public void add(Pattern topics, Consumer<Call> handler) {
-    families.put(topics, new Route(handler, addsOpen));
+    families.put(topics, new Route(handler, addsOpen, false));
+  }
+
+  /** A topic whose cost grows with the cluster, its jobs or a file; see {@link Turns}. */
+  public void addCostly(String topic, Consumer<Call> handler) {
+    add(topic, call -> serveCostly(call, handler));
+  }
+
+  /** For a handler that finds only some of its requests to be costly. */
+  public void serveCostly(Call call, Consumer<Call> rest) {
+    turns.serve(call, rest);
+  }
+
+  /** A topic whose requests may fill a frame, even a guest's. */
+  public void addBulky(String topic, Consumer<Call> handler) {
+    routes.put(topic, new Route(handler, addsOpen, true));
   }
 
   /** A topic that streams, with the {@code -cancel} topic that ends its streams. */
@@ -70,6 +91,11 @@ public final class Router {
     Route route = named != null ? named : family(topic);
     if (!route.isOpen()) {
       call.caller().requireOwner();
+    }
+    if (!call.caller().isOwner()
+        && !route.isBulky()
+        && call.request().payload().remaining() > MAX_GUEST_PAYLOAD_BYTES) {
+      throw new RpcException(Errno.EOVERFLOW, "the request is over a guest's limit of 64 KiB");
     }
     route.handler().accept(call);
   }

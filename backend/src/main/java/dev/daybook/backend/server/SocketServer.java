@@ -23,6 +23,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -31,7 +33,22 @@ import org.slf4j.LoggerFactory;
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write or close only ends that connection.
 public final class SocketServer implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(SocketServer.class);
-  private static final int MAX_CONNECTIONS = 4096;
+
+  /** Counted apart from the guests', so that the owner can always get in. */
+  private static final int MAX_OWNER_CONNECTIONS = 4096;
+
+  private static final int MAX_GUESTS_CONNECTIONS = 8192;
+  private static final int MAX_CONNECTIONS_PER_GUEST = 512;
+
+  /** A guest who is connected. */
+  private static final class Guest {
+    final Share share;
+    int connections;
+
+    Guest(Share share) {
+      this.share = share;
+    }
+  }
 
   /** The size of {@code sun_path}, less its terminator. */
   private static final int MAX_PATH_BYTES = 107;
@@ -44,7 +61,9 @@ public final class SocketServer implements AutoCloseable {
   private final long owner;
   private final AccessConfig access;
   private final Channel listener;
-  private int connections;
+  private final Map<Long, Guest> guests = new HashMap<>();
+  private int ownerConnections;
+  private int guestsConnections;
 
   /** The caller holds the state directory's lock, so a socket that is there already is stale. */
   public SocketServer(Path socket, long owner, AccessConfig access, Router router)
@@ -108,25 +127,66 @@ public final class SocketServer implements AutoCloseable {
   private void admit(EpollDomainSocketChannel channel) throws IOException {
     long userid = Integer.toUnsignedLong(channel.peerCredentials().uid());
     boolean isOwner = userid == owner || (userid == 0 && access.rootIsOwner());
-    int verdict =
-        !isOwner && !access.allowsGuests()
-            ? Errno.EPERM
-            : connections >= MAX_CONNECTIONS ? Errno.EAGAIN : 0;
+    int verdict = verdict(userid, isOwner);
     if (verdict != 0) {
       greet(channel, verdict).addListener(ChannelFutureListener.CLOSE);
       return;
     }
-    connections++;
-    channel.closeFuture().addListener(closed -> connections--);
+    Share share = enter(userid, isOwner, channel);
     channel.config().setAutoRead(false);
     accounts
         .of(userid)
         .thenAcceptAsync(
-            account -> serve(channel, new Caller(userid, isOwner, account)), channel.eventLoop());
+            account -> serve(channel, new Caller(userid, isOwner, account), share),
+            channel.eventLoop());
   }
 
-  private void serve(Channel channel, Caller peer) {
-    channel.pipeline().addLast(new Connection(channel, router, peer));
+  private int verdict(long userid, boolean isOwner) {
+    if (isOwner) {
+      return ownerConnections < MAX_OWNER_CONNECTIONS ? 0 : Errno.EAGAIN;
+    }
+    if (!access.allowsGuests()) {
+      return Errno.EPERM;
+    }
+    Guest guest = guests.get(userid);
+    boolean full =
+        guestsConnections >= MAX_GUESTS_CONNECTIONS
+            || (guest != null && guest.connections >= MAX_CONNECTIONS_PER_GUEST);
+    return full ? Errno.EAGAIN : 0;
+  }
+
+  private Share enter(long userid, boolean isOwner, Channel channel) {
+    if (isOwner) {
+      ownerConnections++;
+      return new Share(channel.eventLoop(), true);
+    }
+    Guest guest =
+        guests.computeIfAbsent(userid, unused -> new Guest(new Share(channel.eventLoop(), false)));
+    guest.connections++;
+    guestsConnections++;
+    return guest.share;
+  }
+
+  private void leave(Caller peer) {
+    if (peer.isOwner()) {
+      ownerConnections--;
+    } else {
+      guestsConnections--;
+      guests.computeIfPresent(
+          peer.userid(), (userid, guest) -> --guest.connections == 0 ? null : guest);
+    }
+  }
+
+  private void serve(Channel channel, Caller peer, Share share) {
+    if (!channel.isActive()) {
+      leave(peer);
+      return;
+    }
+    channel
+        .pipeline()
+        .addLast(
+            new Connection(
+                channel, router, new Credentials(peer, accounts), share, () -> leave(peer)));
     greet(channel, 0);
     channel.config().setAutoRead(true);
   }

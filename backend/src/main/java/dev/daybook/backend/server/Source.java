@@ -41,8 +41,13 @@ public interface Source {
     };
   }
 
-  static Source of(Iterator<? extends JsonNode> responses) {
+  static Source of(Iterator<? extends JsonNode> responses, Runnable onClose) {
     return new Source() {
+      @Override
+      public void close() {
+        onClose.run();
+      }
+
       @Override
       public @Nullable JsonNode poll() {
         return responses.hasNext() ? responses.next() : null;

@@ -1,12 +1,11 @@
 package dev.daybook.backend.service;
 
-import dev.daybook.backend.protocol.Errno;
-import dev.daybook.backend.server.RpcException;
 import dev.daybook.scheduler.command.Caller;
 import dev.daybook.scheduler.command.Command;
 import dev.daybook.scheduler.command.Context;
 import dev.daybook.scheduler.core.Ledger;
 import dev.daybook.scheduler.core.Manager;
+import dev.daybook.scheduler.core.Rejection;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.event.JobEventType;
 import dev.daybook.statemachine.format.JobId;
@@ -59,8 +58,8 @@ final class Allowances implements Manager {
     return context -> {
       follow(context.ledger());
       if (isUsed(caller)) {
-        throw new RpcException(
-            Errno.EDQUOT,
+        throw new Rejection(
+            Rejection.Kind.NO_SPACE,
             "your jobs take all the "
                 + Sizes.format(limit)
                 + " of access.guest-memory; cancel some, without a note, and have them purged");
@@ -69,8 +68,8 @@ final class Allowances implements Manager {
         Job job = context.state().jobs().find(id);
         if (job != null && isFull(id)) {
           caller.requireAccess(job);
-          throw new RpcException(
-              Errno.EDQUOT,
+          throw new Rejection(
+              Rejection.Kind.NO_SPACE,
               "job "
                   + id.f58Plain()
                   + " has had too many changes; it can only be cancelled, without a note");

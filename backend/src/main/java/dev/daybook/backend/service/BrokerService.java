@@ -31,10 +31,10 @@ record BrokerService(Services services, QueueProperties queues, Timestamp starte
   /** Add it last: every service that is there by then answers a ping. */
   void addTo(Router router) {
     Router guests = router.openToGuests();
-    guests.add("attr.get", this::attribute);
-    guests.add("config.get", call -> call.reply(configuration()));
+    guests.addCostly("attr.get", this::attribute);
+    guests.addCostly("config.get", call -> call.reply(configuration()));
     guests.add("state-machine.get", this::state);
-    guests.add("groups.get", this::group);
+    guests.addCostly("groups.get", this::group);
     Set<String> names = router.services();
     names.add("broker");
     names.forEach(name -> guests.add(name + ".ping", BrokerService::ping));

@@ -42,7 +42,7 @@ record IdleService(Services services) {
   }
 
   void addTo(Router router) {
-    router.openToGuests().add("job-manager.alloc-query", this::count);
+    router.openToGuests().addCostly("job-manager.alloc-query", this::count);
     router.add("job-manager.idle", call -> awaitIdle(lingering(call)));
     router.add("job-manager.drain", call -> awaitEmpty(lingering(call)));
   }

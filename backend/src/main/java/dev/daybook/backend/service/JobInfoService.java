@@ -40,7 +40,7 @@ final class JobInfoService {
 
   void addTo(Router router) {
     Router guests = router.openToGuests();
-    guests.add("job-info.lookup", this::lookup);
+    guests.addCostly("job-info.lookup", this::lookup);
     guests.addStream("job-info.eventlog-watch", this::watch);
   }
 

@@ -9,10 +9,13 @@ import dev.daybook.backend.server.Router;
 import dev.daybook.backend.server.RpcException;
 import dev.daybook.scheduler.command.Submit;
 import dev.daybook.statemachine.event.JobEvent;
+import dev.daybook.statemachine.format.Constraint;
 import dev.daybook.statemachine.format.Fields;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.jobspec.Submission;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** {@code job-ingest}: submission. Parsing and checking a jobspec happen here, off the engine. */
 record JobIngestService(Services services, Allowances allowances) {
@@ -23,10 +26,37 @@ record JobIngestService(Services services, Allowances allowances) {
   private static final int NOVALIDATE = 8;
 
   void addTo(Router router) {
-    router.openToGuests().add("job-ingest.submit", this::submit);
+    Map<Long, Constraint> lastByUser = new ConcurrentHashMap<>();
+    router
+        .openToGuests()
+        .addBulky(
+            "job-ingest.submit",
+            call -> {
+              Submit submit = submission(call);
+              Constraint constraint = submit.submission().jobspec().request().constraint();
+              long userid = call.caller().userid();
+              if (constraint.equals(Constraint.ANY) || constraint.equals(lastByUser.get(userid))) {
+                execute(call, submit);
+              } else {
+                // The engine must match a new constraint against the nodes, and then remembers the
+                // answer.
+                router.serveCostly(
+                    call,
+                    unused -> {
+                      lastByUser.put(userid, constraint);
+                      execute(call, submit);
+                    });
+              }
+            });
   }
 
-  private void submit(Call call) {
+  private void execute(Call call, Submit submit) {
+    call.reply(
+        services.engine().execute(allowances.submitting(call.caller(), submit)),
+        id -> Json.object().set("id", id.toJson()));
+  }
+
+  private Submit submission(Call call) {
     Fields request = call.fields();
     int urgency =
         (int)
@@ -50,10 +80,7 @@ record JobIngestService(Services services, Allowances allowances) {
     }
     Submission job = parse(envelope.jobspec());
     LocalExecutor.requireRunnable(job.jobspec(), call.caller().userid());
-    Submit submit = new Submit(call.caller(), job, urgency, flags);
-    call.reply(
-        services.engine().execute(allowances.submitting(call.caller(), submit)),
-        id -> Json.object().set("id", id.toJson()));
+    return new Submit(call.caller(), job, urgency, flags);
   }
 
   private static void checkGuestFlags(int flags) {

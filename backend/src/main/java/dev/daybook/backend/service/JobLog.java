@@ -31,12 +31,15 @@ interface JobLog {
   }
 
   final class Main implements JobLog {
+    /** Thousands of watches may each hold a piece. */
+    private static final int PIECE_ENTRIES = 32;
+
     private int given;
 
     @Override
     public List<ObjectNode> more(Job job) {
       List<ObjectNode> entries =
-          job.eventlog().stream().skip(given).map(Job.Logged::toJson).toList();
+          job.eventlog().stream().skip(given).limit(PIECE_ENTRIES).map(Job.Logged::toJson).toList();
       given += entries.size();
       return entries;
     }

@@ -35,13 +35,13 @@ record JobManagerService(Services services, Allowances allowances) {
   void addTo(Router router) {
     Router guests = router.openToGuests();
     guests.add("job-manager.raise", this::raise);
-    guests.add("job-manager.raiseall", this::raiseAll);
+    guests.addCostly("job-manager.raiseall", this::raiseAll);
     guests.add("job-manager.kill", this::kill);
-    guests.add("job-manager.killall", this::killAll);
+    guests.addCostly("job-manager.killall", this::killAll);
     guests.add("job-manager.memo", this::memo);
     guests.add("job-manager.urgency", this::urgency);
     guests.add("job-manager.update", this::update);
-    guests.add("job-manager.history.get", this::history);
+    guests.addCostly("job-manager.history.get", this::history);
   }
 
   private void raise(Call call) {

@@ -18,7 +18,7 @@ record PriorityService(Services services) {
   void addTo(Router router) {
     Router guests = router.openToGuests();
     guests.add("daybook.priority", this::priority);
-    guests.add("daybook.shares", this::shares);
+    guests.addCostly("daybook.shares", this::shares);
   }
 
   private void priority(Call call) {

@@ -79,7 +79,9 @@ record PurgeService(Services services) {
             .put("inactive_jobs", state.counts().in(JobState.INACTIVE))
             .set("max_jobid", state.lastId().toJson());
     // flux resource status looks here for nodes in housekeeping, which Daybook does not run.
-    stats.putObject("housekeeping").putObject("running");
+    ObjectNode housekeeping = stats.putObject("housekeeping");
+    housekeeping.putObject("running");
+    housekeeping.putObject("config").put("release-after", -1.0).put("command", "");
     return stats;
   }
 }

@@ -57,7 +57,7 @@ record ReservationService(Services services) {
 
   void addTo(Router router) {
     router.add("daybook.reservation-add", this::add);
-    router.openToGuests().add("daybook.reservation-list", this::list);
+    router.openToGuests().addCostly("daybook.reservation-list", this::list);
     router.add("daybook.reservation-delete", this::delete);
   }
 

@@ -1,6 +1,7 @@
 package dev.daybook.backend.service;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import dev.daybook.backend.server.Call;
 import dev.daybook.backend.server.Router;
 import dev.daybook.scheduler.command.ChangeNodes;
@@ -15,12 +16,12 @@ import java.util.function.Function;
 record ResourceService(Services services, QueueProperties queues) {
   void addTo(Router router) {
     Router guests = router.openToGuests();
-    guests.add("resource.status", call -> fluxReport(call, ResourceReport::toFluxStatus));
-    guests.add(
+    guests.addCostly("resource.status", call -> fluxReport(call, ResourceReport::toFluxStatus));
+    guests.addCostly(
         "resource.sched-status", call -> fluxReport(call, ResourceReport::toFluxSchedStatus));
     router.add("resource.drain", call -> change(call, ClusterEventType.DRAIN));
     router.add("resource.undrain", call -> change(call, ClusterEventType.UNDRAIN));
-    guests.add("daybook.resource-list", call -> report(call, ResourceReport::toJson));
+    guests.addCostly("daybook.resource-list", call -> report(call, ResourceReport::toJson));
     for (ClusterEventType change :
         List.of(
             ClusterEventType.UP,
@@ -32,7 +33,17 @@ record ResourceService(Services services, QueueProperties queues) {
   }
 
   private void fluxReport(Call call, Function<ResourceReport, JsonNode> form) {
-    report(call, form.andThen(queues::addToReport));
+    report(call, form.andThen(queues::addToReport).andThen(ResourceService::withEmptyNodelists));
+  }
+
+  /** Flux writes the nodelist of an empty R as one empty hostlist. */
+  private static JsonNode withEmptyNodelists(JsonNode report) {
+    for (JsonNode set : report) {
+      if (set.at("/execution/nodelist") instanceof ArrayNode hosts && hosts.isEmpty()) {
+        hosts.add("");
+      }
+    }
+    return report;
   }
 
   private void report(Call call, Function<ResourceReport, JsonNode> form) {

@@ -25,7 +25,9 @@ import java.util.function.Function;
 /** {@code daybook.status}: the backend at a glance, from counts alone. */
 record StatusService(Services services) {
   void addTo(Router router) {
-    router.openToGuests().add("daybook.status", call -> call.reply(status(), Function.identity()));
+    router
+        .openToGuests()
+        .addCostly("daybook.status", call -> call.reply(status(), Function.identity()));
   }
 
   CompletableFuture<JsonNode> status() {

@@ -13,7 +13,6 @@ import dev.daybook.replay.why.Explanation;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
-import dev.daybook.statemachine.job.JobCounts;
 import dev.daybook.statemachine.job.JobState;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
@@ -53,7 +52,7 @@ final class WhyService {
   }
 
   void addTo(Router router) {
-    router.openToGuests().add("daybook.why", this::why);
+    router.openToGuests().addCostly("daybook.why", this::why);
   }
 
   private void why(Call call) {
@@ -63,15 +62,19 @@ final class WhyService {
             .read(
                 state -> {
                   call.caller().requireAccess(Services.find(state, id));
-                  requireMemory(state.counts());
-                  return id;
+                  return (long) state.counts().in(JobState.ACTIVE)
+                      + state.counts().in(JobState.INACTIVE);
                 })
-            .thenApplyAsync(this::explain, thread),
+            .thenApplyAsync(
+                jobs -> {
+                  requireMemory(jobs);
+                  return explain(id);
+                },
+                thread),
         Function.identity());
   }
 
-  private static void requireMemory(JobCounts counts) {
-    long jobs = (long) counts.in(JobState.ACTIVE) + counts.in(JobState.INACTIVE);
+  private static void requireMemory(long jobs) {
     if (jobs * BYTES_PER_JOB > Runtime.getRuntime().maxMemory() / 2) {
       throw new RpcException(
           Errno.EAGAIN,
