@@ -1,0 +1,167 @@
+package dev.daybook.backend.service;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import dev.daybook.backend.protocol.Envelope;
+import dev.daybook.backend.protocol.Errno;
+import dev.daybook.backend.protocol.Message;
+import dev.daybook.statemachine.format.Json;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+
+/** What may differ between Flux's answers and ours. docs/flux.md lists each departure. */
+final class Answers {
+  private static final Set<String> TIMES =
+      Set.of(
+          "timestamp",
+          "starttime",
+          "t_submit",
+          "t_depend",
+          "t_priority",
+          "t_sched",
+          "t_run",
+          "t_cleanup",
+          "t_inactive",
+          "route",
+          "max_jobid");
+
+  private static final Set<String> PLACEMENT =
+      Set.of("resource_summary", "nodelist", "ranks", "leader-rank");
+
+  /** Keys whose text is JSON, or lines of it. */
+  private static final Set<String> ENCODED =
+      Set.of("event", "eventlog", "guest.exec.eventlog", "jobspec", "R");
+
+  private Answers() {}
+
+  /** A response as one value. The words of a refusal are our own, and so are left out. */
+  static JsonNode of(int errnum, JsonNode payload) {
+    return errnum != 0
+        ? Json.object().put("errnum", errnum)
+        : payload.isObject() ? decoded(payload) : Json.object();
+  }
+
+  static JsonNode of(Message response) {
+    return of(response.errnum(), response.errnum() == 0 ? response.json() : Json.object());
+  }
+
+  private static JsonNode decoded(JsonNode payload) {
+    ObjectNode copy = payload.deepCopy();
+    for (String key : ENCODED) {
+      if (payload.path(key).isTextual()) {
+        List<JsonNode> lines = payload.path(key).asText().lines().map(Json::parse).toList();
+        copy.set(key, key.endsWith("eventlog") ? Json.array().addAll(lines) : lines.get(0));
+      }
+    }
+    if (payload.has("J")) {
+      copy.set("J", Json.parse(Envelope.open(payload.path("J").asText()).jobspec()));
+    }
+    return copy;
+  }
+
+  /** Flux's answers, changed where Daybook means to answer otherwise. */
+  static List<JsonNode> withDepartures(JsonNode request, List<JsonNode> answers) {
+    if (request.at("/payload/stream").asText().equals("stdin")
+        && request.path("payload").has("data")) {
+      return answers.stream().map(answer -> of(Errno.ENOSYS, answer)).toList();
+    }
+    return answers.stream()
+        .filter(answer -> !isFluxsOwn(answer.path("event")) && !isFluxsOwn(answer.at("/events/0")))
+        .map(Answers::withDepartures)
+        .toList();
+  }
+
+  private static JsonNode withDepartures(JsonNode recorded) {
+    ObjectNode answer = recorded.deepCopy();
+    answer.remove("journal");
+    answer.findParents("noverify").forEach(table -> ((ObjectNode) table).remove("noverify"));
+    if (answer.at("/J/attributes/system") instanceof ObjectNode system
+        && system.path("environment").isEmpty()) {
+      system.remove("environment");
+    }
+    for (String key : List.of("events", "guest.exec.eventlog")) {
+      if (answer.path(key) instanceof ArrayNode events) {
+        events.removeIf(Answers::isFluxsOwn);
+      }
+    }
+    if (answer.path("events").findValuesAsText("name").contains("jobspec-update")) {
+      // In a backlog, Flux shows the jobspec and the annotations of now. We show those of the time.
+      answer.withObject("/jobspec/attributes/system").put("duration", 600);
+      answer
+          .findValues("annotations")
+          .forEach(annotations -> ((ObjectNode) annotations).remove("user"));
+    }
+    if (answer.at("/events/0/name").asText().equals("online")) {
+      // Flux's brokers came up one by one.
+      answer.withObject("/events/0/context").put("idset", "0-3");
+      answer.set("events", Json.array().add(answer.at("/events/0")));
+    }
+    return answer;
+  }
+
+  /** What only Flux's scheduler or job shell has to say, and the echo of forwarded input. */
+  private static boolean isFluxsOwn(JsonNode event) {
+    return Set.of("annotations", "shell.task-exit", "shell-exit")
+            .contains(event.path("name").asText())
+        || event.at("/context/data").asText().equals("abc\n");
+  }
+
+  /** Either side's answers, without times, placement, or the order among tasks' streams. */
+  static List<JsonNode> comparable(JsonNode request, List<JsonNode> answers) {
+    String topic = request.path("topic").asText();
+    List<JsonNode> masked =
+        answers.stream()
+            .map(answer -> masked(answer, topic.startsWith("job-")))
+            .collect(Collectors.toCollection(ArrayList::new));
+    if (topic.equals("state-machine.get")
+        || request.at("/payload/name").asText().equals("broker.starttime")) {
+      masked.forEach(answer -> ((ObjectNode) answer).remove(List.of("duration", "value")));
+    }
+    if (request.at("/payload/path").asText().equals("guest.output")) {
+      masked.sort(
+          Comparator.comparing(
+              answer ->
+                  answer.has("errnum")
+                      ? "~"
+                      : answer.at("/event/context/rank").asText()
+                          + answer.at("/event/context/stream").asText()));
+    }
+    return masked;
+  }
+
+  private static JsonNode masked(JsonNode value, boolean ofJob) {
+    if (value.isObject()) {
+      ObjectNode copy = Json.object();
+      new TreeSet<>(value.propertyStream().map(Map.Entry::getKey).toList())
+          .forEach(
+              key -> {
+                JsonNode member = value.get(key);
+                boolean varies =
+                    TIMES.contains(key)
+                        || (ofJob && PLACEMENT.contains(key))
+                        || (key.equals("expiration") && member.asDouble() != 0);
+                copy.set(
+                    key,
+                    varies ? TextNode.valueOf(member.getNodeType().name()) : masked(member, ofJob));
+              });
+      return copy;
+    }
+    if (value.isArray()) {
+      return Json.array().addAll(value.valueStream().map(item -> masked(item, ofJob)).toList());
+    }
+    if (value.isTextual()) {
+      // Flux was recorded in an ASCII locale, where its ids begin with a plain f.
+      return TextNode.valueOf(value.asText().replace('ƒ', 'f'));
+    }
+    return value.isFloatingPointNumber() && value.canConvertToExactIntegral()
+        ? Json.parse(Long.toString(value.asLong()))
+        : value;
+  }
+}
