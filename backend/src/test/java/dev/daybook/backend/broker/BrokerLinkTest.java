@@ -27,7 +27,7 @@ class BrokerLinkTest {
     broker = new ScriptedBroker(dir.resolve("local"));
     link = BrokerLink.open(new StateDirectory(dir), broker.socket());
     Router router = new Router().openToGuests();
-    router.add(
+    router.addBulky(
         "test.who",
         call ->
             call.reply(
@@ -35,6 +35,7 @@ class BrokerLinkTest {
                     .put("userid", call.caller().userid())
                     .put("owner", call.caller().isOwner())));
     router.addStream("test.wait", call -> call.linger(() -> {}));
+    router.addBulky("test.hold", call -> call.linger(() -> {}));
     router.addStream("test.far", link::forward);
     link.serve("test", router).join();
   }
@@ -102,7 +103,7 @@ class BrokerLinkTest {
   void aGuestWhoAsksTooMuchIsRefusedAndOthersAreNot() {
     ScriptedBroker.Sender greedy = broker.guest("greedy", 5003);
     JsonNode large = Json.object().put("pad", "x".repeat(13 << 20));
-    Message held = greedy.stream("test.wait", large);
+    Message held = greedy.stream("test.hold", large);
 
     assertThat(greedy.call("test.who", large).errnum()).isEqualTo(Errno.EAGAIN);
     assertThat(broker.guest("ann", 5001).call("test.who", large).errnum()).isZero();
