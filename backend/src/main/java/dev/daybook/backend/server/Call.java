@@ -206,6 +206,15 @@ public final class Call {
     }
   }
 
+  /** Spares the work for an answer that nobody waits for any more. */
+  void unlessAbandoned(Consumer<Call> handler) {
+    if (cancelled && request.wantsResponse()) {
+      endStream();
+    } else {
+      handler.accept(this);
+    }
+  }
+
   void guarded(Runnable work) {
     try {
       work.run();

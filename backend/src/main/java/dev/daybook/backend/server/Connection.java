@@ -143,10 +143,10 @@ final class Connection extends ChannelInboundHandlerAdapter implements Peer {
     if (message.isRequest()) {
       Call call = new Call(this, message, caller);
       inFlight.put(call, bytes);
-      call.guarded(() -> router.route(message.topic(), call));
       if (closed) {
         call.cancel();
       }
+      call.guarded(() -> router.route(message.topic(), call));
     } else {
       share.removeRequest(bytes);
     }

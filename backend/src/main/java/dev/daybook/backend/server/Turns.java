@@ -27,9 +27,9 @@ final class Turns {
           turn.complete(call);
         });
     if (previous == null) {
-      handler.accept(call);
+      call.unlessAbandoned(handler);
     } else {
-      call.when(previous, unused -> handler.accept(call));
+      call.when(previous, unused -> call.unlessAbandoned(handler));
     }
   }
 }
