@@ -68,6 +68,10 @@ public final class Call {
     return Optional.ofNullable(lastSent).map(Message::json);
   }
 
+  public String topic() {
+    return request.topic();
+  }
+
   public boolean isStreaming() {
     return request.isStreaming();
   }

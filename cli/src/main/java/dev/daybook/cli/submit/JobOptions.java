@@ -52,6 +52,9 @@ final class JobOptions {
   @Parameters(paramLabel = "COMMAND", description = "The program to run, and its arguments.")
   List<String> command = new ArrayList<>();
 
+  /** Whether the command will send the job its standard input. */
+  boolean takesInput;
+
   /** A fresh jobspec, which the backend has yet to check. */
   ObjectNode jobspec(Expansion words) {
     ObjectNode jobspec = file == null ? resources.newJobspec(words) : read(words.text(file), words);
@@ -65,6 +68,15 @@ final class JobOptions {
 
   /** The body of a request to submit it. */
   JsonNode request(ObjectNode jobspec, Expansion words) {
+    JsonNode system = jobspec.at("/attributes/system");
+    if (!takesInput
+        && !system.at("/exec").has("test")
+        && !system.at("/shell/options").has("input")) {
+      // The job would otherwise wait for a client.
+      child(jobspec, "attributes", "system", "shell", "options", "input", "stdin")
+          .put("type", "file")
+          .put("path", "/dev/null");
+    }
     return Json.object()
         .put("J", Envelope.wrap(Json.bytes(jobspec), words.caller().userid()))
         .put("urgency", Urgency.parse(words.text(urgency)))
