@@ -108,6 +108,7 @@ public final class JobScripts implements Plugins, AutoCloseable {
         .put("FLUX_JOB_NODELIST", all.nodelist());
     ObjectNode options = jobspec.withObject("/attributes/system/shell/options");
     options.put("cpu-affinity", "off").put("gpu-affinity", "off");
+    options.withObject("/input/stdin").put("path", "/dev/null");
     options.putObject("per-resource").put("type", "node");
     options.putObject("env-expand").put("FLUX_JOB_NNODES", Integer.toString(all.shares().size()));
     ResourceSet firstNode =

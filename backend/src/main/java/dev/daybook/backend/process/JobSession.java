@@ -11,6 +11,7 @@ final class JobSession {
   private final ProcessIdentity supervisor;
   private final String mark;
   private boolean recognised;
+  private boolean frozen;
 
   /** The mark is a {@code name=value} that only this job's tasks are started with. */
   JobSession(ProcessTable table, ProcessIdentity supervisor, String mark) {
@@ -62,10 +63,18 @@ final class JobSession {
     }
   }
 
-  /** Kills all but the supervisor, which is left to record the tasks' status. */
+  /**
+   * Kills all but the supervisor, which is left to record the tasks' status. They are stopped
+   * first, so that none takes the death of its feeder for the end of its input.
+   */
   void killTasks(long sinceNanos) throws IOException {
+    boolean first = !frozen;
+    if (first) {
+      signal("STOP", sinceNanos);
+      frozen = true;
+    }
     members(sinceNanos).stream().filter(m -> !isSupervisor(m)).forEach(JobSession::kill);
-    if (leader().filter(this::isSupervisor).filter(Entry::isStopped).isPresent()) {
+    if (leader().filter(this::isSupervisor).filter(s -> first || s.isStopped()).isPresent()) {
       Commands.kill("CONT", List.of(Long.toString(supervisor.pid())));
     }
   }

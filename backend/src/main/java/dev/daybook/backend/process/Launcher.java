@@ -66,6 +66,9 @@ final class Launcher {
     } else {
       FileArchive.extract(tasks.system().path("files"), Files.createDirectory(spool.tmpdir()));
     }
+    if (tasks.areFed()) {
+      InputFiles.of(spool).create();
+    }
     spool.write(spool.layout(), Json.text(Layout.of(tasks).toJson()));
     startSupervisor(spool, tasks, guest);
   }
@@ -95,6 +98,7 @@ final class Launcher {
             script.toString(),
             spool.directory().toString(),
             resetSignals,
+            Integer.toString(tasks.areFed() ? tasks.all().size() : 0),
             guest.map(user -> Long.toString(user.userid())).orElse(""));
     ProcessBuilder builder = Commands.isolated(command).redirectError(spool.log().toFile());
     builder.environment().put(Plan.TMPDIR, tasks.tmpdir().toString());

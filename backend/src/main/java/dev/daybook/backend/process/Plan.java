@@ -92,12 +92,12 @@ final class Plan {
         own.getOrDefault("PATH", jobVariables.getOrDefault("PATH", DEFAULT_SEARCH_PATH));
     check(call("require_command", command.get(0), searchPath));
 
-    List<String> streams = new ArrayList<>(List.of(input(task)));
+    List<String> words = new ArrayList<>(List.of(starter(task)));
     for (Channel channel : Channel.values()) {
-      streams.add(output(task, channel));
+      words.add(output(task, channel));
     }
     bind(Binding.of(tasks, task, Machine.THIS));
-    starts.append("start_task ").append(String.join(" ", streams)).append(" \"$@\"\n");
+    starts.append(String.join(" ", words)).append(" \"$@\"\n");
     if (checkChars + starts.length() > MAX_CHARS) {
       throw new IllegalArgumentException("its tasks' commands and variables exceed 64 MiB");
     }
@@ -122,10 +122,15 @@ final class Plan {
     return own;
   }
 
-  private String input(Task task) {
-    String file = tasks.inputFile(task).orElse("/dev/null");
-    check(call("require_input", file));
-    return quote(file);
+  /** The function that starts a task, and where its input comes from. */
+  private String starter(Task task) {
+    Optional<String> file = tasks.inputFile(task);
+    if (file.isEmpty()) {
+      check("require_bell " + task.rank() + "\n");
+      return "start_fed_task " + task.rank();
+    }
+    check(call("require_input", file.get()));
+    return "start_task " + quote(file.get());
   }
 
   private String output(Task task, Channel channel) {

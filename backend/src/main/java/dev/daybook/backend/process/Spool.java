@@ -202,6 +202,7 @@ record Spool(Path root, JobId id) {
   void tidy() throws IOException {
     Files.deleteIfExists(plan());
     deleteTree(tmpdir());
+    deleteTree(InputFiles.of(this).directory());
     deleteTree(shared());
     Optional<Guest> guest = Guest.read(this);
     if (guest.isPresent()) {

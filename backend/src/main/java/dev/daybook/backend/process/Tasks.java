@@ -61,6 +61,11 @@ final class Tasks {
     return words().stream().map(word -> expand(word, task)).toList();
   }
 
+  /** Whether its standard input comes from a client. */
+  boolean areFed() {
+    return inputFile(all.get(0)).isEmpty();
+  }
+
   Optional<String> inputFile(Task task) {
     return file(options().at("/input/stdin"), task);
   }

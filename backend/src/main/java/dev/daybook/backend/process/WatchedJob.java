@@ -39,6 +39,7 @@ final class WatchedJob {
   private long stirredAtNanos = System.nanoTime();
   private boolean started;
   private boolean terminationRecorded;
+  private boolean feedersDismissed;
   private volatile boolean terminating;
 
   WatchedJob(Spool spool, ProcessTable table, Listener listener, Duration grace) {
@@ -153,6 +154,10 @@ final class WatchedJob {
     if (!supervised && processes.members(dueNanos).isEmpty()) {
       return false;
     }
+    if (!supervised && terminating && !feedersDismissed) {
+      feedersDismissed = true;
+      SpoolWrite.attempt(spool.id(), this::dismissFeeders);
+    }
     if (isOverdueBy(SUPERVISOR_GRACE_NANOS) || (!supervised && !terminating)) {
       processes.killAll(dueNanos);
     } else if (isOverdueBy(0)) {
@@ -164,6 +169,15 @@ final class WatchedJob {
       }
     }
     return true;
+  }
+
+  /** They ignore TERM, and would otherwise make the job last its whole grace time. */
+  private void dismissFeeders() throws IOException {
+    InputFiles input = InputFiles.of(spool);
+    if (input.exist()) {
+      input.end();
+      input.ring();
+    }
   }
 
   private void deliverSignals(JobSession processes, long dueNanos) throws IOException {

@@ -55,7 +55,7 @@ public record Services(
     new WaitService(this).addTo(router);
     new IdleService(this).addTo(router);
     new FeedService(this, started).addTo(router);
-    ShellService.addTo(router.openToGuests());
+    new ShellService(this).addTo(router);
     new BrokerService(this, queues, started).addTo(router);
     return router;
   }

@@ -57,19 +57,56 @@ confine() {
   pin=${1:+taskset -c $1} devices=$2
 }
 
-# start_task STDIN STDOUT STDERR COMMAND...
+require_bell() {
+  [ -p "$job/input/$1.bell" ] || fail 1 "cannot make the pipes for standard input"
+}
+
+# feed RANK: copies what clients have sent to a task, and looks again whenever its bell is rung.
+# Each test comes before the step whose outcome it decides, since the daemon may write in between.
+feed() {
+  exec 3<"$job/input/data" 4<>"$job/input/$1.bell"
+  while
+    ended='' sent=''
+    [ -e "$job/input/end" ] && ended=yes
+    [ -s "$job/input/data" ] && sent=yes
+    [ ! -e "$job/input/$1.closed" ] && { [ -z "$sent" ] || cat <&3; } && [ -z "$ended" ]
+  do
+    read -r _ <&4 || break
+  done
+}
+
+# become_task STDOUT STDERR COMMAND...
 #
 # A shell drops or alters some variables, and arguments are public. So the plan exports each of the
 # job's variables as E<n>='name=value' and lists them in $variables, which env expands by itself.
-start_task() {
-  stdin=$1 stdout=$2 stderr=$3
-  shift 3
+become_task() {
+  exec >>"$1" 2>>"$2" 5<&-
+  shift 2
   case $1 in
     # env would take this command for one more variable, so go by way of one that changes nothing.
     *=*) set -- "$(command -v nice)" -n 0 -- "$@" ;;
   esac
-  $pin env -S "$reset_signals -i -- $variables" $devices "$@" \
-    <"$stdin" >>"$stdout" 2>>"$stderr" 5<&- &
+  exec $pin env -S "$reset_signals -i -- $variables" $devices "$@"
+}
+
+# start_task STDIN STDOUT STDERR COMMAND...
+start_task() {
+  stdin=$1
+  shift
+  become_task "$@" <"$stdin" &
+  tasks="$tasks $!"
+}
+
+# start_fed_task RANK STDOUT STDERR COMMAND...
+#
+# The feeder is orphaned, so that waiting for the task does not wait for the end of its input.
+start_fed_task() {
+  rank=$1
+  shift
+  {
+    trap '' $signals
+    feed $rank 2>/dev/null &
+  } | become_task "$@" &
   tasks="$tasks $!"
 }
 

@@ -149,7 +149,10 @@ class RestartTest extends HostTest {
   @ValueSource(booleans = {true, false})
   void aSupervisorWhoseDaemonDiesDuringTheLaunchRunsOnlyIfClaimed(boolean claimed)
       throws Exception {
-    Launch launch = command("touch", "ran").launch(host.work.toString());
+    Launch launch =
+        command("touch", "ran")
+            .options("{'input':{'stdin':{'path':'/dev/null'}}}")
+            .launch(host.work.toString());
     Spool spool = host.spool;
     spool.write(spool.plan(), Plan.write(new Tasks(launch, spool.tmpdir()), spool, "", false));
     String script = spool.root().resolve("supervisor.sh").toString();

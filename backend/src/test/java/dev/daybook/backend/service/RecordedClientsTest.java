@@ -15,6 +15,7 @@ import dev.daybook.backend.protocol.Errno;
 import dev.daybook.backend.protocol.Message;
 import dev.daybook.backend.protocol.RefusedException;
 import dev.daybook.journal.StateDirectory;
+import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -162,11 +163,20 @@ class RecordedClientsTest {
   }
 
   @Test
-  void takesTheEndOfInputButNoData() {
-    String topic = "0-shell-f9vFnRew.stdin";
-    List<JsonNode> requests = Recording.of("run-stdin").requests(topic);
-    assertRefused(topic, Recording.payload(requests.get(0)), Errno.ENOSYS);
-    assertThat(client.call(topic, Recording.payload(requests.get(1)))).isEmpty();
+  void aJobReadsTheInputThatAttachSends() {
+    JsonNode id = submit("run-stdin");
+    ObjectNode output = json("{'path':'guest.output','flags':0}").set("id", id);
+    List<Message> stream = subscribe("job-info.eventlog-watch", output);
+    readUntil(() -> !stream.isEmpty());
+    String recorded = "0-shell-f9vFnRew.stdin";
+    List<JsonNode> requests = Recording.of("run-stdin").requests(recorded);
+    assertRefused(recorded, Recording.payload(requests.get(0)), Errno.ENOSYS);
+
+    String topic = ME + "-shell-" + new JobId(id.asLong()).f58Plain() + ".stdin";
+    requests.forEach(request -> client.call(topic, Recording.payload(request)));
+    client.awaitAtMost(0);
+
+    assertThat(stream.get(1).result().path("event").asText()).contains("\"data\":\"abc\\n\"");
   }
 
   @Test

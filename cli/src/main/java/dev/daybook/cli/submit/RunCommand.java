@@ -3,6 +3,7 @@ package dev.daybook.cli.submit;
 import dev.daybook.cli.command.Invocation;
 import dev.daybook.cli.command.TakesCommand;
 import dev.daybook.cli.job.Follower;
+import dev.daybook.cli.job.InputForwarder;
 import dev.daybook.cli.print.ClosedOutputException;
 import dev.daybook.statemachine.format.JobId;
 import java.util.ArrayList;
@@ -22,15 +23,20 @@ public final class RunCommand implements TakesCommand {
 
   @Override
   public int run(Invocation invocation) {
+    job.takesInput = job.copies == null;
     var submitter = new Submitter(job, invocation);
     if (job.dryRun) {
       submitter.print();
       return 0;
     }
-    try (var interrupt = new Interrupt(invocation, submitter::stop)) {
+    try (var interrupt = new Interrupt(invocation, submitter::stop);
+        var input = new InputForwarder(invocation)) {
       List<JobId> ids = new ArrayList<>();
       submit(submitter, ids, invocation);
       interrupt.cancels(ids);
+      if (job.takesInput) {
+        ids.forEach(input::forwardTo);
+      }
       int code = follow(ids, new Follower(invocation));
       interrupt.exitWith(code);
       return code;
