@@ -137,5 +137,6 @@ final class Host implements LocalProcesses.Listener, AutoCloseable {
     executor.terminate(ID);
     awaitEnd();
     executor.close();
+    spool.tidy();
   }
 }
