@@ -5,7 +5,6 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.daybook.backend.protocol.Envelope;
-import dev.daybook.backend.protocol.Errno;
 import dev.daybook.backend.protocol.Message;
 import dev.daybook.statemachine.format.Json;
 import java.util.ArrayList;
@@ -67,11 +66,7 @@ final class Answers {
   }
 
   /** Flux's answers, changed where Daybook means to answer otherwise. */
-  static List<JsonNode> withDepartures(JsonNode request, List<JsonNode> answers) {
-    if (request.at("/payload/stream").asText().equals("stdin")
-        && request.path("payload").has("data")) {
-      return answers.stream().map(answer -> of(Errno.ENOSYS, answer)).toList();
-    }
+  static List<JsonNode> withDepartures(List<JsonNode> answers) {
     return answers.stream()
         .filter(answer -> !isFluxsOwn(answer.path("event")) && !isFluxsOwn(answer.at("/events/0")))
         .map(Answers::withDepartures)
@@ -106,11 +101,10 @@ final class Answers {
     return answer;
   }
 
-  /** What only Flux's scheduler or job shell has to say, and the echo of forwarded input. */
+  /** What only Flux's scheduler or job shell has to say. */
   private static boolean isFluxsOwn(JsonNode event) {
     return Set.of("annotations", "shell.task-exit", "shell-exit")
-            .contains(event.path("name").asText())
-        || event.at("/context/data").asText().equals("abc\n");
+        .contains(event.path("name").asText());
   }
 
   /** Either side's answers, without times, placement, or the order among tasks' streams. */

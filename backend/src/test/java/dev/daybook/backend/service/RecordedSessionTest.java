@@ -172,8 +172,7 @@ class RecordedSessionTest {
 
   private List<JsonNode> expected(Exchange exchange) {
     List<JsonNode> theirs = exchange.theirs().stream().map(this::translated).toList();
-    return Answers.comparable(
-        exchange.request(), Answers.withDepartures(exchange.request(), theirs));
+    return Answers.comparable(exchange.request(), Answers.withDepartures(theirs));
   }
 
   private Message request(JsonNode line, int matchtag) {
