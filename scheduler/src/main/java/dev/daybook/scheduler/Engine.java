@@ -43,6 +43,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /**
  * The core: commands go in, and events and replies come out. It has no thread, clock or file of its
@@ -156,6 +157,11 @@ public final class Engine {
   /** Tells a manager of every event from now on. It is given no work. */
   public void follow(Manager follower) {
     ledger.addFollower(follower);
+  }
+
+  /** The same, for one that has effects to hold at the gate. */
+  public void follow(Function<Ledger, Manager> follower) {
+    follow(follower.apply(ledger));
   }
 
   /** Tells a listener how long each step of a scheduling pass takes. */

@@ -3,6 +3,7 @@ package dev.daybook.scheduler;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.core.Ledger;
 import dev.daybook.statemachine.event.ClusterEvent;
+import dev.daybook.statemachine.event.ClusterEventType;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
@@ -33,6 +34,12 @@ final class Restart {
     }
     if (!config.attached() && !state.expiration().equals(Timestamp.NEVER)) {
       ledger.post(new ClusterEvent.ResourceUpdate(Timestamp.NEVER));
+    }
+    for (String queue : config.queueNames()) {
+      if (state.queue(queue).isStoppedUntilRestart()) {
+        ledger.post(
+            new ClusterEvent.QueueChange(ClusterEventType.QUEUE_START, queue, "", ledger.owner()));
+      }
     }
     // Priorities do not persist: this takes each one away, and its job back to PRIORITY.
     for (Job job : state.cutJobs()) {

@@ -52,7 +52,10 @@ record JobManagerService(Services services, Allowances allowances) {
             JobId.fromJson(request, "id"),
             request.text("type"),
             severity(request),
-            note(request));
+            note(request),
+            (int)
+                request.integer(
+                    "wait_status", JobEvent.Raised.NO_STATUS, 0xFFFF, JobEvent.Raised.NO_STATUS));
     Command<JobId> cancel =
         context ->
             allowances.mayCancel(context, call.caller(), raise.id())

@@ -46,14 +46,13 @@ record QueueService(Services services) {
       throw request.expected(key, "true or false");
     }
     ClusterEventType change = request.bool(key, true) ? on : off;
+    String reason = request.parse("reason", Function.identity(), "");
+    if (change == ClusterEventType.QUEUE_STOP && request.bool("nocheckpoint", false)) {
+      reason = (reason.isEmpty() ? "" : reason + ", ") + QueueStatus.UNTIL_RESTART;
+    }
     call.acknowledge(
         services
             .engine()
-            .execute(
-                new ChangeQueue(
-                    call.caller(),
-                    change,
-                    request.optionalText("name"),
-                    request.parse("reason", Function.identity(), ""))));
+            .execute(new ChangeQueue(call.caller(), change, request.optionalText("name"), reason)));
   }
 }

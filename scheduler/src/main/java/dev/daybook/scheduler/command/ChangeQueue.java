@@ -2,6 +2,7 @@ package dev.daybook.scheduler.command;
 
 import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.event.ClusterEventType;
+import dev.daybook.statemachine.state.QueueStatus;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +19,10 @@ public record ChangeQueue(
             ? context.config().queueNames()
             : List.of(context.admission().queueNamed(name).name());
     for (String queue : queues) {
-      context.ledger().post(new ClusterEvent.QueueChange(change, queue, reason, caller.userid()));
+      // A passing stop must not take the place of one that is to last.
+      if (context.state().queue(queue).isStarted() || !reason.endsWith(QueueStatus.UNTIL_RESTART)) {
+        context.ledger().post(new ClusterEvent.QueueChange(change, queue, reason, caller.userid()));
+      }
     }
     return queues;
   }

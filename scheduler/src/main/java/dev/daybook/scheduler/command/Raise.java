@@ -5,16 +5,27 @@ import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.JobId;
 import java.util.regex.Pattern;
 
-/** Raises an exception on an active job. Cancelling is raising {@code cancel} at severity 0. */
-public record Raise(Caller caller, JobId id, String type, int severity, String note)
+/**
+ * Raises an exception on an active job. Cancelling is raising {@code cancel} at severity 0.
+ *
+ * @param waitStatus that of the task whose exit made a job shell raise it
+ */
+public record Raise(Caller caller, JobId id, String type, int severity, String note, int waitStatus)
     implements Command<JobId> {
   private static final Pattern TYPE = Pattern.compile("[^\\s=]{1,64}");
+
+  public Raise(Caller caller, JobId id, String type, int severity, String note) {
+    this(caller, id, type, severity, note, JobEvent.Raised.NO_STATUS);
+  }
 
   @Override
   public JobId execute(Context context) {
     JobEvent.Raised event = event(caller, type, severity, note);
     context.activeJob(caller, id, Rejection.Kind.NOT_FOUND);
-    return context.ledger().post(id, event).id();
+    return context
+        .ledger()
+        .post(id, new JobEvent.Raised(type, severity, event.note(), event.userid(), waitStatus))
+        .id();
   }
 
   static JobEvent.Raised event(Caller caller, String type, int severity, String note) {

@@ -33,12 +33,49 @@ public sealed interface Report {
     }
   }
 
-  record Failed(JobId id, String type, String note) implements Report {
+  record Failed(JobId id, String type, int severity, String note) implements Report {
+    public Failed(JobId id, String type, String note) {
+      this(id, type, JobEvent.Raised.FATAL, note);
+    }
+
     @Override
     public void record(Context context, Job job) {
-      if (job.state() == JobState.RUN) {
-        context.ledger().raise(id, type, JobEvent.Raised.FATAL, note);
+      var raised = new JobEvent.Raised(type, severity, note, context.ledger().owner());
+      if (job.state() == JobState.RUN
+          && job.eventlog().stream().noneMatch(logged -> logged.event().equals(raised))) {
+        context.ledger().post(id, raised);
       }
+    }
+  }
+
+  /** Its tasks have ended, though the executor may not have let go of its nodes yet. */
+  record Finished(JobId id, int waitStatus) implements Report {
+    @Override
+    public void record(Context context, Job job) {
+      if (isExecuting(job) && job.waitStatus().isEmpty()) {
+        context.evictions().exited(job);
+        context.ledger().post(id, new JobEvent.Finish(waitStatus));
+      }
+    }
+  }
+
+  /** Another report, and what to do once whatever it led to is durable. */
+  record Acknowledged(Report report, Runnable onDurable) implements Report {
+    @Override
+    public JobId id() {
+      return report.id();
+    }
+
+    @Override
+    public void record(Context context, Job job) {
+      report.record(context, job);
+      context.ledger().afterCommit(onDurable);
+    }
+
+    @Override
+    public void recordWithoutJob(Context context) {
+      report.recordWithoutJob(context);
+      context.ledger().afterCommit(onDurable);
     }
   }
 
@@ -49,10 +86,12 @@ public sealed interface Report {
       if (!isExecuting(job)) {
         return;
       }
-      context.evictions().exited(job);
       if (waitStatus.isPresent()) {
-        context.ledger().post(id, new JobEvent.Finish(waitStatus.getAsInt()));
-      } else if (context.state().job(id).state() == JobState.RUN) {
+        new Finished(id, waitStatus.getAsInt()).record(context, job);
+      } else {
+        context.evictions().exited(job);
+      }
+      if (context.state().job(id).state() == JobState.RUN) {
         context
             .ledger()
             .raise(id, "exec", JobEvent.Raised.FATAL, "the job ended without an exit status");

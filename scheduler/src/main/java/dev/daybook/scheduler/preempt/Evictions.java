@@ -153,7 +153,7 @@ public final class Evictions implements Manager {
 
   /** RFC 21 has no way back from RUN, so a new job takes over, once the old one is wholly gone. */
   private void requeue(Job job) {
-    JobId next = ledger.nextJobId();
+    JobId next = ledger.state().lastId().nextSpare();
     JobEvent link = new JobEvent.Requeue(job.id(), next, job.firstId(), job.firstSubmitted());
     JobEvent.Submit old = job.submit();
     String note = "preempted by " + requireNonNull(requestOf(job)).by() + "; requeued as " + next;

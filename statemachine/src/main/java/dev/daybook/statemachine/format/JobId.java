@@ -8,6 +8,9 @@ import java.util.regex.Pattern;
 
 /** A job's id (RFC 19): 64 bits, unsigned. */
 public record JobId(long value) implements Comparable<JobId> {
+  /** The bits that are set in the ids of the 16 generators that Flux's job-ingest leaves unused. */
+  private static final long SPARE = (16_384L - 16) << 10;
+
   private static final String BASE58 = "123456789ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz";
   private static final Pattern SPELLINGS =
       Pattern.compile(
@@ -66,6 +69,15 @@ public record JobId(long value) implements Comparable<JobId> {
       throw fields.expected(key, "a job id as a 64-bit integer");
     }
     return new JobId(id.longValue());
+  }
+
+  /** A higher id, which job-ingest can never give. */
+  public JobId nextSpare() {
+    return new JobId((value + 1) | SPARE);
+  }
+
+  public boolean isSpare() {
+    return (value & SPARE) == SPARE;
   }
 
   /** A signed integer, since Flux's clients can read no other. */

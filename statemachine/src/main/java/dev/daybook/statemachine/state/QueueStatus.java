@@ -8,6 +8,9 @@ import org.jspecify.annotations.Nullable;
 /** Whether a queue takes submissions and starts jobs: the events, if any, that say it does not. */
 public record QueueStatus(
     ClusterEvent.@Nullable QueueChange stopped, ClusterEvent.@Nullable QueueChange disabled) {
+  /** The reason of a stop that the next start undoes, as Flux asks for when it shuts down. */
+  public static final String UNTIL_RESTART = "until the next restart";
+
   static final QueueStatus OPEN = new QueueStatus(null, null);
 
   QueueStatus after(ClusterEvent.QueueChange change) {
@@ -22,6 +25,10 @@ public record QueueStatus(
 
   public boolean isStarted() {
     return stopped == null;
+  }
+
+  public boolean isStoppedUntilRestart() {
+    return stopped != null && stopped.reason().endsWith(UNTIL_RESTART);
   }
 
   /** As RFC 33 gives a queue's status. */
