@@ -1,9 +1,13 @@
 package dev.daybook.backend.broker;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.backend.protocol.Message;
 import dev.daybook.backend.server.Call;
 import dev.daybook.backend.server.Router;
+import dev.daybook.statemachine.format.Json;
+import java.util.Base64;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -31,6 +35,17 @@ public interface Broker {
    * resource.acquire} is free. Others, such as a command under {@code rexec}, run on unheard.
    */
   void stream(int rank, String topic, @Nullable JsonNode body, Consumer<Message> onResponse);
+
+  /** Publishes an event. A private one reaches only the instance's owner. */
+  default CompletableFuture<JsonNode> publish(String topic, boolean isPrivate, JsonNode body) {
+    byte[] payload = (Json.text(body) + "\0").getBytes(UTF_8);
+    return call(
+        "event.publish",
+        Json.object()
+            .put("topic", topic)
+            .put("flags", isPrivate ? 32 : 0)
+            .put("payload", Base64.getEncoder().encodeToString(payload)));
+  }
 
   /** Sends a request that wants no response. */
   void tell(String topic, @Nullable JsonNode body);

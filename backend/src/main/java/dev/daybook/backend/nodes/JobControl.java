@@ -1,7 +1,5 @@
 package dev.daybook.backend.nodes;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.backend.broker.Broker;
@@ -9,7 +7,7 @@ import dev.daybook.backend.protocol.Errno;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
-import java.util.Base64;
+import java.util.concurrent.CompletableFuture;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -25,33 +23,26 @@ final class JobControl {
 
   /** The event is not private, or the shells of guests would not get it. */
   void signal(Job job, int signal) {
-    byte[] payload = (Json.text(Json.object().put("signum", signal)) + "\0").getBytes(UTF_8);
-    ObjectNode event =
-        Json.object()
-            .put("topic", "shell-" + job.id().decimal() + ".kill")
-            .put("flags", 0)
-            .put("payload", Base64.getEncoder().encodeToString(payload));
-    send(job, "event.publish", event);
+    String topic = "shell-" + job.id().decimal() + ".kill";
+    logFailure(job, topic, broker.publish(topic, false, Json.object().put("signum", signal)));
   }
 
   void setExpiration(Job job, Timestamp expiration) {
     ObjectNode request = Json.object().set("id", job.id().toJson());
     request.put("expiration", expiration.equals(Timestamp.NEVER) ? 0 : expiration.seconds());
-    send(job, "job-exec.expiration", request);
+    logFailure(job, "job-exec.expiration", broker.call("job-exec.expiration", request));
   }
 
   /** It is no fault that job-exec does not know a job which has yet to start, or has ended. */
   @SuppressWarnings("FutureReturnValueIgnored") // Its failure is logged.
-  private void send(Job job, String topic, JsonNode body) {
-    broker
-        .call(topic, body)
-        .exceptionally(
-            failure -> {
-              Outcome refusal = Outcome.refused(failure);
-              if (refusal.errnum() != Errno.ENOENT) {
-                LOG.warn("{} failed for job {}: {}", topic, job.id().f58Plain(), refusal.error());
-              }
-              return body;
-            });
+  private static void logFailure(Job job, String topic, CompletableFuture<JsonNode> answer) {
+    answer.exceptionally(
+        failure -> {
+          Outcome refusal = Outcome.refused(failure);
+          if (refusal.errnum() != Errno.ENOENT) {
+            LOG.warn("{} failed for job {}: {}", topic, job.id().f58Plain(), refusal.error());
+          }
+          return Json.object();
+        });
   }
 }

@@ -44,8 +44,13 @@ public final class Client implements AutoCloseable {
    * @throws RefusedException if the answer is an error
    */
   public JsonNode call(String topic, @Nullable JsonNode body) {
+    return call(-1, topic, body);
+  }
+
+  /** The same, for a service on one rank of a Flux instance. */
+  public JsonNode call(int rank, String topic, @Nullable JsonNode body) {
     List<Message> answer = new ArrayList<>(1);
-    await(send(topic, body, false, answer::add));
+    await(send(Message.request(topic, body, nextMatchtag(), false).toRank(rank), answer::add));
     return answer.get(0).result();
   }
 
@@ -105,9 +110,13 @@ public final class Client implements AutoCloseable {
 
   private int send(
       String topic, @Nullable JsonNode body, boolean streaming, Consumer<Message> handler) {
-    int matchtag = nextMatchtag();
-    boolean sent = connection.write(Message.request(topic, body, matchtag, streaming));
-    outstanding.put(matchtag, new Request(streaming, handler));
+    return send(Message.request(topic, body, nextMatchtag(), streaming), handler);
+  }
+
+  private int send(Message request, Consumer<Message> handler) {
+    int matchtag = request.matchtag();
+    boolean sent = connection.write(request);
+    outstanding.put(matchtag, new Request(request.isStreaming(), handler));
     if (!sent) {
       // This ends in a ConnectionException, but not before earlier answers have been handed over.
       await(matchtag);

@@ -1,5 +1,7 @@
 package dev.daybook.backend.protocol;
 
+import java.util.concurrent.CompletionException;
+
 /** The server answered a request with an error. The message is one line for the user. */
 public final class RefusedException extends RuntimeException {
   private static final long serialVersionUID = 1L;
@@ -14,5 +16,11 @@ public final class RefusedException extends RuntimeException {
   /** One of {@link Errno}. */
   public int errnum() {
     return errnum;
+  }
+
+  /** The errno with which a future failed, or EIO if it was no refusal. */
+  public static int errnumOf(Throwable failure) {
+    Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+    return cause instanceof RefusedException refused ? refused.errnum : Errno.EIO;
   }
 }

@@ -2,6 +2,7 @@ package dev.daybook.backend.service;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.daybook.backend.protocol.FluxJson;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
@@ -25,9 +26,6 @@ import java.util.stream.Stream;
 final class JobListEvents {
   /** Beyond this, a job's memos are not repeated, and job-list does without its estimate. */
   private static final int MAX_MEMO_BYTES = 1 << 20;
-
-  /** The next daemon must be able to parse a response, to find its place. */
-  private static final int MAX_DEPTH = 64;
 
   private final Map<JobId, ObjectNode> memos = new HashMap<>();
 
@@ -109,7 +107,7 @@ final class JobListEvents {
       all.set("user", user);
     }
     String context =
-        Json.text(plain(Json.object().set("annotations", all.isEmpty() ? null : all), 1));
+        Json.text(FluxJson.readable(Json.object().set("annotations", all.isEmpty() ? null : all)));
     return context.length() > MAX_MEMO_BYTES
         ? List.of()
         : List.of(new Job.Logged(time, new JobEvent.Other("annotations", context)));
@@ -133,22 +131,6 @@ final class JobListEvents {
         ((ObjectNode) event).withObjectProperty("context");
       }
     }
-    return (ObjectNode) plain(response, 1);
-  }
-
-  /** Flux's JSON library refuses an integer of over 64 bits, and a key with a NUL. */
-  private static JsonNode plain(JsonNode node, int depth) {
-    if (node.isBigInteger() || (node.isContainerNode() && depth > MAX_DEPTH)) {
-      return Json.object().textNode(Json.text(node));
-    }
-    if (node.isObject()) {
-      ObjectNode copy = Json.object();
-      node.forEachEntry(
-          (key, value) -> copy.set(key.replace('\0', '\uFFFD'), plain(value, depth + 1)));
-      return copy;
-    }
-    return node.isArray()
-        ? Json.array().addAll(node.valueStream().map(item -> plain(item, depth + 1)).toList())
-        : node;
+    return FluxJson.readable(response);
   }
 }

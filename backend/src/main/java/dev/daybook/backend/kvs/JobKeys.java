@@ -1,0 +1,119 @@
+package dev.daybook.backend.kvs;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.daybook.backend.engine.JournalLog;
+import dev.daybook.backend.protocol.Envelope;
+import dev.daybook.backend.protocol.FluxJson;
+import dev.daybook.journal.StateDirectory;
+import dev.daybook.statemachine.event.JobEventType;
+import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Json;
+import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.jobspec.Submission;
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What the KVS must hold of a job: its eventlog and R, and the J and jobspec that it runs from. */
+public final class JobKeys {
+  /** Where a signed J is kept among a job's secrets. Nobody else could sign it again. */
+  private static final String SIGNED_J = "J";
+
+  private static final Logger LOG = LoggerFactory.getLogger(JobKeys.class);
+
+  /** The KVS has nothing of the job, or nothing that agrees with the journal. */
+  static final int NOTHING = -1;
+
+  private final StateDirectory dir;
+
+  JobKeys(StateDirectory dir) {
+    this.dir = dir;
+  }
+
+  /**
+   * A submission from job-ingest, with what only its J has. The journal can then write J again, for
+   * a requeued job or for a KVS that has lost it.
+   */
+  public static Submission withSecrets(Submission redacted, String j) {
+    Envelope envelope = Envelope.open(j);
+    byte[] secrets = Submission.parse(Json.parse(envelope.jobspec())).secrets();
+    if (!envelope.mechanism().equals(Envelope.UNSIGNED)) {
+      ObjectNode all = secrets == null ? Json.object() : (ObjectNode) Json.parse(secrets);
+      secrets = Json.bytes(all.put(SIGNED_J, j));
+    }
+    return secrets == null
+        ? redacted
+        : new Submission(
+            redacted.jobspec(),
+            redacted.name(),
+            redacted.arrayIndex(),
+            redacted.dependencies(),
+            secrets);
+  }
+
+  static String eventlogKey(JobId id) {
+    return Kvs.directoryOf(id) + ".eventlog";
+  }
+
+  /** How many of a job's events an eventlog from the KVS has, or {@link #NOTHING}. */
+  static int eventsIn(String stored, Job job) {
+    List<Job.Logged> ours = job.eventlog();
+    List<JsonNode> theirs = Kvs.entriesOf(stored);
+    boolean agrees =
+        theirs.size() <= ours.size()
+            && IntStream.range(0, theirs.size()).allMatch(i -> isSame(theirs.get(i), ours.get(i)));
+    return agrees ? theirs.size() : NOTHING;
+  }
+
+  private static boolean isSame(JsonNode entry, Job.Logged logged) {
+    return entry.path("name").asText().equals(logged.event().eventName())
+        && entry.path("timestamp").asDouble() == logged.time().seconds();
+  }
+
+  /** Adds what the KVS lacks, given how many events it has, and returns how many it will have. */
+  int write(Job job, int stored, Kvs.Changes changes) {
+    List<Job.Logged> eventlog = job.eventlog();
+    if (stored >= eventlog.size()) {
+      return stored;
+    }
+    StringBuilder lines = new StringBuilder();
+    for (Job.Logged logged : eventlog.subList(Math.max(0, stored), eventlog.size())) {
+      lines.append(Json.text(FluxJson.readable(logged.toJson()))).append('\n');
+      JobEventType type = logged.event().type();
+      if (type == JobEventType.ALLOC) {
+        changes.put(
+            Kvs.directoryOf(job.id()) + ".R", Json.text(job.grantedResources().toFluxJson()));
+      } else if (type == JobEventType.START && job.jobspec().simulation() != null) {
+        // job-exec never hears of a simulated job, and flux job attach fails without this key.
+        ObjectNode init =
+            Json.object().put("timestamp", logged.time().seconds()).put("name", "init");
+        changes.put(Kvs.directoryOf(job.id()) + ".guest.exec.eventlog", Json.text(init) + "\n");
+      }
+    }
+    if (stored == NOTHING) {
+      writeJobspec(job, changes);
+      changes.put(eventlogKey(job.id()), lines.toString());
+    } else {
+      changes.append(eventlogKey(job.id()), lines.toString());
+    }
+    return eventlog.size();
+  }
+
+  private void writeJobspec(Job job, Kvs.Changes changes) {
+    try {
+      ObjectNode whole = JournalLog.wholeJobspec(dir, job);
+      ObjectNode system = whole.withObject("/attributes/system");
+      JsonNode signed = system.remove(SIGNED_J);
+      changes.put(
+          Kvs.directoryOf(job.id()) + ".J",
+          signed != null ? signed.asText() : Envelope.wrap(Json.bytes(whole), job.userid()));
+      system.remove("environment");
+      changes.put(Kvs.directoryOf(job.id()) + ".jobspec", Json.text(whole));
+    } catch (IOException e) {
+      LOG.warn("Cannot give Flux the jobspec of job {}: {}", job.id().f58Plain(), e.getMessage());
+    }
+  }
+}
