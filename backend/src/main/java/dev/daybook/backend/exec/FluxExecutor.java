@@ -1,0 +1,245 @@
+package dev.daybook.backend.exec;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.daybook.backend.broker.Broker;
+import dev.daybook.backend.kvs.Kvs;
+import dev.daybook.backend.kvs.KvsMirror;
+import dev.daybook.backend.nodes.NodeScripts;
+import dev.daybook.backend.nodes.NodeSignals;
+import dev.daybook.backend.protocol.Message;
+import dev.daybook.backend.protocol.RefusedException;
+import dev.daybook.backend.server.Router;
+import dev.daybook.scheduler.command.Report;
+import dev.daybook.scheduler.core.Ledger;
+import dev.daybook.scheduler.core.Manager;
+import dev.daybook.scheduler.port.JobExecutor;
+import dev.daybook.statemachine.event.JobEvent;
+import dev.daybook.statemachine.event.JobEventType;
+import dev.daybook.statemachine.format.Fields;
+import dev.daybook.statemachine.format.FormatException;
+import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Json;
+import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.state.State;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The engine's executor, on Flux's job-exec. A second {@code job-exec.start} would make job-exec
+ * forget a job while its tasks run on, so one that may have been sent before is left to {@link
+ * Adoptions}. All its work is on one thread, the mirror's.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // The mirror's futures cannot fail.
+public final class FluxExecutor implements JobExecutor {
+  private static final Logger LOG = LoggerFactory.getLogger(FluxExecutor.class);
+
+  private static final int SIGALRM = 14;
+
+  private final Broker broker;
+  private final KvsMirror mirror;
+  private final NodeSignals signals;
+  private final NodeScripts scripts;
+  private final Consumer<Report> reports;
+  private final ScheduledExecutorService thread;
+  private final Adoptions adoptions;
+
+  /** Jobs that held resources when the daemon started, and have not been asked about since. */
+  private final Set<JobId> inherited;
+
+  /** Jobs that wait for the KVS to have their R. */
+  private final Map<JobId, Job> starting = new HashMap<>();
+
+  /** Jobs that this daemon gave to job-exec, until their release. */
+  private final Map<JobId, Job> launched = new HashMap<>();
+
+  public FluxExecutor(
+      Kvs kvs,
+      KvsMirror mirror,
+      NodeSignals signals,
+      NodeScripts scripts,
+      Consumer<Report> reports,
+      ScheduledExecutorService thread,
+      State state) {
+    this.broker = kvs.broker();
+    this.mirror = mirror;
+    this.signals = signals;
+    this.scripts = scripts;
+    this.reports = reports;
+    this.thread = thread;
+    this.inherited = state.holders().map(Job::id).collect(Collectors.toCollection(HashSet::new));
+    this.adoptions = new Adoptions(kvs, reports, thread, this::launch, this::stop);
+    broker.onUntagged(
+        response ->
+            CompletableFuture.completedFuture(response).thenComposeAsync(this::heard, thread));
+  }
+
+  @Override
+  public void start(Job job) {
+    thread.execute(
+        () -> {
+          if (inherited.remove(job.id())) {
+            adoptions.adopt(job);
+            signals.expire(job);
+          } else {
+            launch(job);
+          }
+        });
+  }
+
+  private void launch(Job job) {
+    starting.put(job.id(), job);
+    mirror
+        .write(job)
+        .thenRun(() -> Optional.ofNullable(starting.remove(job.id())).ifPresent(this::send));
+  }
+
+  private void send(Job job) {
+    launched.put(job.id(), job);
+    ObjectNode request = Json.object().put("userid", (int) job.userid()).put("reattach", false);
+    request.set("id", job.id().toJson());
+    request.set("jobspec", job.jobspecJson());
+    broker.sendUntagged("job-exec.start", request.set("R", job.resources().toFluxJson()));
+  }
+
+  @Override
+  public void terminate(Job job) {
+    thread.execute(
+        () -> {
+          if (inherited.remove(job.id()) || adoptions.has(job.id())) {
+            adoptions.adopt(job);
+          } else if (launched.replace(job.id(), job) != null) {
+            stop(job);
+          } else {
+            starting.remove(job.id());
+            reports.accept(new Report.Ended(job.id(), OptionalInt.empty()));
+          }
+        });
+  }
+
+  /** It does not wait for the KVS: a job must be stoppable while that is in trouble. */
+  private void stop(Job job) {
+    JobEvent.Raised cause = job.worstException();
+    if (cause == null || !job.endedByException()) {
+      return;
+    }
+    signals.terminate(job);
+    if (cause.exceptionType().equals("timeout")) {
+      signals.signal(job, SIGALRM);
+    }
+    ObjectNode exception =
+        Json.object().put("type", cause.exceptionType()).put("severity", cause.severity());
+    if (cause.waitStatus() != JobEvent.Raised.NO_STATUS) {
+      exception.put("wait_status", cause.waitStatus());
+    }
+    broker.publish("job-exception", true, exception.set("id", job.id().toJson()));
+  }
+
+  /** A job-exec that says hello has just been loaded, and knows nothing that was sent before. */
+  public void addTo(Router router) {
+    router.add(
+        "job-manager.exec-hello",
+        call -> {
+          thread.execute(this::doubtLaunches);
+          call.acknowledge();
+        });
+  }
+
+  /** What tells job-exec when a time limit moves, and the nodes when a job's scripts are over. */
+  public Manager follower(Ledger ledger) {
+    return new Manager() {
+      @Override
+      public void onJob(Job before, Job after, JobEvent event) {
+        if (event.type() == JobEventType.RESOURCE_UPDATE && after.jobspec().simulation() == null) {
+          ledger.afterCommit(() -> thread.execute(() -> expire(after)));
+        } else if (event.type() == JobEventType.FREE) {
+          ledger.afterCommit(() -> scripts.forget(after));
+        }
+      }
+    };
+  }
+
+  private void expire(Job job) {
+    starting.replace(job.id(), job);
+    launched.replace(job.id(), job);
+    adoptions.update(job);
+    signals.expire(job);
+  }
+
+  private void doubtLaunches() {
+    launched.values().forEach(adoptions::adopt);
+    launched.clear();
+  }
+
+  /** Completes once the news is durable, for only then may the relay let go of it. */
+  private CompletableFuture<@Nullable Void> heard(Message response) {
+    CompletableFuture<@Nullable Void> durable = new CompletableFuture<>();
+    Report report = null;
+    try {
+      report = reportOf(Fields.of(response.result(), ""));
+    } catch (RefusedException | FormatException e) {
+      // Such an answer does not say which job it is about.
+      LOG.debug("job-exec did not take a job: {}", e.getMessage());
+      doubtLaunches();
+    }
+    if (report == null) {
+      durable.complete(null);
+    } else {
+      reports.accept(new Report.Acknowledged(report, () -> durable.complete(null)));
+    }
+    return durable;
+  }
+
+  private @Nullable Report reportOf(Fields response) {
+    JobId id = JobId.fromJson(response, "id");
+    Fields data = response.optionalObject("data");
+    return switch (response.text("type")) {
+      case "start" -> new Report.Started(id);
+      case "finish" -> new Report.Finished(id, (int) data.integer("status", 0, Integer.MAX_VALUE));
+      case "exception" ->
+          new Report.Failed(
+              id,
+              data.text("type"),
+              (int) data.integer("severity", JobEvent.Raised.FATAL, JobEvent.Raised.MILDEST),
+              data.parse("note", Function.identity(), ""));
+      case "release" -> data.bool("final", true) ? released(id) : null;
+      default -> null;
+    };
+  }
+
+  private Report released(JobId id) {
+    launched.remove(id);
+    adoptions.release(id);
+    return new Report.Ended(id, OptionalInt.empty());
+  }
+
+  @Override
+  public void signal(Job job, int signal) {
+    signals.signal(job, signal);
+  }
+
+  @Override
+  public void suspend(Job job) {
+    signals.suspend(job);
+  }
+
+  @Override
+  public void resume(Job job) {
+    signals.resume(job);
+  }
+
+  /** The mirror removes a purged job's directory, which holds all that job-exec left. */
+  @Override
+  public void forget(Job job) {}
+}
