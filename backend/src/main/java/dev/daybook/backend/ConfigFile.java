@@ -3,10 +3,8 @@ package dev.daybook.backend;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.config.Toml;
-import dev.daybook.statemachine.event.Inventory;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.Json;
-import dev.daybook.statemachine.job.JobState;
 import dev.daybook.statemachine.state.State;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
@@ -22,15 +20,6 @@ public final class ConfigFile {
 
   private ConfigFile() {}
 
-  static Config read(Path file) throws IOException {
-    Inventory.Host thisHost = ThisHost.describe();
-    Config config = read(file, document -> Config.parse(document, thisHost));
-    if (!config.ignored().isEmpty()) {
-      LOG.info("Passing over what only Flux reads: {}", String.join(", ", config.ignored()));
-    }
-    return config;
-  }
-
   /** Any fault in the file's syntax or values is reported under its name. */
   public static Config read(Path file, Function<JsonNode, Config> parser) throws IOException {
     if (!Files.isRegularFile(file)) {
@@ -45,27 +34,12 @@ public final class ConfigFile {
     }
   }
 
-  /** An empty or truncated file must not do what a forgotten option may not. */
-  static Config checked(Config given, State state) {
-    boolean hadNodes = Json.parse(state.configuration().json()).path("resource").has("config");
-    if (hadNodes
-        && state.counts().in(JobState.ACTIVE) > 0
-        && !Json.parse(given.json()).path("resource").has("config")) {
-      throw new FormatException(
-          "resource.config: the configuration names no nodes, but jobs are active on those of the last start; name the nodes, or cancel the jobs first");
-    }
-    return given;
-  }
-
-  /**
-   * Without a file, the last start's configuration goes on. Falling back to this one host would
-   * fail every pending job of a cluster for a forgotten option.
-   */
-  static Config journaled(State state) throws IOException {
+  /** The configuration of the last start, which goes on when there is no other. */
+  public static JsonNode journaled(State state) {
     JsonNode last = Json.parse(state.configuration().json());
     if (!last.isEmpty()) {
       LOG.info("No --config: going on with the configuration of the last start");
     }
-    return Config.parse(last, ThisHost.describe());
+    return last;
   }
 }

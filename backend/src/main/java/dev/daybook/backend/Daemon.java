@@ -5,9 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.backend.engine.EngineThread;
 import dev.daybook.backend.engine.Heartbeat;
-import dev.daybook.backend.engine.JobScripts;
 import dev.daybook.backend.engine.JournalLog;
-import dev.daybook.backend.engine.LocalExecutor;
 import dev.daybook.backend.engine.Snapshots;
 import dev.daybook.backend.engine.SystemClock;
 import dev.daybook.backend.http.EventFeed;
@@ -18,6 +16,7 @@ import dev.daybook.backend.plugin.SitePlugins;
 import dev.daybook.backend.process.Machine;
 import dev.daybook.backend.server.Router;
 import dev.daybook.backend.server.SocketServer;
+import dev.daybook.backend.service.Allowances;
 import dev.daybook.backend.service.Services;
 import dev.daybook.journal.Journal;
 import dev.daybook.journal.StateDirectory;
@@ -25,6 +24,7 @@ import dev.daybook.replay.rebuild.Rebuild;
 import dev.daybook.replay.rebuild.Until;
 import dev.daybook.scheduler.Engine;
 import dev.daybook.scheduler.config.Config;
+import dev.daybook.scheduler.port.Clock;
 import dev.daybook.scheduler.port.Ports;
 import dev.daybook.statemachine.state.State;
 import io.netty.util.concurrent.DefaultThreadFactory;
@@ -32,8 +32,7 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.Deque;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -41,6 +40,8 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -48,40 +49,45 @@ import org.slf4j.LoggerFactory;
 /** A running backend. Closing it leaves the jobs running, for the next one to find. */
 public final class Daemon implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Daemon.class);
-
   private static final Duration EVENTS_HEARTBEAT = Duration.ofSeconds(15);
 
   private final long startNanos = System.nanoTime();
   private final EngineThread engine = new EngineThread();
-
-  /** What has been opened, the latest first. */
-  private final Deque<AutoCloseable> parts = new ArrayDeque<>();
-
+  private final Parts parts = new Parts();
+  private final Mode mode;
   private @Nullable HttpServer http;
   private Router router = new Router();
 
-  private Daemon() {}
-
-  /** Returns once it serves and the events of its restart are durable. */
-  public static Daemon start(StateDirectory dir, @Nullable Path configFile) throws IOException {
-    return start(dir, configFile, false, null);
-  }
-
   /**
-   * The same, with the options of {@code serve}.
+   * The options of {@code serve}.
    *
    * @param pin confine the whole process to this host's system cores
    * @param http where to serve monitoring, if anywhere
+   * @param broker the socket of the Flux broker to attach to, if any
    */
-  public static Daemon start(
-      StateDirectory dir, @Nullable Path configFile, boolean pin, @Nullable InetSocketAddress http)
-      throws IOException {
+  public record Options(
+      @Nullable Path configFile,
+      boolean pin,
+      @Nullable InetSocketAddress http,
+      @Nullable Path broker) {}
+
+  private Daemon(StateDirectory dir, Options options) throws IOException {
+    mode =
+        options.broker() == null
+            ? new Standalone(dir, options.configFile(), engine, parts)
+            : new Attached(dir, options.broker(), options.configFile(), engine, parts);
+  }
+
+  public static Daemon start(StateDirectory dir, @Nullable Path configFile) throws IOException {
+    return startWith(dir, new Options(configFile, false, null, null));
+  }
+
+  /** Returns once it serves and the events of its restart are durable. */
+  public static Daemon startWith(StateDirectory dir, Options options) throws IOException {
     SocketServer.checkPath(dir.socket());
-    Config given = configFile == null ? null : ConfigFile.read(configFile);
-    Daemon daemon = new Daemon();
+    Daemon daemon = new Daemon(dir, options);
     try {
-      daemon.http = http == null ? null : daemon.keep(new HttpServer(http));
-      daemon.open(dir, given, pin);
+      daemon.open(dir, options);
       return daemon;
     } catch (IOException | RuntimeException e) {
       daemon.close();
@@ -89,47 +95,46 @@ public final class Daemon implements AutoCloseable {
     }
   }
 
-  private void open(StateDirectory dir, @Nullable Config given, boolean pin) throws IOException {
+  private void open(StateDirectory dir, Options options) throws IOException {
+    http = options.http() == null ? null : parts.keep(new HttpServer(options.http()));
     AtomicReference<Rebuild> rebuilt = new AtomicReference<>();
     Journal journal =
-        keep(Journal.open(dir, engine, () -> rebuilt.set(Rebuild.of(dir, Until.END))));
+        parts.keep(Journal.open(dir, engine, () -> rebuilt.set(Rebuild.of(dir, Until.END))));
     journal.droppedTail().ifPresent(LOG::warn);
     Rebuild rebuild = requireNonNull(rebuilt.get());
     State state = rebuild.state();
-    Config config = given != null ? ConfigFile.checked(given, state) : ConfigFile.journaled(state);
+    Config config = mode.configure(state);
+    if (!config.ignored().isEmpty()) {
+      LOG.info("Passing over what only Flux reads: {}", String.join(", ", config.ignored()));
+    }
     if (config.access().allowsGuests()) {
       dir.requireClosedToOthers();
     }
-    if (pin) {
+    if (options.pin()) {
       Machine.THIS.pinDaemon(config.inventory());
     }
-    if (config.inventory().hosts().size() > 1) {
-      LOG.info(
-          "{} hosts are configured, but every task runs on this one",
-          config.inventory().hosts().size());
-    }
-
     long owner = ThisHost.userid();
-    JobScripts scripts = keep(new JobScripts(dir, config.dispatch(), engine::report));
-    LocalExecutor executor = keep(new LocalExecutor(dir, scripts, engine::report));
-    executor.forgetPurged(state);
-    SitePlugins plugins = keep(new SitePlugins(config, engine, scripts));
-    Ports ports =
-        new Ports(
-            new SystemClock(keep(new Heartbeat(dir)).previous()),
-            new JournalLog(journal),
-            executor,
-            plugins,
-            owner);
-    Snapshots snapshots =
-        new Snapshots(dir, journal, engine, config.journal(), ports.clock(), rebuild);
+    SitePlugins plugins = parts.keep(new SitePlugins(config, engine, mode.scripts(config)));
+    Clock clock = new SystemClock(parts.keep(new Heartbeat(dir)).previous());
+    Ports ports = new Ports(clock, new JournalLog(journal), mode.executor(state), plugins, owner);
+    Snapshots snapshots = new Snapshots(dir, journal, engine, config.journal(), clock, rebuild);
     ExecutorService queries =
         Executors.newFixedThreadPool(2, new DefaultThreadFactory("query", true));
-    parts.push(queries::shutdownNow);
+    parts.onClose(queries::shutdownNow);
+    Supplier<List<String>> problems =
+        () -> Stream.concat(plugins.problems().stream(), mode.problems().stream()).toList();
     serve(
         new Engine(state, config, ports),
         state,
-        new Services(engine, config, dir, journal, snapshots, plugins, queries),
+        new Services(
+            engine,
+            config,
+            dir,
+            journal,
+            snapshots,
+            new Allowances(config.access().guestBytes()),
+            problems,
+            queries),
         owner);
   }
 
@@ -137,12 +142,15 @@ public final class Daemon implements AutoCloseable {
     DaemonMetrics metrics =
         http == null
             ? null
-            : keep(new DaemonMetrics(core, state, engine, services.journal(), services::status));
+            : parts.keep(
+                new DaemonMetrics(core, state, engine, services.journal(), services::status));
+    mode.follow(core);
     engine.start(core, services.journal());
-    parts.push(engine::stop);
-    keep(services.snapshots()).start();
-    router = services.router();
-    keep(new SocketServer(services.dir().socket(), owner, services.config().access(), router));
+    parts.onClose(engine::stop);
+    parts.keep(services.snapshots()).start();
+    router = mode.serve(services);
+    parts.keep(
+        new SocketServer(services.dir().socket(), owner, services.config().access(), router));
     await(
         CompletableFuture.anyOf(
             engine.execute(context -> context.ledger().lastSeq()), engine.ended()));
@@ -157,7 +165,7 @@ public final class Daemon implements AutoCloseable {
                       .thenApply(
                           status ->
                               status.path("problems").valueStream().map(JsonNode::asText).toList()),
-              keep(new EventFeed(services.dir(), EVENTS_HEARTBEAT))));
+              parts.keep(new EventFeed(services.dir(), EVENTS_HEARTBEAT))));
     }
   }
 
@@ -171,32 +179,28 @@ public final class Daemon implements AutoCloseable {
     return Optional.ofNullable(http).map(HttpServer::url);
   }
 
-  private <T extends AutoCloseable> T keep(T part) {
-    parts.push(part);
-    return part;
-  }
-
-  /** Returns when another thread closes it, and throws if it has had to halt. */
+  /**
+   * Returns when another thread closes it, or when the Flux instance shuts down. It throws if it
+   * has had to halt.
+   */
   public void awaitEnd() throws IOException {
-    await(engine.ended());
+    await(CompletableFuture.anyOf(engine.ended(), mode.ended()));
   }
 
   private static void await(CompletableFuture<?> future) throws IOException {
     try {
       future.join();
     } catch (CompletionException e) {
-      throw new IOException("halted, with nothing acknowledged lost: " + e.getCause(), e);
+      Throwable cause = e.getCause();
+      throw new IOException(
+          "halted, with nothing acknowledged lost: "
+              + (cause instanceof IOException ? cause.getMessage() : cause),
+          e);
     }
   }
 
   @Override
-  public synchronized void close() {
-    while (!parts.isEmpty()) {
-      try {
-        parts.pop().close();
-      } catch (Exception e) {
-        LOG.warn("Could not stop cleanly: {}", e.toString());
-      }
-    }
+  public void close() {
+    parts.close();
   }
 }

@@ -252,11 +252,13 @@ class MonitoringTest {
     stop();
     dir = new StateDirectory(scratch.resolve("state"));
     daemon =
-        Daemon.start(
+        Daemon.startWith(
             dir,
-            Files.writeString(scratch.resolve("cluster.toml"), settings + ONE_CORE),
-            false,
-            ANY_PORT);
+            new Daemon.Options(
+                Files.writeString(scratch.resolve("cluster.toml"), settings + ONE_CORE),
+                false,
+                ANY_PORT,
+                null));
     client = Client.connect(dir.socket());
     awaitRecalculation();
   }

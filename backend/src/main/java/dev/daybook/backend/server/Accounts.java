@@ -24,7 +24,7 @@ import org.slf4j.LoggerFactory;
  * it has a thread of its own, with at most one question waiting for each user. For the socket's
  * thread.
  */
-final class Accounts implements AutoCloseable {
+public final class Accounts implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Accounts.class);
   private static final long FRESH_NANOS = SECONDS.toNanos(60);
   private static final long PATIENCE_SECONDS = 5;
@@ -40,7 +40,7 @@ final class Accounts implements AutoCloseable {
   private final Map<Long, Lookup> lookups = new HashMap<>();
 
   /** Never fails: a user who cannot be looked up in time goes by number, and is in no group. */
-  CompletableFuture<Account> of(long userid) {
+  public CompletableFuture<Account> of(long userid) {
     Lookup lookup = lookups.get(userid);
     if (lookup == null || lookup.isStale()) {
       lookups.values().removeIf(Lookup::isStale);

@@ -1,5 +1,7 @@
 package dev.daybook.backend.server;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.daybook.backend.protocol.Errno;
 import dev.daybook.statemachine.format.FormatException;
 import java.util.HashMap;
@@ -7,6 +9,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /**
@@ -72,6 +75,22 @@ public final class Router {
   public void addStream(String topic, Consumer<Call> handler) {
     add(topic, handler);
     add(topic + "-cancel", Call::cancelStream);
+  }
+
+  /** Gives some of a topic's calls to another handler. Who may call it stays the same. */
+  public void divert(String topic, Predicate<Call> which, Consumer<Call> handler) {
+    Route usual = requireNonNull(routes.get(topic));
+    routes.put(
+        topic,
+        new Route(
+            call -> (which.test(call) ? handler : usual.handler()).accept(call),
+            usual.isOpen(),
+            usual.isBulky()));
+  }
+
+  /** The same handlers, for a second way in that will have some of its own. */
+  public Router copy() {
+    return new Router(new HashMap<>(routes), new HashMap<>(families), turns, addsOpen);
   }
 
   /** The topics that were added by name. */

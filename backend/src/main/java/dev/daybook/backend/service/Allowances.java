@@ -21,7 +21,7 @@ import java.util.Objects;
  * Bounds the memory that a guest can make the daemon keep, by an estimate of what each of their
  * jobs takes until it is purged. Any thread may wrap a command; the rest is the engine's.
  */
-final class Allowances implements Manager {
+public final class Allowances implements Manager {
   /** A job with its usual events, apart from its jobspec. */
   private static final int JOB_BYTES = 512;
 
@@ -41,12 +41,12 @@ final class Allowances implements Manager {
 
   private long owner;
 
-  Allowances(long limit) {
+  public Allowances(long limit) {
     this.limit = limit;
   }
 
   /** Refuses a guest's submission once their allowance is used. */
-  <R> Command<R> submitting(Caller caller, Command<R> command) {
+  public <R> Command<R> submitting(Caller caller, Command<R> command) {
     return changing(caller, List.of(), command);
   }
 

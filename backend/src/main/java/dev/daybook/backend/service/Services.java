@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.backend.engine.EngineThread;
 import dev.daybook.backend.engine.Snapshots;
 import dev.daybook.backend.engine.SystemClock;
-import dev.daybook.backend.plugin.SitePlugins;
 import dev.daybook.backend.server.Router;
 import dev.daybook.journal.Journal;
 import dev.daybook.journal.StateDirectory;
@@ -15,13 +14,16 @@ import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.Jobs;
 import dev.daybook.statemachine.state.State;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /**
  * What the services work with.
  *
+ * @param problems a line for each plugin, or part of Flux, that is not working
  * @param queries threads for reading a cut or a file, which neither the engine nor the socket waits
  *     for
  */
@@ -31,14 +33,15 @@ public record Services(
     StateDirectory dir,
     Journal journal,
     Snapshots snapshots,
-    SitePlugins plugins,
+    Allowances allowances,
+    Supplier<List<String>> problems,
     ExecutorService queries) {
   public Router router() {
     Router router = new Router();
     Timestamp started = new SystemClock().wall();
     QueueProperties queues = new QueueProperties(config);
     JobWatchers watchers = new JobWatchers();
-    Allowances allowances = new Allowances(config.access().guestBytes());
+
     new JobIngestService(this, allowances).addTo(router);
     new JobManagerService(this, allowances).addTo(router);
     new JobListService(this, watchers).addTo(router);

@@ -19,8 +19,8 @@ import java.util.Base64;
 import java.util.regex.Pattern;
 
 /** The service that a job's {@code shell.init} event names, to which clients send its input. */
-final class ShellService {
-  private static final Pattern TOPIC = Pattern.compile("\\d+-shell-(\\w+)\\.stdin");
+public final class ShellService {
+  public static final Pattern STDIN = Pattern.compile("\\d+-shell-(\\w+)\\.stdin");
   private static final int EPIPE = 32;
   private static final String TOO_MUCH =
       "standard input exceeds " + (JobInputs.MAX_BYTES >> 20) + " MiB; give the job a file instead";
@@ -34,11 +34,11 @@ final class ShellService {
   }
 
   void addTo(Router router) {
-    router.openToGuests().add(TOPIC, this::input);
+    router.openToGuests().add(STDIN, this::input);
   }
 
   private void input(Call call) {
-    JobId id = JobId.parse(TOPIC.matcher(call.topic()).replaceFirst("$1"));
+    JobId id = JobId.parse(STDIN.matcher(call.topic()).replaceFirst("$1"));
     Caller caller = call.caller();
     call.when(
         inputs.send(id, user -> caller.isOwner() || caller.userid() == user, piece(call.fields())),

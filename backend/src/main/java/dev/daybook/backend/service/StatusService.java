@@ -97,7 +97,7 @@ record StatusService(Services services) {
   }
 
   private List<String> problems(State state) {
-    List<String> problems = new ArrayList<>(services.plugins().problems());
+    List<String> problems = new ArrayList<>(services.problems().get());
     services
         .journal()
         .shortage()

@@ -55,7 +55,7 @@ public final class InputForwarder implements AutoCloseable {
               event -> {
                 if (event.path("name").asText().equals("shell.init") && !feeding.getAndSet(true)) {
                   String topic = event.at("/context/service").asText() + ".stdin";
-                  inBackground(new Feed(topic, replaced));
+                  inBackground(new Feed(event.at("/context/leader-rank").asInt(), topic, replaced));
                 }
               });
           watch(
@@ -101,12 +101,14 @@ public final class InputForwarder implements AutoCloseable {
 
   /** One job's place in the input. */
   private final class Feed implements Consumer<Client> {
+    private final int rank;
     private final String topic;
     private final AtomicBoolean replaced;
     private int next;
     private long offset;
 
-    Feed(String topic, AtomicBoolean replaced) {
+    Feed(int rank, String topic, AtomicBoolean replaced) {
+      this.rank = rank;
       this.topic = topic;
       this.replaced = replaced;
     }
@@ -117,7 +119,7 @@ public final class InputForwarder implements AutoCloseable {
         byte[] data = piece(next);
         ended = data.length == 0;
         try {
-          client.call(topic, request(data));
+          client.call(rank, topic, request(data));
         } catch (RefusedException e) {
           // Too much input is an exception on the job, which is shown as any other is.
           if (!ended && e.errnum() != Errno.EOVERFLOW) {

@@ -1,6 +1,7 @@
 package dev.daybook.cli.serve;
 
 import dev.daybook.backend.Daemon;
+import dev.daybook.backend.attach.FluxInstance;
 import dev.daybook.backend.http.ListenAddress;
 import dev.daybook.cli.command.Invocation;
 import dev.daybook.cli.command.Subcommand;
@@ -24,6 +25,11 @@ public final class ServeCommand implements Subcommand {
           "The configuration, in TOML. Default: that of the last start, or else this host with one queue.")
   @Nullable String config;
 
+  @Option(
+      names = "--attach",
+      description = "Be the job manager and scheduler of the Flux instance at $FLUX_URI.")
+  boolean attach;
+
   @Option(names = "--pin", description = "Run the backend on this host's system-cores only.")
   boolean pin;
 
@@ -38,11 +44,13 @@ public final class ServeCommand implements Subcommand {
   public int run(Invocation invocation) throws IOException {
     StateDirectory dir = invocation.stateDirectory();
     Daemon daemon =
-        Daemon.start(
+        Daemon.startWith(
             dir,
-            config == null ? null : invocation.caller().path(config),
-            pin,
-            http == null ? null : UsageException.parsing("--http", http, ListenAddress::parse));
+            new Daemon.Options(
+                config == null ? null : invocation.caller().path(config),
+                pin,
+                http == null ? null : UsageException.parsing("--http", http, ListenAddress::parse),
+                attach ? FluxInstance.socketOf(invocation.caller().variable("FLUX_URI")) : null));
     // Being asked to stop is a success, which only a halt in the hook can tell the JVM.
     Thread stop =
         new Thread(

@@ -1,0 +1,41 @@
+package dev.daybook.backend;
+
+import dev.daybook.backend.server.Router;
+import dev.daybook.backend.service.Services;
+import dev.daybook.scheduler.Engine;
+import dev.daybook.scheduler.config.Config;
+import dev.daybook.scheduler.port.JobExecutor;
+import dev.daybook.scheduler.port.Plugins;
+import dev.daybook.statemachine.state.State;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * Where the nodes come from and the jobs run: on this host, or in a Flux instance. The daemon calls
+ * these once each, in this order.
+ */
+interface Mode {
+  Config configure(State state) throws IOException;
+
+  /** What runs prologs and epilogs. */
+  Plugins scripts(Config config) throws IOException;
+
+  JobExecutor executor(State state) throws IOException;
+
+  /** Before the engine's thread starts. */
+  default void follow(Engine core) {}
+
+  /** Once the engine runs. It returns the topics of the daemon's own socket. */
+  Router serve(Services services) throws IOException;
+
+  /** A line for each thing that is not working. Any thread, at any time. */
+  default List<String> problems() {
+    return List.of();
+  }
+
+  /** Completes if the daemon is to stop, and fails if it cannot go on. */
+  default CompletableFuture<?> ended() {
+    return new CompletableFuture<>();
+  }
+}

@@ -1,0 +1,33 @@
+package dev.daybook.backend;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What has been opened, to be closed in the reverse order. */
+final class Parts implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Parts.class);
+
+  private final Deque<AutoCloseable> latestFirst = new ArrayDeque<>();
+
+  <T extends AutoCloseable> T keep(T part) {
+    onClose(part);
+    return part;
+  }
+
+  void onClose(AutoCloseable action) {
+    latestFirst.push(action);
+  }
+
+  @Override
+  public synchronized void close() {
+    while (!latestFirst.isEmpty()) {
+      try {
+        latestFirst.pop().close();
+      } catch (Exception e) {
+        LOG.warn("Could not stop cleanly: {}", e.toString());
+      }
+    }
+  }
+}

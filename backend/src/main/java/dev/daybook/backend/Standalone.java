@@ -1,0 +1,102 @@
+package dev.daybook.backend;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.daybook.backend.engine.EngineThread;
+import dev.daybook.backend.engine.JobScripts;
+import dev.daybook.backend.engine.LocalExecutor;
+import dev.daybook.backend.server.Router;
+import dev.daybook.backend.service.Services;
+import dev.daybook.journal.StateDirectory;
+import dev.daybook.scheduler.config.Config;
+import dev.daybook.scheduler.port.JobExecutor;
+import dev.daybook.scheduler.port.Plugins;
+import dev.daybook.statemachine.event.Inventory;
+import dev.daybook.statemachine.format.FormatException;
+import dev.daybook.statemachine.format.Json;
+import dev.daybook.statemachine.job.JobState;
+import dev.daybook.statemachine.state.State;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The nodes are those of the configuration, and every task runs on this host. */
+final class Standalone implements Mode {
+  private static final Logger LOG = LoggerFactory.getLogger(Standalone.class);
+
+  private final StateDirectory dir;
+  private final EngineThread engine;
+  private final Parts parts;
+  private final @Nullable Config given;
+  private @Nullable JobScripts scripts;
+
+  /** A bad configuration is refused here, before the state directory is made. */
+  Standalone(StateDirectory dir, @Nullable Path configFile, EngineThread engine, Parts parts)
+      throws IOException {
+    this.dir = dir;
+    this.engine = engine;
+    this.parts = parts;
+    Inventory.Host thisHost = ThisHost.describe();
+    this.given =
+        configFile == null
+            ? null
+            : ConfigFile.read(configFile, document -> Config.parse(document, thisHost));
+  }
+
+  @Override
+  public Config configure(State state) throws IOException {
+    Path wasAttached = Path.of(dir.relay() + ".lock");
+    if (Files.exists(wasAttached) && state.counts().in(JobState.ACTIVE) > 0) {
+      throw new IOException(
+          "the active jobs of "
+              + dir.root()
+              + " are a Flux instance's; add --attach or, to take them over here, remove "
+              + wasAttached);
+    }
+    if (Files.notExists(dir.relay())) {
+      Files.deleteIfExists(wasAttached);
+    }
+    // Falling back to this one host would fail every pending job of a cluster for a forgotten
+    // option.
+    Config config =
+        given != null ? given : Config.parse(ConfigFile.journaled(state), ThisHost.describe());
+    // Nor may an empty or truncated file do that.
+    if (namesNodes(state.configuration().json())
+        && !namesNodes(config.json())
+        && state.counts().in(JobState.ACTIVE) > 0) {
+      throw new FormatException(
+          "resource.config: the configuration names no nodes, but jobs are active on those of the last start; name the nodes, or cancel the jobs first");
+    }
+    int hosts = config.inventory().hosts().size();
+    if (hosts > 1) {
+      LOG.info("{} hosts are configured, but every task runs on this one", hosts);
+    }
+    return config;
+  }
+
+  private static boolean namesNodes(String json) {
+    return Json.parse(json).path("resource").has("config");
+  }
+
+  @Override
+  public Plugins scripts(Config config) throws IOException {
+    scripts = parts.keep(new JobScripts(dir, config.dispatch(), engine::report));
+    return scripts;
+  }
+
+  @Override
+  public JobExecutor executor(State state) throws IOException {
+    LocalExecutor executor =
+        parts.keep(new LocalExecutor(dir, requireNonNull(scripts), engine::report));
+    executor.forgetPurged(state);
+    return executor;
+  }
+
+  @Override
+  public Router serve(Services services) {
+    return services.router();
+  }
+}

@@ -1,0 +1,26 @@
+package dev.daybook.backend.attach;
+
+import dev.daybook.backend.broker.Broker;
+import dev.daybook.backend.server.Router;
+import dev.daybook.backend.service.ShellService;
+
+/** Passes to Flux what the daemon's own socket is asked, where only Flux can answer. */
+public final class Forwarding {
+  private Forwarding() {}
+
+  public static void addTo(Router own, Broker broker) {
+    own.divert("job-ingest.submit", call -> true, broker::forward);
+    own.divert(
+        "job-info.eventlog-watch", call -> isFluxs(call.fields().text("path")), broker::forward);
+    own.divert(
+        "job-info.lookup",
+        call -> call.fields().texts("keys").stream().anyMatch(Forwarding::isFluxs),
+        broker::forward);
+    own.openToGuests().add(ShellService.STDIN, broker::forward);
+  }
+
+  /** What a job's shells write, and J as it was signed. */
+  private static boolean isFluxs(String key) {
+    return key.startsWith("guest.") || key.equals("J");
+  }
+}

@@ -1,0 +1,106 @@
+package dev.daybook.backend.attach;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import dev.daybook.backend.engine.EngineThread;
+import dev.daybook.backend.kvs.JobKeys;
+import dev.daybook.backend.kvs.Kvs;
+import dev.daybook.backend.kvs.KvsMirror;
+import dev.daybook.backend.protocol.Message;
+import dev.daybook.backend.server.Accounts;
+import dev.daybook.backend.server.Call;
+import dev.daybook.backend.server.Router;
+import dev.daybook.backend.service.Allowances;
+import dev.daybook.scheduler.command.Caller;
+import dev.daybook.scheduler.command.Command;
+import dev.daybook.scheduler.command.Context;
+import dev.daybook.scheduler.command.Submit;
+import dev.daybook.statemachine.event.JobEvent;
+import dev.daybook.statemachine.format.Fields;
+import dev.daybook.statemachine.format.FormatException;
+import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Json;
+import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.jobspec.Submission;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+
+/** The topics of {@code job-manager} that Flux's job-ingest uses. */
+public record IntakeService(
+    EngineThread engine,
+    Allowances allowances,
+    Kvs kvs,
+    KvsMirror mirror,
+    Executor mirrorThread,
+    Accounts accounts,
+    long owner) {
+
+  /** Ids begin above {@code lastIdOfFlux} as well as above the journal's. */
+  public void addTo(Router router, JobId lastIdOfFlux) {
+    router.add("job-manager.submit", this::submit);
+    router.add(
+        "job-manager.getinfo",
+        call ->
+            call.reply(
+                engine.execute(context -> context.state().lastId()),
+                last ->
+                    Json.object()
+                        .set("max_jobid", Collections.max(List.of(last, lastIdOfFlux)).toJson())));
+  }
+
+  /** Each job is answered for once it is durable here, and has an eventlog in the KVS. */
+  private void submit(Call call) {
+    List<CompletableFuture<Optional<JsonNode>>> refusals =
+        call.fields().objects("jobs").stream().map(this::take).toList();
+    call.reply(
+        CompletableFuture.allOf(refusals.toArray(CompletableFuture[]::new)),
+        unused -> {
+          ArrayNode errors = Json.array();
+          refusals.forEach(refusal -> refusal.join().ifPresent(errors::add));
+          return Json.object().set("errors", errors);
+        });
+  }
+
+  private CompletableFuture<Optional<JsonNode>> take(Fields job) {
+    JobId id = JobId.fromJson(job, "id");
+    long userid =
+        job.integer("userid", Integer.MIN_VALUE, Message.USERID_UNKNOWN) & Message.USERID_UNKNOWN;
+    return kvs.lookup(Kvs.directoryOf(id) + ".J")
+        .thenCombineAsync(
+            accounts.of(userid),
+            (j, account) -> command(id, new Caller(userid, userid == owner, account), job, j),
+            mirrorThread)
+        .thenCompose(submit -> engine.execute(context -> admit(context, submit)))
+        .thenComposeAsync(mirror::write, mirrorThread)
+        .handle((unused, failure) -> Optional.ofNullable(failure).map(why -> refusal(id, why)));
+  }
+
+  /** A job that comes a second time has been counted already. */
+  private Job admit(Context context, Submit submit) {
+    boolean isKnown = context.state().jobs().find(requireNonNull(submit.givenId())) != null;
+    Command<JobId> command = isKnown ? submit : allowances.submitting(submit.caller(), submit);
+    return context.state().job(command.execute(context));
+  }
+
+  private static Submit command(JobId id, Caller caller, Fields job, Optional<String> j) {
+    return new Submit(
+        caller,
+        JobKeys.withSecrets(
+            Submission.parse(job.node().path("jobspec")),
+            j.orElseThrow(() -> new FormatException("the KVS has no J for this job"))),
+        (int) job.integer("urgency", JobEvent.Urgency.HOLD, JobEvent.Urgency.EXPEDITE),
+        (int) job.integer("flags", 0, Integer.MAX_VALUE),
+        id);
+  }
+
+  private static JsonNode refusal(JobId id, Throwable failure) {
+    Throwable cause = Objects.requireNonNullElse(failure.getCause(), failure);
+    return Json.array().add(id.toJson()).add(cause.getMessage());
+  }
+}

@@ -1,0 +1,4 @@
+source "$(dirname "$0")/story.sh"
+
+reaches "$(<pending)" clean
+flux job status "$(<pending)"
