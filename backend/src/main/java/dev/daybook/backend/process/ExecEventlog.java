@@ -16,6 +16,11 @@ import java.util.OptionalInt;
 
 /** A job's {@code guest.exec.eventlog}, derived from the spool. Any thread may call it. */
 public final class ExecEventlog {
+  /** The supervisor reports a task that a signal killed as this plus the signal. */
+  private static final int SIGNALLED = 128;
+
+  private static final int MAX_SIGNAL = 64;
+
   private ExecEventlog() {}
 
   /**
@@ -41,6 +46,17 @@ public final class ExecEventlog {
     }
     if (done) {
       OptionalInt status = job.readStatus();
+      if (status.isPresent() && layout.isPresent()) {
+        if (job.readError().isEmpty()) {
+          entries.add(
+              entry(job.status(), "shell.task-exit", taskExit(layout.get(), status.getAsInt())));
+        }
+        ObjectNode exit =
+            Json.object()
+                .put("rank", layout.get().leaderRank())
+                .put("wait_status", status.getAsInt());
+        entries.add(entry(job.status(), "shell-exit", exit));
+      }
       if (status.isPresent()) {
         entries.add(
             entry(job.status(), "complete", Json.object().put("status", status.getAsInt())));
@@ -48,6 +64,24 @@ public final class ExecEventlog {
       entries.add(entry(job.done(), "done"));
     }
     return entries;
+  }
+
+  /**
+   * The spool keeps only the worst of the tasks' statuses. That is the first task's if it is alone
+   * or all succeeded; otherwise the task goes unnamed.
+   */
+  private static ObjectNode taskExit(Layout layout, int status) {
+    ObjectNode context = Json.object();
+    if (layout.size() == 1 || status == 0) {
+      context.put("localid", 0).put("rank", 0);
+    }
+    int code = status >> 8;
+    int signal = code > SIGNALLED && code <= SIGNALLED + MAX_SIGNAL ? code - SIGNALLED : 0;
+    return context
+        .put("state", "Exited")
+        .put("wait_status", signal == 0 ? status : signal)
+        .put("signaled", signal)
+        .put("exitcode", code);
   }
 
   private static ObjectNode shell(JobId id, Layout layout) {

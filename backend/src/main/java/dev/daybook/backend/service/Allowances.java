@@ -117,9 +117,14 @@ public final class Allowances implements Manager {
       return;
     }
     if (event.type() == JobEventType.PURGE) {
-      long bytes = before.eventlog().stream().mapToLong(logged -> bytes(logged.event())).sum();
+      long bytes =
+          Objects.requireNonNullElse(changesByJob.remove(after.id()), 0L)
+              + before.eventlog().stream()
+                  .map(Job.Logged::event)
+                  .filter(logged -> !isChange(logged))
+                  .mapToLong(Allowances::bytes)
+                  .sum();
       byUser.computeIfPresent(after.userid(), (user, used) -> used > bytes ? used - bytes : null);
-      changesByJob.remove(after.id());
     } else {
       charge(after, event);
     }
@@ -129,10 +134,14 @@ public final class Allowances implements Manager {
     long bytes = bytes(event);
     if (bytes > 0) {
       byUser.merge(job.userid(), bytes, Long::sum);
-      if (event.type() != JobEventType.SUBMIT && event.type() != JobEventType.DEPENDENCY_ADD) {
+      if (isChange(event)) {
         changesByJob.merge(job.id(), bytes, Long::sum);
       }
     }
+  }
+
+  private static boolean isChange(JobEvent event) {
+    return event.type() != JobEventType.SUBMIT && event.type() != JobEventType.DEPENDENCY_ADD;
   }
 
   private static long bytes(JobEvent event) {
@@ -145,7 +154,7 @@ public final class Allowances implements Manager {
       }
       case DEPENDENCY_ADD -> DEPENDENCY_BYTES;
       case URGENCY -> CHANGE_BYTES;
-      case MEMO -> CHANGE_BYTES + ((JobEvent.Memo) event).json().length();
+      case MEMO, VOLATILE_MEMO -> CHANGE_BYTES + ((JobEvent.Memo) event).json().length();
       case EXCEPTION -> CHANGE_BYTES + ((JobEvent.Raised) event).note().length();
       case JOBSPEC_UPDATE ->
           CHANGE_BYTES + ((JobEvent.JobspecUpdate) event).result().document().length();

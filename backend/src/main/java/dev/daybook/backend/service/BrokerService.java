@@ -66,7 +66,7 @@ record BrokerService(Services services, QueueProperties queues, Timestamp starte
   /** An only queue is the default without being named, which Flux's clients do not know. */
   private JsonNode configuration() {
     Config config = services.config();
-    JsonNode json = Json.parse(config.json());
+    JsonNode json = Json.parse(config.wholeJson());
     if (!config.defaultQueue().isEmpty()) {
       json.withObject("/policy/jobspec/defaults/system").put("queue", config.defaultQueue());
     }

@@ -11,6 +11,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.function.BiFunction;
+import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 
 /** The streams behind Flux's {@code JournalConsumer} and {@code ResourceJournalConsumer}. */
@@ -22,15 +23,20 @@ final class FeedService {
   private final Timestamp started;
   private final Semaphore places = new Semaphore(MAX_CONSUMERS);
 
-  FeedService(Services services, Timestamp started) {
+  private final JournalStats stats;
+
+  FeedService(Services services, Timestamp started, JournalStats stats) {
+    this.stats = stats;
     this.services = services;
     this.started = started;
   }
 
   void addTo(Router router) {
-    router.addStream("job-manager.events-journal", call -> serve(call, () -> jobs(call)));
     router.addStream(
-        "resource.journal", call -> serve(call, () -> cut(new ResourceFeed(started)::cut)));
+        "job-manager.events-journal", call -> serve(call, () -> jobs(call), stats::addListeners));
+    router.addStream(
+        "resource.journal",
+        call -> serve(call, () -> cut(new ResourceFeed(started)::cut), change -> {}));
   }
 
   private CompletableFuture<JournalFeed.Content> jobs(Call call) {
@@ -55,7 +61,8 @@ final class FeedService {
     return services.read(state -> cutter.apply(state, services.journal().lastSeq()));
   }
 
-  private void serve(Call call, Supplier<CompletableFuture<JournalFeed.Content>> opening) {
+  private void serve(
+      Call call, Supplier<CompletableFuture<JournalFeed.Content>> opening, IntConsumer listeners) {
     if (!call.isStreaming()) {
       throw new RpcException(Errno.EPROTO, "a journal needs the streaming flag");
     }
@@ -67,7 +74,13 @@ final class FeedService {
                 Errno.EAGAIN,
                 "there are " + MAX_CONSUMERS + " journal consumers already; use daybook tail");
           }
-          call.stream(new JournalFeed(services, call, content, places::release));
+          listeners.accept(1);
+          Runnable leave =
+              () -> {
+                listeners.accept(-1);
+                places.release();
+              };
+          call.stream(new JournalFeed(services, call, content, leave));
         });
   }
 }

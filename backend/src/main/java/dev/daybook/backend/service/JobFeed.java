@@ -6,17 +6,20 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.replay.tail.JournalEvent;
 import dev.daybook.statemachine.event.Entry;
 import dev.daybook.statemachine.event.JobEvent;
-import dev.daybook.statemachine.event.JobEventType;
 import dev.daybook.statemachine.format.Fields;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
+import dev.daybook.statemachine.format.ResourceSet;
 import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.query.JobAttributes;
 import dev.daybook.statemachine.state.State;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /**
  * The responses of {@code job-manager.events-journal}. Events hold no environment, so nor do these.
@@ -36,11 +39,13 @@ record JobFeed(boolean full, Predicate<String> wanted) {
 
   /** On the engine's thread. */
   JournalFeed.Content cut(State state, long seq) {
-    return new JournalFeed.Content(seq, backlog(state.cutJobs().iterator()), this::live);
+    AnnotatedEvents annotated = new AnnotatedEvents();
+    return new JournalFeed.Content(
+        seq, backlog(state.cutJobs().iterator(), annotated), event -> live(event, annotated));
   }
 
   /** One response a job, then the one that marks the end. */
-  private Iterator<Optional<JsonNode>> backlog(Iterator<Job> jobs) {
+  private Iterator<Optional<JsonNode>> backlog(Iterator<Job> jobs, AnnotatedEvents annotated) {
     return new Iterator<>() {
       private boolean ended;
 
@@ -56,19 +61,24 @@ record JobFeed(boolean full, Predicate<String> wanted) {
           return Optional.of(endOfBacklog());
         }
         Job job = jobs.next();
+        if (job.state().isActive()) {
+          annotated.recall(job);
+        }
         return includes(job)
-            ? response(job.id(), job.eventlog()).map(JsonNode.class::cast)
+            ? past(job, job.eventlog()).map(JsonNode.class::cast)
             : Optional.empty();
       }
     };
   }
 
-  /** Flux's consumers take {@code clean} for a job's last event, so a purge is left out. */
-  private Optional<JsonNode> live(JournalEvent event) {
-    return event.entry() instanceof Entry.OfJob entry && entry.event().type() != JobEventType.PURGE
-        ? response(entry.id(), List.of(new Job.Logged(event.time(), entry.event())))
-            .map(JsonNode.class::cast)
-        : Optional.empty();
+  /** One response an event. */
+  private List<JsonNode> live(JournalEvent event, AnnotatedEvents annotated) {
+    if (!(event.entry() instanceof Entry.OfJob entry)) {
+      return List.of();
+    }
+    return annotated.live(entry.id(), new Job.Logged(event.time(), entry.event())).stream()
+        .<JsonNode>flatMap(each -> present(entry.id(), List.of(each), annotated).stream())
+        .toList();
   }
 
   boolean includes(Job job) {
@@ -79,16 +89,47 @@ record JobFeed(boolean full, Predicate<String> wanted) {
     return Json.object().put("id", -1).set("events", Json.array());
   }
 
-  Optional<ObjectNode> response(JobId id, List<Job.Logged> entries) {
+  /**
+   * Events of a backlog. As in Flux, the jobspec, R and memos that come with them are the latest.
+   */
+  Optional<ObjectNode> past(Job job, List<Job.Logged> entries) {
+    return response(
+        job.id(),
+        entries,
+        submit -> job.jobspecJson(),
+        alloc -> job.resources(),
+        () -> JobAttributes.memos(job));
+  }
+
+  /** Events as they happen. */
+  Optional<ObjectNode> present(JobId id, List<Job.Logged> entries, AnnotatedEvents annotated) {
+    return response(
+        id,
+        entries,
+        JobEvent.Submit::jobspecJson,
+        JobEvent.Alloc::resources,
+        () -> annotated.memos(id));
+  }
+
+  private Optional<ObjectNode> response(
+      JobId id,
+      List<Job.Logged> entries,
+      Function<JobEvent.Submit, JsonNode> jobspec,
+      Function<JobEvent.Alloc, ResourceSet> resources,
+      Supplier<ObjectNode> memos) {
     ObjectNode response = Json.object().set("id", id.toJson());
     ArrayNode events = response.putArray("events");
     for (Job.Logged entry : entries) {
       JobEvent event = entry.event();
       if (wanted.test(event.eventName())) {
-        events.add(entry.toJson());
+        ObjectNode json = entry.toJson();
+        events.add(json);
         switch (event.type()) {
-          case SUBMIT -> response.set("jobspec", ((JobEvent.Submit) event).jobspecJson());
-          case ALLOC -> response.set("R", ((JobEvent.Alloc) event).resources().toJson());
+          case SUBMIT -> response.set("jobspec", jobspec.apply((JobEvent.Submit) event));
+          case ALLOC -> {
+            response.set("R", resources.apply((JobEvent.Alloc) event).toJson());
+            AnnotatedEvents.addMemos(json, memos.get());
+          }
           default -> {}
         }
       }

@@ -14,6 +14,7 @@ import dev.daybook.statemachine.format.Fields;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.job.JobMachine;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.LinkedHashSet;
@@ -72,15 +73,21 @@ final class JobInfoService {
                 : current ? job.jobspecJson() : job.submit().jobspecJson();
         response.set(key, (flags & DECODE_JSON) != 0 ? value : response.textNode(Json.text(value)));
       } else if (key.equals("J")) {
-        response.put(
-            key,
-            Envelope.wrap(Json.bytes(JournalLog.wholeJobspec(services.dir(), job)), job.userid()));
+        response.put(key, Envelope.wrap(Json.bytes(asSubmitted(job)), job.userid()));
       } else {
         response.put(key, wholeLog(job, key));
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** An empty environment is not stored, and Flux's commands always send one. */
+  private JsonNode asSubmitted(Job job) throws IOException {
+    Job original = JobMachine.create(job.id(), job.submitted(), job.submit());
+    ObjectNode jobspec = JournalLog.wholeJobspec(services.dir(), original);
+    jobspec.withObject("/attributes/system/environment");
+    return jobspec;
   }
 
   private String wholeLog(Job job, String key) throws IOException {

@@ -174,11 +174,14 @@ record JobManagerService(Services services, Allowances allowances) {
                     (int) request.integer("signum", 1, MAX_SIGNAL))));
   }
 
-  /** A memo that Flux would keep only in memory is journaled like any other. */
   private void memo(Call call) {
     Fields request = call.fields();
     AddMemo memo =
-        new AddMemo(call.caller(), JobId.fromJson(request, "id"), request.object("memo").node());
+        new AddMemo(
+            call.caller(),
+            JobId.fromJson(request, "id"),
+            request.object("memo").node(),
+            request.bool("volatile", false));
     call.acknowledge(change(call, memo.id(), memo));
   }
 

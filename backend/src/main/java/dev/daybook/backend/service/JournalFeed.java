@@ -38,17 +38,17 @@ final class JournalFeed implements Source {
    * What a feed sends. Query threads use it, one at a time.
    *
    * @param backlog made as it is read, and empty where there is nothing to send
-   * @param live the response for each event after the cursor, if it has one
+   * @param live the responses for each event after the cursor
    */
   record Content(
       Cursor after,
       Iterator<Optional<JsonNode>> backlog,
-      Function<JournalEvent, Optional<JsonNode>> live) {
+      Function<JournalEvent, List<JsonNode>> live) {
     /** With a backlog that was cut after record {@code seq}. */
     Content(
         long seq,
         Iterator<Optional<JsonNode>> backlog,
-        Function<JournalEvent, Optional<JsonNode>> live) {
+        Function<JournalEvent, List<JsonNode>> live) {
       this(new Cursor(seq, Integer.MAX_VALUE, ""), backlog, live);
     }
   }
@@ -61,7 +61,7 @@ final class JournalFeed implements Source {
   private final Cursor after;
   private final AtomicBoolean mayHaveMore = new AtomicBoolean(true);
   private final Runnable onCommit = this::committed;
-  private final Function<JournalEvent, Optional<JsonNode>> live;
+  private final Function<JournalEvent, List<JsonNode>> live;
 
   // The connection's thread only.
   private final Queue<JsonNode> unsent = new ArrayDeque<>();
@@ -153,7 +153,7 @@ final class JournalFeed implements Source {
       if (event == null) {
         return new Piece(responses, true);
       }
-      live.apply(event).ifPresent(responses::add);
+      responses.addAll(live.apply(event));
     }
     return new Piece(responses, false);
   }

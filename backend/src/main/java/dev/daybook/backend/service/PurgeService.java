@@ -17,7 +17,7 @@ import dev.daybook.statemachine.state.State;
 import java.util.function.Function;
 
 /** The topics of {@code job-manager} that {@code flux job purge} uses. */
-record PurgeService(Services services) {
+record PurgeService(Services services, JournalStats journal) {
   private static final int NO_LIMIT = -1;
 
   void addTo(Router router) {
@@ -27,7 +27,7 @@ record PurgeService(Services services) {
         .openToGuests()
         .add(
             "job-manager.stats-get",
-            call -> call.reply(services.read(PurgeService::stats), Function.identity()));
+            call -> call.reply(services.read(this::stats), Function.identity()));
   }
 
   private void purge(Call call) {
@@ -72,12 +72,13 @@ record PurgeService(Services services) {
         id -> Json.object().put("count", 1));
   }
 
-  private static JsonNode stats(State state) {
+  private JsonNode stats(State state) {
     ObjectNode stats =
         Json.object()
             .put("active_jobs", state.counts().in(JobState.ACTIVE))
             .put("inactive_jobs", state.counts().in(JobState.INACTIVE))
             .set("max_jobid", state.lastId().toJson());
+    stats.set("journal", journal.toJson());
     // flux resource status looks here for nodes in housekeeping, which Daybook does not run.
     ObjectNode housekeeping = stats.putObject("housekeeping");
     housekeeping.putObject("running");

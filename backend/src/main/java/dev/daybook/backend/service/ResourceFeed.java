@@ -73,13 +73,13 @@ record ResourceFeed(Timestamp started) {
         ranks.stream().mapToObj(rank -> inventory.hosts().get(rank).name()).toList());
   }
 
-  private static Optional<JsonNode> live(JournalEvent event) {
+  private static List<JsonNode> live(JournalEvent event) {
     if (!(event.entry().event() instanceof ClusterEvent.NodeChange change)) {
-      return Optional.empty();
+      return List.of();
     }
     double time = event.time().seconds();
     String ranks = change.ranks().toString();
-    return Optional.of(
+    return List.of(
         switch (change.type()) {
           case UP, GROW -> response(time, "online", Json.object().put("idset", ranks));
           case DOWN, SHRINK -> response(time, "offline", Json.object().put("idset", ranks));

@@ -36,7 +36,7 @@ final class ResumableJobFeed {
 
   private final JobFeed feed;
   private final StateDirectory dir;
-  private final JobListEvents forJobList = new JobListEvents();
+  private final AnnotatedEvents annotated = new AnnotatedEvents();
 
   /** The jobs after record {@code seq}, whose time that is. */
   record Cut(Jobs jobs, long seq, Timestamp time) {
@@ -67,7 +67,7 @@ final class ResumableJobFeed {
           place.path("sent").asInt());
     }
     Timestamp time = new Timestamp(place.path("micros").asLong());
-    forJobList.recall(now.jobs(), time);
+    annotated.recall(now.jobs(), time);
     return new JournalFeed.Content(
         stillKept(cursor, time, now.jobs()), Collections.emptyIterator(), this::live);
   }
@@ -91,7 +91,7 @@ final class ResumableJobFeed {
 
   /** Leaves out the jobs before {@code first}, and so many events of that one. */
   private JournalFeed.Content backlogFrom(Cut cut, JobId first, int sent) {
-    forJobList.recall(cut.jobs(), Timestamp.NEVER);
+    annotated.recall(cut.jobs(), Timestamp.NEVER);
     ObjectNode end = JobFeed.endOfBacklog();
     place(end, endOf(cut.seq()), cut.time());
     Iterator<Job> jobs = cut.jobs().iterator();
@@ -124,11 +124,11 @@ final class ResumableJobFeed {
   }
 
   private void split(Job job, int sent, Cut cut, Queue<JsonNode> parts) {
-    List<Job.Logged> history = forJobList.history(job);
+    List<Job.Logged> history = annotated.history(job);
     for (int from = sent; from < history.size(); from += EVENTS_PER_RESPONSE) {
       int to = Math.min(from + EVENTS_PER_RESPONSE, history.size());
-      feed.response(job.id(), history.subList(from, to))
-          .map(JobListEvents::readable)
+      feed.past(job, history.subList(from, to))
+          .map(AnnotatedEvents::readable)
           .ifPresent(
               part -> {
                 place(part, endOf(cut.seq()), cut.time()).put("sent", to);
@@ -137,18 +137,17 @@ final class ResumableJobFeed {
     }
   }
 
-  private Optional<JsonNode> live(JournalEvent event) {
+  /** One response for all that an event leads to, since they have one place. */
+  private List<JsonNode> live(JournalEvent event) {
     if (!(event.entry() instanceof Entry.OfJob entry)) {
-      return Optional.empty();
+      return List.of();
     }
-    return feed.response(
-            entry.id(), forJobList.live(entry.id(), new Job.Logged(event.time(), entry.event())))
-        .map(JobListEvents::readable)
-        .map(
-            response -> {
-              place(response, event.cursor(), event.time());
-              return response;
-            });
+    List<Job.Logged> entries =
+        annotated.live(entry.id(), new Job.Logged(event.time(), entry.event()));
+    Optional<ObjectNode> response =
+        feed.present(entry.id(), entries, annotated).map(AnnotatedEvents::readable);
+    response.ifPresent(each -> place(each, event.cursor(), event.time()));
+    return response.<List<JsonNode>>map(List::of).orElse(List.of());
   }
 
   private static ObjectNode place(ObjectNode response, Cursor cursor, Timestamp time) {

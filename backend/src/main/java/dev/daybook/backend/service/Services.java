@@ -42,11 +42,12 @@ public record Services(
     QueueProperties queues = new QueueProperties(config);
     JobWatchers watchers = new JobWatchers();
 
+    JournalStats journalStats = JournalStats.following(engine);
     new JobIngestService(this, allowances).addTo(router);
     new JobManagerService(this, allowances).addTo(router);
     new JobListService(this, watchers).addTo(router);
     new JobInfoService(this, watchers).addTo(router);
-    new PurgeService(this).addTo(router);
+    new PurgeService(this, journalStats).addTo(router);
     new JournalService(this).addTo(router);
     new SuspensionService(this).addTo(router);
     new PriorityService(this).addTo(router);
@@ -57,7 +58,7 @@ public record Services(
     new WhyService(this).addTo(router);
     new WaitService(this).addTo(router);
     new IdleService(this).addTo(router);
-    new FeedService(this, started).addTo(router);
+    new FeedService(this, started, journalStats).addTo(router);
     new ShellService(this).addTo(router);
     new BrokerService(this, queues, started).addTo(router);
     return router;

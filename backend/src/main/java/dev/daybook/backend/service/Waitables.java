@@ -19,8 +19,9 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * The jobs that were submitted as waitable. As with wait(2), each one's end goes to one waiter.
- * That is not journaled, so after a restart a job can be waited for again. Engine thread only.
+ * The jobs that were submitted as waitable. As with wait(2), each one's end goes to one waiter. As
+ * in Flux, that is not stored, so after a restart a job can be waited for again. Engine thread
+ * only.
  */
 final class Waitables implements Manager {
   private static final JobId ANY = new JobId(-1);

@@ -103,6 +103,8 @@ class OutputTest extends HostTest {
                 + Identity.THIS.userid()
                 + "-shell-f3sp6C5M,leader-rank:0,size:3}",
             "shell.start {taskmap:{version:1,map:[[0,2,2,1],[2,1,1,1]]}}",
+            "shell.task-exit {state:Exited,wait_status:256,signaled:0,exitcode:1}",
+            "shell-exit {rank:0,wait_status:256}",
             "complete {status:256}",
             "done");
   }

@@ -1,7 +1,6 @@
 package dev.daybook.backend.service;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.daybook.backend.protocol.Envelope;
@@ -67,44 +66,22 @@ final class Answers {
 
   /** Flux's answers, changed where Daybook means to answer otherwise. */
   static List<JsonNode> withDepartures(List<JsonNode> answers) {
-    return answers.stream()
-        .filter(answer -> !isFluxsOwn(answer.path("event")) && !isFluxsOwn(answer.at("/events/0")))
-        .map(Answers::withDepartures)
-        .toList();
+    return answers.stream().map(Answers::withDepartures).toList();
   }
 
   private static JsonNode withDepartures(JsonNode recorded) {
     ObjectNode answer = recorded.deepCopy();
-    answer.remove("journal");
-    answer.findParents("noverify").forEach(table -> ((ObjectNode) table).remove("noverify"));
-    if (answer.at("/J/attributes/system") instanceof ObjectNode system
-        && system.path("environment").isEmpty()) {
-      system.remove("environment");
+    if (answer.path("journal") instanceof ObjectNode journal) {
+      // One of Flux's listeners is its job-list.
+      journal.put("listeners", journal.path("listeners").asInt() - 1);
     }
-    for (String key : List.of("events", "guest.exec.eventlog")) {
-      if (answer.path(key) instanceof ArrayNode events) {
-        events.removeIf(Answers::isFluxsOwn);
-      }
-    }
-    if (answer.path("events").findValuesAsText("name").contains("jobspec-update")) {
-      // In a backlog, Flux shows the jobspec and the annotations of now. We show those of the time.
-      answer.withObject("/jobspec/attributes/system").put("duration", 600);
-      answer
-          .findValues("annotations")
-          .forEach(annotations -> ((ObjectNode) annotations).remove("user"));
-    }
+    answer.findParents("pid").forEach(taskExit -> ((ObjectNode) taskExit).remove("pid"));
     if (answer.at("/events/0/name").asText().equals("online")) {
-      // Flux's brokers came up one by one.
+      // Our backlog has the nodes as they are, and Flux's how they came to be so.
       answer.withObject("/events/0/context").put("idset", "0-3");
       answer.set("events", Json.array().add(answer.at("/events/0")));
     }
     return answer;
-  }
-
-  /** What only Flux's scheduler or job shell has to say. */
-  private static boolean isFluxsOwn(JsonNode event) {
-    return Set.of("annotations", "shell.task-exit", "shell-exit")
-        .contains(event.path("name").asText());
   }
 
   /** Either side's answers, without times, placement, or the order among tasks' streams. */
@@ -140,6 +117,9 @@ final class Answers {
                 boolean varies =
                     TIMES.contains(key)
                         || (ofJob && PLACEMENT.contains(key))
+                        || (key.equals("rank") && value.has("wait_status") && !value.has("localid"))
+                        // Each scheduler posts events of its own.
+                        || (key.equals("events") && value.has("listeners"))
                         || (key.equals("expiration") && member.asDouble() != 0);
                 copy.set(
                     key,

@@ -2,8 +2,10 @@ package dev.daybook.backend.service;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.backend.Daemon;
 import dev.daybook.backend.protocol.Client;
@@ -229,6 +231,62 @@ class GuestsTest {
   void onlyASubmissionMayBeLarge() {
     assertRefused(
         asAlice, "broker.ping", Json.object().put("pad", "x".repeat(64 << 10)), Errno.EOVERFLOW);
+  }
+
+  @Test
+  void aGuestsStreamsAreLimitedByTheSizeOfTheirRequests() throws IOException {
+    JsonNode watch =
+        json("{'path':'guest.exec.eventlog'}")
+            .put("pad", "x".repeat(60 << 10))
+            .set("id", submitHeld(Guest.jobspec()));
+    int fit = (16 << 20) / (Json.bytes(watch).length + 1);
+    try (Wire wire = new Wire(alice.socket())) {
+      for (int tag = 1; tag <= fit + 1; tag++) {
+        wire.send(Message.request("job-info.eventlog-watch", watch, tag, true));
+      }
+
+      Message refusal = wire.read();
+      assertThat(refusal.matchtag()).isEqualTo(fit + 1);
+      assertThat(refusal.errnum()).isEqualTo(Errno.EAGAIN);
+    }
+  }
+
+  @Test
+  void aGuestsUnreadListingsAreLimited() throws IOException {
+    ObjectNode large = Guest.jobspec();
+    large.withObject("/attributes/system").put("cwd", "/" + "d".repeat(1_000_000));
+    Stream.generate(() -> large).limit(4).forEach(this::submitHeld);
+    JsonNode brief = json("{'attrs':[]}");
+    List<Wire> deaf = new ArrayList<>();
+    try {
+      while (deaf.size() < 16) {
+        Wire wire = new Wire(bob.socket());
+        deaf.add(wire);
+        wire.send(Message.request("job-list.list", json("{'attrs':['cwd']}"), 1, true));
+        assertThat(wire.socket().read(ByteBuffer.allocate(1))).as("it has begun").isOne();
+      }
+
+      assertThatThrownBy(() -> asBob.stream("job-list.list", brief, job -> {}))
+          .hasMessageContaining("16 listings unread");
+      asAlice.stream("job-list.list", brief, job -> {});
+    } finally {
+      for (Wire wire : deaf) {
+        wire.close();
+      }
+    }
+    await().ignoreExceptions().untilAsserted(() -> asBob.stream("job-list.list", brief, job -> {}));
+  }
+
+  @Test
+  void aListingHasAtMostFourHostlistTerms() {
+    ObjectNode request = json("{'attrs':[]}");
+    ArrayNode terms = request.putObject("constraint").putArray("or");
+    terms.addAll(Collections.nCopies(4, json("{'hostlist':['node[0-3]']}")));
+    assertThat(asAlice.call("job-list.list", request).path("jobs")).isEmpty();
+
+    terms.add(terms.get(0));
+    assertThatThrownBy(() -> asAlice.call("job-list.list", request))
+        .hasMessageContaining("at most 4 hostlist terms");
   }
 
   @Test

@@ -49,7 +49,8 @@ class RecordedClientsTest {
   @BeforeAll
   static void start(@TempDir Path root) throws IOException {
     dir = new StateDirectory(root.resolve("state"));
-    String config = "[[resource.config]]\nhosts = 'node[0-3]'\ncores = '0-1'\n";
+    String config =
+        "[resource]\nnoverify = true\n[[resource.config]]\nhosts = 'node[0-3]'\ncores = '0-1'\n";
     daemon = Daemon.start(dir, Files.writeString(root.resolve("cluster.toml"), config));
   }
 
@@ -100,10 +101,27 @@ class RecordedClientsTest {
   }
 
   @Test
-  void givesTheConfigurationWithoutTheKeysThatOnlyFluxReads() {
-    ObjectNode recorded = Recording.of("queue-list").response("config.get");
-    recorded.withObjectProperty("resource").remove("noverify");
-    assertSame(client.call("config.get", null), recorded);
+  void countsTheJobJournalsListenersAndEvents() {
+    long before = call("job-manager.stats-get", "{}").at("/journal/events").asLong();
+    List<Message> stream = subscribe(JOB_JOURNAL, Json.object());
+    readUntil(() -> !stream.isEmpty());
+    submit("submit-urgency");
+    readUntil(() -> bodies(stream).anyMatch(body -> eventName(body).equals("priority")));
+
+    assertThat(call("job-manager.stats-get", "{}").path("journal"))
+        .isEqualTo(json("{'listeners':1,'events':" + (before + 4) + "}"));
+  }
+
+  @Test
+  void anUpdateLeavesJAsItWasSubmitted() {
+    JsonNode id = submit("submit-urgency");
+    JsonNode lookup = json("{'keys':['J']}").set("id", id);
+    JsonNode before = client.call("job-info.lookup", lookup);
+
+    client.call(
+        "job-manager.update", json("{'updates':{'attributes.system.duration':77}}").set("id", id));
+
+    assertThat(client.call("job-info.lookup", lookup)).isEqualTo(before);
   }
 
   @Test
@@ -188,14 +206,15 @@ class RecordedClientsTest {
     JsonNode id = submit("py-journal-consumer");
     readUntil(() -> bodies(stream).anyMatch(body -> eventName(body).equals("clean")));
 
-    // Flux's scheduler annotates a job before it allocates; ours says the same in alloc alone.
     assertThat(bodies(stream).map(Recording::comparable))
         .containsExactlyElementsOf(
-            live(recording, JOB_JOURNAL)
-                .filter(body -> !eventName(body).equals("annotations"))
-                .map(Recording::comparable)
-                .toList());
-    List<JsonNode> events = bodies(stream).map(body -> body.at("/events/0")).toList();
+            live(recording, JOB_JOURNAL).map(Recording::comparable).toList());
+
+    List<JsonNode> events =
+        bodies(stream)
+            .filter(body -> !eventName(body).equals("annotations"))
+            .map(body -> body.at("/events/0"))
+            .toList();
     cancel(JOB_JOURNAL, recording, stream);
 
     List<Message> later = subscribe(JOB_JOURNAL, recording.request(JOB_JOURNAL));

@@ -40,7 +40,8 @@ import org.junit.jupiter.api.io.TempDir;
 class RecordedSessionTest {
   private static final long ME = new UnixSystem().getUid();
   private static final String HOSTNAME = hostname();
-  private static final String NODES = "[[resource.config]]\nhosts = 'node[0-3]'\ncores = '0-1'\n";
+  private static final String NODES =
+      "[resource]\nnoverify = true\n[[resource.config]]\nhosts = 'node[0-3]'\ncores = '0-1'\n";
   private static final String QUEUES =
       """
       [queues.batch.policy.limits]

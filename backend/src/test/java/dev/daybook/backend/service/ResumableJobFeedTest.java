@@ -101,7 +101,7 @@ class ResumableJobFeedTest {
     content.backlog().forEachRemaining(response -> response.ifPresent(responses::add));
     try (EventTail tail = EventTail.open(state, content.after())) {
       for (JournalEvent event = tail.next(); event != null; event = tail.next()) {
-        content.live().apply(event).ifPresent(responses::add);
+        responses.addAll(content.live().apply(event));
       }
     }
     return responses.stream().map(response -> Json.parse(Json.bytes(response))).toList();
@@ -151,8 +151,8 @@ class ResumableJobFeedTest {
     Job job = Objects.requireNonNull(cut(dir, Until.END).jobs().find(new JobId(noted.asLong())));
     Job raised = JobMachine.apply(job, job.submitted(), new JobEvent.Priority(77));
 
-    assertThat(new JobListEvents().history(job)).isEqualTo(job.eventlog());
-    assertThat(new JobListEvents().history(raised))
+    assertThat(new AnnotatedEvents().history(job)).isEqualTo(job.eventlog());
+    assertThat(new AnnotatedEvents().history(raised))
         .last()
         .extracting(Job.Logged::event)
         .isEqualTo(new JobEvent.Priority(77));

@@ -30,7 +30,7 @@ public record JournalEvent(Cursor cursor, Timestamp time, Entry entry) {
     return switch (event.type()) {
       case SUBMIT -> json.set("jobspec", ((JobEvent.Submit) event).jobspecJson());
       case ALLOC -> json.set("R", ((JobEvent.Alloc) event).resources().toJson());
-      case PRIORITY, ESTIMATE, DISPATCH -> json.put("volatile", true);
+      case PRIORITY, ESTIMATE, DISPATCH, VOLATILE_MEMO -> json.put("volatile", true);
       default -> json;
     };
   }

@@ -7,11 +7,12 @@ import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
 
 /** Adds to an active job's user annotations. A null value removes its key. */
-public record AddMemo(Caller caller, JobId id, ObjectNode memo) implements Command<JobId> {
+public record AddMemo(Caller caller, JobId id, ObjectNode memo, boolean isVolatile)
+    implements Command<JobId> {
   @Override
   public JobId execute(Context context) {
     String json = Notes.checked("memo", Json.text(memo));
     context.activeJob(caller, id, Rejection.Kind.NOT_FOUND);
-    return context.ledger().post(id, new JobEvent.Memo(json)).id();
+    return context.ledger().post(id, new JobEvent.Memo(json, isVolatile)).id();
   }
 }

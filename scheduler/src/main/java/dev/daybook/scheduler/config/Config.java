@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param attached whether the nodes are a Flux instance's, whose job-exec runs the jobs
  * @param defaultQueue empty if there is none
  * @param json the configuration as it is journaled
+ * @param wholeJson the same with the keys that only Flux reads
  * @param ignored the keys that only Flux reads
  */
 public record Config(
@@ -36,6 +37,7 @@ public record Config(
     JournalConfig journal,
     AccessConfig access,
     String json,
+    String wholeJson,
     List<String> ignored) {
 
   /** With no {@code resource.config}, the cluster is the host given. */
@@ -58,6 +60,7 @@ public record Config(
   private static Config parse(
       JsonNode document, boolean attached, Function<Fields, Inventory> nodes) {
     ObjectNode ours = document.isObject() ? document.deepCopy() : Json.object();
+    String wholeJson = Json.text(ours);
     List<String> ignored = FluxOnlyKeys.remove(ours);
     Fields root = Fields.of(ours, "");
     root.allowOnly(
@@ -91,6 +94,7 @@ public record Config(
         JournalConfig.parse(root.optionalObject("journal")),
         AccessConfig.parse(root.optionalObject("access")),
         Json.text(ours),
+        wholeJson,
         ignored);
   }
 

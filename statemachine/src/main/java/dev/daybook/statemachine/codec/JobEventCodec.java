@@ -106,7 +106,7 @@ public final class JobEventCodec {
             .signed(raised.waitStatus());
       }
       case SET_FLAGS -> out.list(((JobEvent.SetFlags) event).flags(), Encoder::text);
-      case MEMO -> out.text(((JobEvent.Memo) event).json());
+      case MEMO, VOLATILE_MEMO -> out.text(((JobEvent.Memo) event).json());
       case OTHER -> out.text(event.eventName()).text(((JobEvent.Other) event).contextJson());
     };
   }
@@ -150,7 +150,7 @@ public final class JobEventCodec {
           new JobEvent.Raised(
               in.text(), in.unsignedInt(), in.text(), in.unsigned(), in.signedInt());
       case SET_FLAGS -> new JobEvent.SetFlags(in.list(Decoder::text));
-      case MEMO -> new JobEvent.Memo(in.text());
+      case MEMO, VOLATILE_MEMO -> new JobEvent.Memo(in.text(), type == JobEventType.VOLATILE_MEMO);
       case OTHER -> new JobEvent.Other(in.text(), in.text());
     };
   }

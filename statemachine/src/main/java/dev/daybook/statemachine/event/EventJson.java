@@ -131,7 +131,7 @@ public final class EventJson {
         ((JobEvent.SetFlags) event).flags().forEach(json.putArray("flags")::add);
         yield json;
       }
-      case MEMO -> Json.parse(((JobEvent.Memo) event).json());
+      case MEMO, VOLATILE_MEMO -> Json.parse(((JobEvent.Memo) event).json());
       case OTHER -> Json.parse(((JobEvent.Other) event).contextJson());
     };
   }

@@ -21,6 +21,7 @@ public final class FluxEvents {
   private static final long MAX_USERID = 0xFFFF_FFFFL;
   private static final Map<String, JobEventType> TYPES =
       Arrays.stream(JobEventType.values())
+          .filter(type -> type != JobEventType.VOLATILE_MEMO)
           .collect(Collectors.toUnmodifiableMap(JobEventType::eventName, type -> type));
 
   private FluxEvents() {}
@@ -74,7 +75,7 @@ public final class FluxEvents {
       case RELEASE -> new JobEvent.Release(context.text("ranks"), context.bool("final", false));
       case EXCEPTION -> exception(context);
       case SET_FLAGS -> new JobEvent.SetFlags(context.texts("flags"));
-      case MEMO -> new JobEvent.Memo(Json.text(context.node()));
+      case MEMO, VOLATILE_MEMO -> new JobEvent.Memo(Json.text(context.node()));
       // Daybook's own names have no such meaning in Flux's logs.
       case PURGE,
           ESTIMATE,

@@ -222,11 +222,14 @@ public sealed interface JobEvent extends Event {
     }
   }
 
-  record Memo(String json) implements JobEvent {
+  record Memo(String json, boolean isVolatile) implements JobEvent {
+    public Memo(String json) {
+      this(json, false);
+    }
 
     @Override
     public JobEventType type() {
-      return JobEventType.MEMO;
+      return isVolatile ? JobEventType.VOLATILE_MEMO : JobEventType.MEMO;
     }
   }
 

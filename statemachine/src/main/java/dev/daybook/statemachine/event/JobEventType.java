@@ -41,7 +41,9 @@ public enum JobEventType {
   RESUME(33, "resume"),
   REQUEUE(34, "requeue"),
   /** Only in imported histories: Flux gave its cores to another job before it freed them. */
-  DISPLACE(35, "displace");
+  DISPLACE(35, "displace"),
+  /** A memo that joins no eventlog, and lasts until the next restart. */
+  VOLATILE_MEMO(36, "memo");
 
   private final int code;
   private final String eventName;

@@ -17,6 +17,7 @@ import java.util.Objects;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,6 +67,9 @@ public final class Job implements Cloneable {
 
   Eventlog eventlog = Eventlog.EMPTY;
   Timestamp lastLogged;
+
+  /** Its memos of both kinds, from the first volatile one on, without their times. */
+  @Nullable Eventlog recentMemos;
 
   /** An entry of the eventlog. */
   public record Logged(Timestamp time, JobEvent event) {
@@ -310,6 +314,34 @@ public final class Job implements Cloneable {
     entries.add(new Logged(submitted, submit));
     eventlog.forEach(submitted, alloc, (time, event) -> entries.add(new Logged(time, event)));
     return entries;
+  }
+
+  public boolean hasVolatileMemos() {
+    return recentMemos != null;
+  }
+
+  /** Its memos, volatile or not, in the order in which they were added. */
+  public List<JobEvent.Memo> memos() {
+    List<JobEvent.Memo> logged = memosIn(eventlog);
+    if (recentMemos == null) {
+      return logged;
+    }
+    List<JobEvent.Memo> recent = memosIn(recentMemos);
+    long inBoth = recent.stream().filter(memo -> !memo.isVolatile()).count();
+    return Stream.concat(logged.stream().limit(logged.size() - inBoth), recent.stream()).toList();
+  }
+
+  private List<JobEvent.Memo> memosIn(Eventlog log) {
+    List<JobEvent.Memo> memos = new ArrayList<>();
+    log.forEach(
+        submitted,
+        alloc,
+        (time, event) -> {
+          if (event instanceof JobEvent.Memo memo) {
+            memos.add(memo);
+          }
+        });
+    return memos;
   }
 
   @Override

@@ -22,6 +22,10 @@ import java.util.Objects;
  * one chunk, within which equal jobspecs are written once.
  */
 public final class JobCodec {
+  // The bits that say what ends a job's entry.
+  private static final int HAS_HOLD = 1;
+  private static final int HAS_VOLATILE_MEMOS = 2;
+
   private final Map<Jobspec, Integer> numbers = new HashMap<>();
   private final List<Jobspec> jobspecs = new ArrayList<>();
   private long previousId;
@@ -41,7 +45,14 @@ public final class JobCodec {
         .block(job.eventlog.packed())
         .signed(job.priority)
         .optional(job.estimate.equals(Timestamp.NEVER) ? null : job.estimate, Encoder::time)
-        .optional(job.hold, JobEventCodec::write);
+        .unsigned(
+            (job.hold == null ? 0 : HAS_HOLD) | (job.recentMemos == null ? 0 : HAS_VOLATILE_MEMOS));
+    if (job.hold != null) {
+      JobEventCodec.write(out, job.hold);
+    }
+    if (job.recentMemos != null) {
+      out.block(job.recentMemos.packed());
+    }
     previousId = job.id().value();
   }
 
@@ -66,8 +77,15 @@ public final class JobCodec {
     // These are in the journal but not in the eventlog.
     job.priority = in.signed();
     job.estimate = Objects.requireNonNullElse(in.optional(Decoder::time), Timestamp.NEVER);
-    if (in.flag()) {
+    int parts = in.unsignedInt();
+    if (parts > (HAS_HOLD | HAS_VOLATILE_MEMOS)) {
+      throw new FormatException("a job has a part that is not known to this Daybook");
+    }
+    if ((parts & HAS_HOLD) != 0) {
       JobMachine.advance(job, job.lastLogged, JobEventCodec.read(in, JobEventType.DISPATCH));
+    }
+    if ((parts & HAS_VOLATILE_MEMOS) != 0) {
+      job.recentMemos = Eventlog.of(in.block());
     }
     return job;
   }

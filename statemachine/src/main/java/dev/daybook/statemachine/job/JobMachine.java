@@ -25,11 +25,18 @@ public final class JobMachine {
     return next;
   }
 
+  /** The job as a restart leaves it. The one given is left as it was. */
+  public static Job withoutVolatileMemos(Job job) {
+    Job next = job.copy();
+    next.recentMemos = null;
+    return next;
+  }
+
   /** Whether an event joins the job's own eventlog. The journal has the others too. */
   public static boolean isLogged(Job before, JobEvent event) {
     return switch (event.type()) {
       case PRIORITY -> before.state == JobState.PRIORITY;
-      case ESTIMATE, DISPATCH, PURGE -> false;
+      case ESTIMATE, DISPATCH, VOLATILE_MEMO, PURGE -> false;
       default -> true;
     };
   }
@@ -93,8 +100,16 @@ public final class JobMachine {
       }
       case REQUEUE -> job.requeue = (JobEvent.Requeue) event;
       case EXCEPTION -> raise(job, (JobEvent.Raised) event);
+      case MEMO, VOLATILE_MEMO -> note(job, time, (JobEvent.Memo) event);
       // These change the state at most; the rest of their meaning is in the eventlog.
-      case SUBMIT, VALIDATE, INVALIDATE, DEPEND, CLEAN, SET_FLAGS, MEMO, OTHER, PURGE -> {}
+      case SUBMIT, VALIDATE, INVALIDATE, DEPEND, CLEAN, SET_FLAGS, OTHER, PURGE -> {}
+    }
+  }
+
+  private static void note(Job job, Timestamp time, JobEvent.Memo memo) {
+    if (memo.isVolatile() || job.hasVolatileMemos()) {
+      job.recentMemos =
+          Objects.requireNonNullElse(job.recentMemos, Eventlog.EMPTY).append(time, time, memo);
     }
   }
 

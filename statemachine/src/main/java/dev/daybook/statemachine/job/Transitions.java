@@ -40,7 +40,7 @@ final class Transitions {
       // When a prolog fails, Flux can start the epilog before it logs the exception.
       case EPILOG_START, EPILOG_FINISH -> stay(state, state.isRunning());
       case FREE -> stay(state, state == CLEANUP);
-      case SET_FLAGS, MEMO, OTHER -> stay(state, state != INACTIVE);
+      case SET_FLAGS, MEMO, VOLATILE_MEMO, OTHER -> stay(state, state != INACTIVE);
       case ESTIMATE, DISPATCH, DISPATCH_REJECT -> stay(state, state == SCHED);
       case PREEMPT, SUSPEND, RESUME_REQUEST, RESUME -> stay(state, state == RUN);
       case REQUEUE -> stay(state, state == NEW || state == RUN);

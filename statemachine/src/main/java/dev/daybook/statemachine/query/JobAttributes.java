@@ -183,11 +183,7 @@ public final class JobAttributes {
   /** A job's memos, as one new object. */
   public static ObjectNode memos(Job job) {
     ObjectNode memos = Json.object();
-    for (Job.Logged logged : job.eventlog()) {
-      if (logged.event() instanceof JobEvent.Memo memo) {
-        merge(memos, Json.parse(memo.json()));
-      }
-    }
+    job.memos().forEach(memo -> merge(memos, Json.parse(memo.json())));
     return memos;
   }
 

@@ -21,6 +21,7 @@ import dev.daybook.statemachine.resource.ResourceGraph;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -40,6 +41,7 @@ public final class State {
   private final Usage usage = new Usage();
   private final Map<String, JobCounts> countsByQueue = new HashMap<>();
   private final Set<JobId> occupants = new LinkedHashSet<>();
+  private final Set<JobId> withVolatileMemos = new HashSet<>();
   private final Map<String, QueueStatus> queues = new TreeMap<>();
   private final Map<String, ClusterEvent.Reservation> reservations = new TreeMap<>();
 
@@ -103,6 +105,7 @@ public final class State {
     }
     if (event.type() == JobEventType.INVALIDATE || event.type() == JobEventType.PURGE) {
       jobs.remove(id);
+      withVolatileMemos.remove(id);
       count(after, -1);
       purged += event.type() == JobEventType.PURGE ? 1 : 0;
     }
@@ -115,6 +118,8 @@ public final class State {
       case RESTART -> {
         clockOffset = offsetAfter(event);
         usage.forgetFaded(at, configuration.usageHalfLife());
+        withVolatileMemos.forEach(id -> jobs.put(JobMachine.withoutVolatileMemos(job(id))));
+        withVolatileMemos.clear();
       }
       case CLOCK_STEP -> clockOffset = offsetAfter(event);
       case SHUTDOWN -> {}
@@ -154,6 +159,9 @@ public final class State {
       count(before, -1);
     }
     count(after, +1);
+    if (after.hasVolatileMemos()) {
+      withVolatileMemos.add(after.id());
+    }
     jobs.put(after);
   }
 

@@ -39,7 +39,7 @@ class JobMachineTest {
       case REQUEUE -> "N...R..";
       case PURGE -> "......I";
       case EXCEPTION -> "NCCCCC.";
-      case SET_FLAGS, MEMO, OTHER -> "NDPSRC.";
+      case SET_FLAGS, MEMO, VOLATILE_MEMO, OTHER -> "NDPSRC.";
     };
   }
 

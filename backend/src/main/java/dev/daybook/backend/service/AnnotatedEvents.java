@@ -16,14 +16,14 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 
 /**
- * Events as Flux's job-list needs them. It takes each {@code annotations} event for all of a job's
- * annotations, memos included, and exits for good on a response that it cannot read. For one thread
- * at a time.
+ * Events as Flux's journal gives them, with the {@code annotations} that no eventlog keeps. Each of
+ * those stands for all of a job's annotations, memos included. For one thread at a time.
  */
-final class JobListEvents {
+final class AnnotatedEvents {
   /** Beyond this, a job's memos are not repeated, and job-list does without its estimate. */
   private static final int MAX_MEMO_BYTES = 1 << 20;
 
@@ -34,11 +34,27 @@ final class JobListEvents {
     for (Job job : jobs) {
       Timestamp ended = job.entered(JobState.INACTIVE);
       if (ended == null || !ended.isBefore(since)) {
-        ObjectNode merged = JobAttributes.memos(job);
-        if (!merged.isEmpty()) {
-          memos.put(job.id(), merged);
-        }
+        recall(job);
       }
+    }
+  }
+
+  void recall(Job job) {
+    ObjectNode merged = JobAttributes.memos(job);
+    if (!merged.isEmpty()) {
+      memos.put(job.id(), merged);
+    }
+  }
+
+  /** Those of an active job, so far. Not to be changed. */
+  ObjectNode memos(JobId id) {
+    return Objects.requireNonNullElseGet(memos.get(id), Json::object);
+  }
+
+  /** Flux's {@code alloc} has all of a job's annotations too. */
+  static void addMemos(ObjectNode alloc, ObjectNode memos) {
+    if (!memos.isEmpty() && Json.text(memos).length() <= MAX_MEMO_BYTES) {
+      alloc.withObject("/context/annotations").set("user", memos.deepCopy());
     }
   }
 
@@ -69,9 +85,15 @@ final class JobListEvents {
   List<Job.Logged> live(JobId id, Job.Logged entry) {
     JobEvent event = entry.event();
     return switch (event.type()) {
+      // Flux's consumers take clean for a job's last event.
       case PURGE -> List.of();
       case ESTIMATE -> annotations(id, entry.time(), estimate(((JobEvent.Estimate) event).start()));
-      case ALLOC -> annotated(id, entry, summary(((JobEvent.Alloc) event).resources()));
+      case ALLOC ->
+          Stream.concat(
+                  annotations(id, entry.time(), summary(((JobEvent.Alloc) event).resources()))
+                      .stream(),
+                  Stream.of(entry))
+              .toList();
       // These two void an estimate.
       case URGENCY -> annotated(id, entry, Json.object());
       case DISPATCH_REJECT ->
@@ -79,7 +101,7 @@ final class JobListEvents {
               id,
               entry,
               Json.object().put("reason_pending", ((JobEvent.DispatchReject) event).reason()));
-      case MEMO -> {
+      case MEMO, VOLATILE_MEMO -> {
         JobAttributes.merge(
             memos.computeIfAbsent(id, first -> Json.object()),
             Json.parse(((JobEvent.Memo) event).json()));
@@ -123,7 +145,7 @@ final class JobListEvents {
         : Json.object().put("t_estimate", start.seconds());
   }
 
-  /** Mends what users can put in a response and job-list cannot bear. */
+  /** Mends what users can put in a response, and on which Flux's job-list would exit for good. */
   static ObjectNode readable(ObjectNode response) {
     for (JsonNode event : response.path("events")) {
       String name = event.path("name").asText();

@@ -1,0 +1,93 @@
+package dev.daybook.backend.service;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.sun.security.auth.module.UnixSystem;
+import dev.daybook.backend.Daemon;
+import dev.daybook.backend.protocol.Client;
+import dev.daybook.journal.StateDirectory;
+import dev.daybook.replay.rebuild.Rebuild;
+import dev.daybook.replay.rebuild.Until;
+import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Json;
+import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.query.JobAttributes;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What a restart keeps of memos and waits, which is what Flux keeps. */
+@SuppressWarnings("try") // A daemon is used through its socket.
+@Timeout(value = 30, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+class RestartedClientsTest {
+  private static final int WAITABLE = 4;
+
+  @Test
+  void aVolatileMemoIsShownButNeitherLoggedNorKept(@TempDir Path root) throws IOException {
+    StateDirectory dir = new StateDirectory(root.resolve("state"));
+    JsonNode id;
+    try (Daemon daemon = Daemon.start(dir, null);
+        Client client = Client.connect(dir.socket())) {
+      id = submitHeld(client);
+      memo(client, id, "{'memo':{'a':1,'b':1}}");
+      memo(client, id, "{'memo':{'a':null,'b':2,'c':2},'volatile':true}");
+      memo(client, id, "{'memo':{'b':3}}");
+
+      assertThat(memos(client, id)).isEqualTo(json("{'b':3,'c':2}"));
+      JsonNode log = client.call("job-info.lookup", json("{'keys':['eventlog']}").set("id", id));
+      assertThat(log.path("eventlog").asText().lines().filter(line -> line.contains("memo")))
+          .hasSize(2);
+      client.call("daybook.journal-snapshot", null);
+    }
+    Job stored = Rebuild.of(dir, Until.END).state().job(new JobId(id.asLong()));
+    assertThat(JobAttributes.memos(stored)).as("replay has it").isEqualTo(json("{'b':3,'c':2}"));
+
+    try (Daemon daemon = Daemon.start(dir, null);
+        Client client = Client.connect(dir.socket())) {
+      assertThat(memos(client, id)).isEqualTo(json("{'a':1,'b':3}"));
+    }
+  }
+
+  @Test
+  void aJobCanBeWaitedForOnceAfterEachStart(@TempDir Path root) throws IOException {
+    StateDirectory dir = new StateDirectory(root.resolve("state"));
+    JsonNode any = json("{'id':-1}");
+    JsonNode id;
+    try (Daemon daemon = Daemon.start(dir, null);
+        Client client = Client.connect(dir.socket())) {
+      id = submitHeld(client);
+      client.call("job-manager.raise", json("{'type':'cancel','severity':0}").set("id", id));
+      assertThat(client.call("job-manager.wait", any).path("id")).isEqualTo(id);
+    }
+    try (Daemon daemon = Daemon.start(dir, null);
+        Client client = Client.connect(dir.socket())) {
+      assertThat(client.call("job-manager.wait", any).path("id")).isEqualTo(id);
+      assertThatThrownBy(() -> client.call("job-manager.wait", any))
+          .hasMessageContaining("no waitable job");
+    }
+  }
+
+  private static JsonNode submitHeld(Client client) {
+    ObjectNode request = Guest.submission(new UnixSystem().getUid(), Guest.jobspec(), 0);
+    return client.call("job-ingest.submit", request.put("flags", WAITABLE)).path("id");
+  }
+
+  private static void memo(Client client, JsonNode id, String request) {
+    client.call("job-manager.memo", json(request).set("id", id));
+  }
+
+  private static JsonNode memos(Client client, JsonNode id) {
+    return client
+        .call("job-list.list-id", json("{'attrs':['annotations']}").set("id", id))
+        .at("/job/annotations/user");
+  }
+
+  private static ObjectNode json(String text) {
+    return (ObjectNode) Json.parse(text.replace('\'', '"'));
+  }
+}
