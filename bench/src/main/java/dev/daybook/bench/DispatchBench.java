@@ -1,6 +1,11 @@
 package dev.daybook.bench;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import dev.daybook.bench.load.Cluster;
+import dev.daybook.bench.load.Load;
+import dev.daybook.bench.load.Server;
+import dev.daybook.bench.load.Stopwatch;
+import dev.daybook.bench.load.Work;
 import dev.daybook.statemachine.format.Json;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -23,13 +28,16 @@ final class DispatchBench {
 
   private DispatchBench() {}
 
-  static void run(Path launcher) throws IOException, InterruptedException {
+  static void run(Path checkout) throws IOException, InterruptedException {
     System.out.println(
         "| Window | Refusals | Time to start 50,000 | Utilization in the first 30 s |\n|---|---|---|---|");
     for (int window : List.of(1, 4096)) {
       for (int percent : List.of(0, 10, 50)) {
-        try (Backend backend = new Backend(launcher, config(window, percent))) {
-          System.out.printf(Locale.ROOT, "| %,d | %d%% | %s |%n", window, percent, fill(backend));
+        try (Server server =
+                new Server(
+                    checkout, Server.Kind.DAYBOOK, Cluster.THIS_HOST, config(window, percent));
+            Load load = new Load(server)) {
+          System.out.printf(Locale.ROOT, "| %,d | %d%% | %s |%n", window, percent, fill(load));
         }
       }
     }
@@ -52,17 +60,17 @@ final class DispatchBench {
         + "\n";
   }
 
-  private static String fill(Backend backend) throws InterruptedException {
-    backend.setQueueStarted(false);
-    backend.submit(QUEUED, "1h");
-    long start = System.nanoTime();
-    backend.setQueueStarted(true);
+  private static String fill(Load load) throws IOException, InterruptedException {
+    load.setQueueStarted(false);
+    load.submit(QUEUED, number -> Work.oneCore("1h"));
+    Stopwatch watch = new Stopwatch();
+    load.setQueueStarted(true);
     double idleCoreSeconds = 0;
     double elapsed = 0;
     for (long running = 0; running < CORES; ) {
       Thread.sleep(SAMPLE_MILLIS);
-      running = backend.jobsIn("run");
-      double now = Backend.secondsSince(start);
+      running = load.jobsIn("run");
+      double now = watch.seconds();
       idleCoreSeconds +=
           (CORES - running) * (Math.min(now, HORIZON_SECONDS) - Math.min(elapsed, HORIZON_SECONDS));
       elapsed = now;

@@ -1,21 +1,28 @@
 package dev.daybook.bench;
 
+import dev.daybook.bench.table.Growth;
+import dev.daybook.bench.table.Table;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 
-/** {@code bench/run NAME}. */
+/** {@code bench/run NAME}. The first argument is the checkout. */
 public final class Main {
   private Main() {}
 
   public static void main(String[] args) throws IOException, InterruptedException {
-    Path launcher = Path.of(args[0]);
-    switch (args.length == 2 ? args[1] : "") {
-      case "dispatch" -> DispatchBench.run(launcher);
-      case "scale" -> ScaleBench.run(launcher);
-      default -> {
-        System.err.println("usage: bench/run dispatch|scale");
-        System.exit(2);
+    Path checkout = Path.of(args[0]);
+    List<String> words = List.of(args).subList(Math.min(2, args.length), args.length);
+    try {
+      switch (args.length > 1 ? args[1] : "") {
+        case "table" -> Table.run(checkout, words);
+        case "growth" -> Growth.run(checkout);
+        case "dispatch" -> DispatchBench.run(checkout);
+        default -> throw new IllegalArgumentException("usage: bench/run table|growth|dispatch");
       }
+    } catch (IllegalArgumentException e) {
+      System.err.println(e.getMessage());
+      System.exit(2);
     }
   }
 }

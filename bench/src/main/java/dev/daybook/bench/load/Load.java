@@ -1,0 +1,85 @@
+package dev.daybook.bench.load;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.daybook.backend.protocol.Client;
+import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Json;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.IntFunction;
+
+/** A client of one server. For one thread at a time. */
+public final class Load implements AutoCloseable {
+  private static final int IN_FLIGHT = 256;
+  private static final Duration POLL_INTERVAL = Duration.ofMillis(5);
+  private static final Duration PATIENCE = Duration.ofMinutes(10);
+
+  private final Client client;
+  private final Submitter submitter;
+
+  public Load(Server server) throws IOException {
+    client = Client.connect(server.socket());
+    submitter = new Submitter(server.socket());
+  }
+
+  public void submit(int count, IntFunction<Work> jobs) throws IOException {
+    submitter.submit(count, IN_FLIGHT, jobs);
+  }
+
+  public JobId submit(Work job) throws IOException {
+    return new JobId(submitter.submit(1, 1, unused -> job).path("id").asLong());
+  }
+
+  public JsonNode call(String topic, JsonNode request) {
+    return client.call(topic, request);
+  }
+
+  public void setQueueStarted(boolean started) {
+    call(
+        "job-manager.queue-start",
+        Json.object().put("start", started).put("all", true).put("nocheckpoint", false));
+  }
+
+  public JsonNode stats() {
+    return call("job-list.job-stats", Json.object());
+  }
+
+  public long jobsIn(String state) {
+    return stats().path("job_states").path(state).asLong();
+  }
+
+  public void awaitJobsIn(String state, long count) {
+    await(() -> jobsIn(state) >= count);
+  }
+
+  /** Waits for so many jobs to end, purged ones too, and requires that all succeeded. */
+  public void awaitEnded(long count) {
+    await(
+        () -> {
+          JsonNode stats = stats();
+          if (stats.path("failed").asLong() + stats.path("timeout").asLong() > 0) {
+            throw new IllegalStateException("jobs failed: " + stats);
+          }
+          return stats.at("/job_states/inactive").asLong() + stats.path("inactive_purged").asLong()
+              >= count;
+        });
+  }
+
+  public void await(BooleanSupplier condition) {
+    long deadline = System.nanoTime() + PATIENCE.toNanos();
+    while (!condition.getAsBoolean()) {
+      if (System.nanoTime() - deadline > 0) {
+        throw new IllegalStateException("gave up after " + PATIENCE + ", at " + stats());
+      }
+      LockSupport.parkNanos(POLL_INTERVAL.toNanos());
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    client.close();
+    submitter.close();
+  }
+}

@@ -1,0 +1,117 @@
+package dev.daybook.bench.load;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A job manager, as processes on a scratch directory. */
+public final class Server implements AutoCloseable {
+  private static final String SOCKET = "FLUX_URI=local://";
+
+  public enum Kind {
+    DAYBOOK,
+    FLUX,
+    /** Flux, with Daybook as its job manager and scheduler. */
+    ATTACHED
+  }
+
+  private final Path checkout;
+  private final Kind kind;
+  private final Path scratch = Files.createTempDirectory("daybook-bench");
+  private final ProcessBuilder command;
+  private Process process;
+  private Path socket;
+
+  public Server(Path checkout, Kind kind, Cluster cluster, String moreConfig) throws IOException {
+    this.checkout = checkout;
+    this.kind = kind;
+    configure(cluster.daybookConfig() + moreConfig);
+    command =
+        kind == Kind.DAYBOOK ? command("serve", "--config", "config.toml") : fluxStart(cluster);
+    command.redirectError(ProcessBuilder.Redirect.appendTo(scratch.resolve("log").toFile()));
+    process = command.start();
+    socket = awaitSocket();
+  }
+
+  private ProcessBuilder fluxStart(Cluster cluster) {
+    List<String> words = new ArrayList<>(List.of("flux", "start", "-Sstatedir=" + scratch));
+    words.addAll(cluster.fluxOptions());
+    words.addAll(List.of("sh", "-c", "echo FLUX_URI=$FLUX_URI; exec cat"));
+    ProcessBuilder start = new ProcessBuilder(words).directory(scratch.toFile());
+    start.environment().put("TMPDIR", scratch.toString());
+    start.environment().put("DAYBOOK_STATE", state().toString());
+    if (kind == Kind.ATTACHED) {
+      start
+          .environment()
+          .put("FLUX_MODPROBE_PATH_APPEND", checkout.resolve("etc/modprobe").toString());
+    }
+    return start;
+  }
+
+  private Path awaitSocket() throws IOException {
+    String ready = process.inputReader(UTF_8).readLine();
+    if (ready == null) {
+      throw new IOException(kind + " did not start: " + Files.readString(scratch.resolve("log")));
+    }
+    return Path.of(ready.substring(ready.indexOf(SOCKET) + SOCKET.length()));
+  }
+
+  /** Daybook's configuration, from its next start. */
+  public void configure(String toml) throws IOException {
+    Files.writeString(scratch.resolve("config.toml"), toml);
+  }
+
+  /** A command of this server's own command line, aimed at it. */
+  public ProcessBuilder command(String... arguments) {
+    List<String> words = new ArrayList<>(List.of(arguments));
+    words.add(0, kind == Kind.DAYBOOK ? checkout.resolve("bin/daybook").toString() : "flux");
+    ProcessBuilder line = new ProcessBuilder(words).directory(scratch.toFile());
+    if (kind == Kind.DAYBOOK) {
+      line.environment().put("DAYBOOK_STATE", state().toString());
+    } else {
+      line.environment().put("FLUX_URI", "local://" + socket);
+    }
+    return line;
+  }
+
+  public Path state() {
+    return scratch.resolve("state");
+  }
+
+  public Path socket() {
+    return socket;
+  }
+
+  public ProcessHandle process() {
+    return process.toHandle();
+  }
+
+  /** As {@code kill -9}, which leaves the jobs running. */
+  public void kill() {
+    process.destroyForcibly().onExit().join();
+  }
+
+  public void restart() throws IOException {
+    process = command.start();
+    socket = awaitSocket();
+  }
+
+  /** Flux would take minutes to cancel its jobs and shut down. */
+  @Override
+  public void close() throws IOException {
+    List<ProcessHandle> children = process.descendants().toList();
+    kill();
+    children.forEach(ProcessHandle::destroyForcibly);
+    try (Stream<Path> files = Files.walk(scratch)) {
+      for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+        Files.deleteIfExists(file);
+      }
+    }
+  }
+}

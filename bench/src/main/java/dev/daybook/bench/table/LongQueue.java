@@ -1,0 +1,98 @@
+package dev.daybook.bench.table;
+
+import dev.daybook.bench.load.Cluster;
+import dev.daybook.bench.load.Footprint;
+import dev.daybook.bench.load.Load;
+import dev.daybook.bench.load.Server;
+import dev.daybook.bench.load.Stopwatch;
+import dev.daybook.bench.load.Work;
+import dev.daybook.statemachine.format.Json;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * Fills a queue on a busy cluster, then takes snapshots of it, restarts under it and reorders it.
+ */
+final class LongQueue {
+  private static final int NODES = 11_000;
+  private static final int RESTARTS = 4;
+  private static final int SNAPSHOTS = 3;
+
+  private LongQueue() {}
+
+  static void run(Trial trial) throws IOException {
+    Cluster cluster = new Cluster(trial.isStandalone() ? NODES : 1000);
+    int count = trial.size(1_000_000, 2000);
+    try (Server server = trial.start(cluster)) {
+      try (Load load = new Load(server)) {
+        Footprint footprint = new Footprint(server.process());
+        occupy(load, cluster);
+        long empty = trial.isStandalone() ? footprint.liveHeapBytes() : 0;
+        trial.record(Measure.SUBMISSIONS, count / fill(load, count));
+        if (!trial.isStandalone()) {
+          return;
+        }
+        trial.record(Measure.HEAP, (footprint.liveHeapBytes() - empty) / (double) count);
+      }
+      for (int restart = 1; restart <= RESTARTS; restart++) {
+        double seconds = restart(server, count);
+        if (restart == 1 || restart == RESTARTS) {
+          trial.record(restart == 1 ? Measure.RESTART : Measure.LATER_RESTART, seconds);
+        }
+      }
+      trial.record(
+          Measure.DURING_SNAPSHOT,
+          Probe.during(server, () -> takeSnapshots(server)).percentile(99));
+      trial.record(
+          Measure.DURING_REPRIORITISING, reprioritise(server, cluster, count).percentile(99));
+    }
+  }
+
+  /** Leaves one node free, which none of the queue's jobs fits on. */
+  static void occupy(Load load, Cluster cluster) throws IOException {
+    load.submit(Work.nodes(cluster.nodes() - 1, 36_000, "10h"));
+    load.awaitJobsIn("run", 1);
+  }
+
+  static double fill(Load load, int count) throws IOException {
+    Stopwatch watch = new Stopwatch();
+    load.submit(count, number -> Work.nodes(2, 3600, "1h"));
+    double seconds = watch.seconds();
+    load.awaitJobsIn("sched", count);
+    return seconds;
+  }
+
+  /** Until every priority is back, and a job behind them all has been backfilled and has ended. */
+  static double restart(Server server, int pending) throws IOException {
+    server.kill();
+    Stopwatch watch = new Stopwatch();
+    server.restart();
+    try (Load load = new Load(server)) {
+      long ended = load.jobsIn("inactive");
+      load.submit(Work.lastInLine());
+      load.awaitEnded(ended + 1);
+      load.awaitJobsIn("sched", pending);
+      return watch.seconds();
+    }
+  }
+
+  private static void takeSnapshots(Server server) throws IOException {
+    try (Load load = new Load(server)) {
+      for (int taken = 0; taken < SNAPSHOTS; taken++) {
+        load.call("daybook.journal-snapshot", Json.object());
+      }
+    }
+  }
+
+  /**
+   * Age has a weight that changes every job's priority in every period, and the period is short.
+   */
+  static Samples reprioritise(Server server, Cluster cluster, int pending) throws IOException {
+    server.configure(
+        cluster.daybookConfig()
+            + "[priority]\ntype = 'multifactor'\nperiod = '1s'\nweights.age = 1000000000\n");
+    restart(server, pending);
+    return Probe.during(server, () -> LockSupport.parkNanos(Duration.ofSeconds(5).toNanos()));
+  }
+}
