@@ -55,7 +55,14 @@ public final class Server implements AutoCloseable {
   }
 
   private Path awaitSocket() throws IOException {
-    String ready = process.inputReader(UTF_8).readLine();
+    // A profiler may have its say first.
+    String ready =
+        process
+            .inputReader(UTF_8)
+            .lines()
+            .filter(line -> line.contains(SOCKET))
+            .findFirst()
+            .orElse(null);
     if (ready == null) {
       throw new IOException(kind + " did not start: " + Files.readString(scratch.resolve("log")));
     }
