@@ -6,6 +6,7 @@ import dev.daybook.statemachine.format.FormatException;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A jobspec as it is submitted, which Flux calls J: {@code header.jobspec.signature}, the first two
@@ -16,6 +17,11 @@ public final class Envelope {
   public static final String UNSIGNED = "none";
 
   private static final int MAX_HEADER_CHARS = 4096;
+
+  private record Header(String encoded, long userid, String mechanism) {}
+
+  /** One user's jobs all have the same, and they come in runs. */
+  private static volatile @Nullable Header lastHeader;
 
   private final long userid;
   private final String mechanism;
@@ -45,28 +51,41 @@ public final class Envelope {
    * @throws FormatException if it is garbled
    */
   public static Envelope open(String j) {
-    String[] sections = j.split("\\.", 3);
-    if (sections.length != 3) {
+    int headerEnd = j.indexOf('.');
+    int jobspecEnd = j.indexOf('.', headerEnd + 1);
+    if (jobspecEnd < 0) {
       throw new FormatException("expected header.jobspec.signature");
     }
-    Map<String, String> header = header(sections[0]);
-    if (!field(header, "version", "i").equals("1")) {
-      throw new FormatException("only version 1 is known");
+    Header header = lastHeader;
+    if (header == null || header.encoded.length() != headerEnd || !j.startsWith(header.encoded)) {
+      header = header(j.substring(0, headerEnd));
+      lastHeader = header;
     }
-    String mechanism = field(header, "mechanism", "s");
-    if (mechanism.equals(UNSIGNED) && !sections[2].equals(UNSIGNED)) {
+    if (header.mechanism.equals(UNSIGNED) && !j.substring(jobspecEnd + 1).equals(UNSIGNED)) {
       throw new FormatException("the signature of an unsigned jobspec must be 'none'");
     }
+    return new Envelope(
+        header.userid, header.mechanism, base64(j.substring(headerEnd + 1, jobspecEnd), "jobspec"));
+  }
+
+  private static Header header(String section) {
+    Map<String, String> fields = fields(section);
+    if (!field(fields, "version", "i").equals("1")) {
+      throw new FormatException("only version 1 is known");
+    }
+    String mechanism = field(fields, "mechanism", "s");
     try {
-      long userid = Integer.toUnsignedLong(Integer.parseUnsignedInt(field(header, "userid", "i")));
-      return new Envelope(userid, mechanism, base64(sections[1], "jobspec"));
+      return new Header(
+          section,
+          Integer.toUnsignedLong(Integer.parseUnsignedInt(field(fields, "userid", "i"))),
+          mechanism);
     } catch (NumberFormatException e) {
       throw new FormatException("the header's userid must be from 0 to 4294967295");
     }
   }
 
   /** Keys and values alternate, and each ends with a NUL. */
-  private static Map<String, String> header(String section) {
+  private static Map<String, String> fields(String section) {
     if (section.length() > MAX_HEADER_CHARS) {
       throw new FormatException("the header is over " + MAX_HEADER_CHARS + " characters");
     }

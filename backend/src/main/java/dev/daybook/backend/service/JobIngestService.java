@@ -14,11 +14,12 @@ import dev.daybook.statemachine.format.Fields;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.jobspec.Submission;
+import dev.daybook.statemachine.jobspec.SubmissionReader;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** {@code job-ingest}: submission. Parsing and checking a jobspec happen here, off the engine. */
-record JobIngestService(Services services, Allowances allowances) {
+record JobIngestService(Services services, SubmissionReader reader) {
   private static final int DEBUG = 2;
   private static final int WAITABLE = 4;
 
@@ -52,7 +53,7 @@ record JobIngestService(Services services, Allowances allowances) {
 
   private void execute(Call call, Submit submit) {
     call.reply(
-        services.engine().execute(allowances.submitting(call.caller(), submit)),
+        services.engine().execute(services.allowances().submitting(call.caller(), submit)),
         id -> Json.object().set("id", id.toJson()));
   }
 
@@ -93,12 +94,12 @@ record JobIngestService(Services services, Allowances allowances) {
   }
 
   /** Flux answers EINVAL for bad JSON, and EPERM for a jobspec that fails validation. */
-  private static Submission parse(byte[] jobspec) {
+  private Submission parse(byte[] jobspec) {
     int errnum = Errno.EINVAL;
     try {
       JsonNode json = Json.parse(jobspec);
       errnum = Errno.EPERM;
-      return Submission.parse(json);
+      return reader.read(json);
     } catch (FormatException e) {
       throw new RpcException(errnum, "jobspec: " + e.getMessage());
     }

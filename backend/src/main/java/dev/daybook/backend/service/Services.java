@@ -13,6 +13,7 @@ import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.Jobs;
+import dev.daybook.statemachine.jobspec.SubmissionReader;
 import dev.daybook.statemachine.state.State;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -43,7 +44,7 @@ public record Services(
     JobWatchers watchers = new JobWatchers();
 
     JournalStats journalStats = JournalStats.following(engine);
-    new JobIngestService(this, allowances).addTo(router);
+    new JobIngestService(this, new SubmissionReader()).addTo(router);
     new JobManagerService(this, allowances).addTo(router);
     new JobListService(this, watchers).addTo(router);
     new JobInfoService(this, watchers).addTo(router);

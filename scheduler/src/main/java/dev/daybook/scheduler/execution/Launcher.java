@@ -7,6 +7,7 @@ import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.event.JobEventType;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobState;
+import dev.daybook.statemachine.job.Phase;
 
 /** Tells the executor what real jobs' processes should be doing, once the reason is durable. */
 public final class Launcher implements Manager {
@@ -37,7 +38,7 @@ public final class Launcher implements Manager {
 
   @Override
   public void onJob(Job before, Job after, JobEvent event) {
-    if (event.type() == JobEventType.PURGE && after.wasAllocated()) {
+    if (event.type() == JobEventType.PURGE && mayHaveLeftFiles(after)) {
       ledger.afterCommit(() -> executor.forget(after));
     } else if (!isOurs(after)) {
       return;
@@ -58,6 +59,11 @@ public final class Launcher implements Manager {
 
   public void suspend(Job job) {
     ledger.afterCommit(() -> executor.suspend(job));
+  }
+
+  private static boolean mayHaveLeftFiles(Job job) {
+    boolean hadScripts = job.prolog() != Phase.NOT_BEGUN || job.epilog() != Phase.NOT_BEGUN;
+    return job.wasAllocated() && (job.jobspec().simulation() == null || hadScripts);
   }
 
   private static boolean isOurs(Job job) {

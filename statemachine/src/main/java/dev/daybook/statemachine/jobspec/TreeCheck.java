@@ -1,38 +1,48 @@
 package dev.daybook.statemachine.jobspec;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeType;
 import dev.daybook.statemachine.format.FormatException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /**
  * What holds everywhere in a jobspec: it is not nested too deeply, and no string has a NUL, which
  * neither exec nor Flux's clients can take. The data of a file is exempt from the second.
  */
 final class TreeCheck {
-  private final List<String> path = new ArrayList<>();
+  /** Keys and indexes, which are spelled out only for an error. */
+  private final List<Object> path = new ArrayList<>();
 
-  void check(JsonNode node) {
-    if (node.isTextual()) {
+  private TreeCheck() {}
+
+  static void check(JsonNode jobspec) {
+    new TreeCheck().visit(jobspec);
+  }
+
+  private void visit(JsonNode node) {
+    JsonNodeType type = node.getNodeType();
+    if (type == JsonNodeType.STRING) {
       checkText(node.textValue());
     } else if (node.isContainerNode() && path.size() >= Submission.MAX_DEPTH) {
       throw error("nested deeper than " + Submission.MAX_DEPTH + " levels");
-    } else if (node.isArray()) {
+    } else if (type == JsonNodeType.ARRAY) {
       for (int i = 0; i < node.size(); i++) {
-        checkChild("[" + i + "]", node.get(i));
+        visitChild(i, node.get(i));
       }
-    } else {
+    } else if (type == JsonNodeType.OBJECT) {
       for (Map.Entry<String, JsonNode> field : node.properties()) {
         checkText(field.getKey());
-        checkChild(field.getKey(), field.getValue());
+        visitChild(field.getKey(), field.getValue());
       }
     }
   }
 
-  private void checkChild(String step, JsonNode child) {
+  private void visitChild(Object step, JsonNode child) {
     path.add(step);
-    check(child);
+    visit(child);
     path.remove(path.size() - 1);
   }
 
@@ -49,7 +59,11 @@ final class TreeCheck {
   }
 
   private FormatException error(String problem) {
-    String place = String.join(".", path).replace(".[", "[");
+    String place =
+        path.stream()
+            .map(step -> step instanceof Integer ? "[" + step + "]" : step.toString())
+            .collect(Collectors.joining("."))
+            .replace(".[", "[");
     return new FormatException(
         (place.length() > 80 ? place.substring(0, 80) + "..." : place) + ": " + problem);
   }
