@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A growing buffer of variable-length integers and text. Not thread-safe. */
 public final class Encoder {
-  private static final int MAX_VARINT_BYTES = 10;
+  static final int MAX_VARINT_BYTES = 10;
 
   private byte[] bytes;
   private int size;

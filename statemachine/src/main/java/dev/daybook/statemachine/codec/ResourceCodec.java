@@ -49,8 +49,27 @@ public final class ResourceCodec {
       previous = share;
     }
     out.unsigned(resources.slots()).unsigned(resources.properties().size());
-    new TreeMap<>(resources.properties()).forEach((name, ranks) -> writeIds(out.text(name), ranks));
+    for (Map.Entry<String, IdSet> property : resources.properties().entrySet()) {
+      writeIds(out.text(property.getKey()), property.getValue());
+    }
     return out.time(resources.start()).time(resources.expiration());
+  }
+
+  /** Whether it is written in at most so many bytes. Nearly all are too small to need a trial. */
+  public static boolean fitsIn(ResourceSet resources, int bytes) {
+    long numbers = 5;
+    for (ResourceSet.Share share : resources.shares()) {
+      numbers +=
+          6L
+              + share.host().length()
+              + 2L * share.cores().rangeCount()
+              + 2L * share.gpus().rangeCount();
+    }
+    for (Map.Entry<String, IdSet> property : resources.properties().entrySet()) {
+      numbers += 2L + property.getKey().length() + 2L * property.getValue().rangeCount();
+    }
+    return numbers * Encoder.MAX_VARINT_BYTES <= bytes
+        || writeResources(new Encoder(64), resources).size() <= bytes;
   }
 
   public static ResourceSet readResources(Decoder in) {

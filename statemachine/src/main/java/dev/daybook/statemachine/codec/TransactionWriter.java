@@ -2,6 +2,7 @@ package dev.daybook.statemachine.codec;
 
 import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.event.JobEvent;
+import dev.daybook.statemachine.event.JobEventType;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Timestamp;
 import java.nio.ByteBuffer;
@@ -23,7 +24,8 @@ public final class TransactionWriter {
 
   public void add(Timestamp time, JobId id, JobEvent event) {
     open(time);
-    boolean repeats = event.equals(previousEvent);
+    // No two jobs in a row are given the same resources, and comparing them is slow.
+    boolean repeats = event.type() != JobEventType.ALLOC && event.equals(previousEvent);
     out.unsigned(repeats ? DITTO : event.type().code()).signed(id.value() - previousId);
     if (!repeats) {
       JobEventCodec.write(out, event);

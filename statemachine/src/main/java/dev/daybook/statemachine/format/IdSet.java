@@ -12,6 +12,11 @@ public final class IdSet {
   /** One short of the largest int, so that every size and every range's end is an int. */
   private static final int MAX_ID = Integer.MAX_VALUE - 1;
 
+  // Where an id may be when two sets are combined: only in this, only in the other, or in both.
+  private static final int MINE = 1;
+  private static final int THEIRS = 2;
+  private static final int BOTH = 4;
+
   /** Strictly increasing: the first id of each range, then the id after its last. */
   private final int[] edges;
 
@@ -142,6 +147,9 @@ public final class IdSet {
   }
 
   public boolean intersects(IdSet other) {
+    if (isEmpty() || other.isEmpty()) {
+      return false;
+    }
     if (other.edges.length > edges.length) {
       return other.intersects(this);
     }
@@ -183,25 +191,19 @@ public final class IdSet {
   }
 
   public IdSet union(IdSet other) {
-    return isEmpty()
-        ? other
-        : other.isEmpty() ? this : combine(other, (mine, theirs) -> mine || theirs);
+    return isEmpty() ? other : other.isEmpty() ? this : combine(other, MINE | THEIRS | BOTH);
   }
 
   public IdSet minus(IdSet other) {
-    return other.isEmpty() ? this : combine(other, (mine, theirs) -> mine && !theirs);
+    return other.isEmpty() ? this : equals(other) ? EMPTY : combine(other, MINE);
   }
 
   public IdSet intersect(IdSet other) {
-    return combine(other, (mine, theirs) -> mine && theirs);
-  }
-
-  private interface Membership {
-    boolean test(boolean mine, boolean theirs);
+    return combine(other, BOTH);
   }
 
   /** Sweeps both sets' edges. Having passed an odd number of a set's edges means being in it. */
-  private IdSet combine(IdSet other, Membership keep) {
+  private IdSet combine(IdSet other, int keep) {
     int[] result = new int[edges.length + other.edges.length];
     int count = 0;
     for (int i = 0, j = 0; i + j < result.length; ) {
@@ -209,7 +211,8 @@ public final class IdSet {
       long theirs = j < other.edges.length ? other.edges[j] : Long.MAX_VALUE;
       i += mine <= theirs ? 1 : 0;
       j += theirs <= mine ? 1 : 0;
-      if (keep.test(i % 2 == 1, j % 2 == 1) != (count % 2 == 1)) {
+      int here = i % 2 == 1 ? (j % 2 == 1 ? BOTH : MINE) : (j % 2 == 1 ? THEIRS : 0);
+      if (((keep & here) != 0) != (count % 2 == 1)) {
         result[count++] = (int) Math.min(mine, theirs);
       }
     }
@@ -255,7 +258,8 @@ public final class IdSet {
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof IdSet set && Arrays.equals(edges, set.edges);
+    return this == other
+        || (other instanceof IdSet set && size == set.size && Arrays.equals(edges, set.edges));
   }
 
   @Override
@@ -283,8 +287,11 @@ public final class IdSet {
       edges[count - 1] = last + 1;
     }
 
+    /** Nothing may be added afterwards. */
     IdSet build() {
-      return count == 0 ? EMPTY : new IdSet(Arrays.copyOf(edges, count));
+      return count == 0
+          ? EMPTY
+          : new IdSet(count == edges.length ? edges : Arrays.copyOf(edges, count));
     }
   }
 }

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import java.util.HexFormat;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** A job's id (RFC 19): 64 bits, unsigned. */
 public record JobId(long value) implements Comparable<JobId> {
@@ -106,6 +107,17 @@ public record JobId(long value) implements Comparable<JobId> {
   @Override
   public int compareTo(JobId other) {
     return Long.compareUnsigned(value, other.value);
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof JobId id && value == id.value;
+  }
+
+  /** Scatters the milliseconds. {@link Long#hashCode} lays them over the ids within each one. */
+  @Override
+  public int hashCode() {
+    return (int) (value >>> 24) * 0x9E3779B9 + (int) value;
   }
 
   private String base58(char prefix) {

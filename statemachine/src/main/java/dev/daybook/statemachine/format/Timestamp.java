@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** An instant, in microseconds since the Unix epoch. Its arithmetic saturates. */
 public record Timestamp(long micros) implements Comparable<Timestamp> {
@@ -34,7 +35,8 @@ public record Timestamp(long micros) implements Comparable<Timestamp> {
   }
 
   public Timestamp minus(Duration duration) {
-    return plus(duration.negated());
+    long less = Math.max(TimeUnit.MICROSECONDS.convert(duration), -Long.MAX_VALUE);
+    return equals(NEVER) ? this : new Timestamp(add(micros, -less));
   }
 
   /** Negative if {@code later} is earlier, and at most 292 years, so it fits in nanoseconds. */
@@ -57,6 +59,17 @@ public record Timestamp(long micros) implements Comparable<Timestamp> {
   @Override
   public int compareTo(Timestamp other) {
     return Long.compare(micros, other.micros);
+  }
+
+  /** Written out, since a record's own is slow until it is fully compiled. */
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Timestamp time && micros == time.micros;
+  }
+
+  @Override
+  public int hashCode() {
+    return Long.hashCode(micros);
   }
 
   @Override

@@ -32,4 +32,12 @@ public record Request(
   public long totalGpus() {
     return totalSlots() * gpusPerSlot;
   }
+
+  /** Written out, since the scheduler looks every job up by it and a record's own is slow. */
+  @Override
+  public int hashCode() {
+    int hash = 31 * (31 * (31 * nodes + slots) + coresPerSlot) + gpusPerSlot;
+    hash = 31 * (31 * hash + Long.hashCode(memoryPerSlot)) + Boolean.hashCode(exclusive);
+    return 31 * (31 * hash + systemCores) + constraint.hashCode();
+  }
 }

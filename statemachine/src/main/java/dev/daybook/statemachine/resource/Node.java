@@ -4,16 +4,15 @@ import dev.daybook.statemachine.event.Inventory;
 import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.ResourceSet;
-import java.util.Collections;
-import java.util.LinkedHashSet;
-import java.util.Set;
+import java.util.List;
 
 /** One host, and what jobs hold of it. A shrunk one is outside the graph but keeps its accounts. */
 public final class Node implements Vertex {
 
   private final Subtree rack;
   private final Capacity total;
-  private final Set<JobId> jobs = new LinkedHashSet<>();
+  private final int rank;
+  private final Tenants jobs = new Tenants();
 
   final IdPool cores;
   final IdPool gpus;
@@ -21,6 +20,7 @@ public final class Node implements Vertex {
 
   private Inventory.Host host;
   private NodeStatus status;
+  private NodeState state;
   private boolean heldExclusively;
   private Capacity free;
 
@@ -29,6 +29,8 @@ public final class Node implements Vertex {
     this.host = host;
     this.rack = rack;
     this.status = status;
+    this.state = stateOf(status, traits);
+    this.rank = host.rank();
     this.cores = new IdPool(traits.cores().minus(traits.systemCores()));
     this.gpus = new IdPool(traits.gpus());
     this.memory = new MemoryPool(traits.memoryBytes());
@@ -37,7 +39,7 @@ public final class Node implements Vertex {
   }
 
   public int rank() {
-    return host.rank();
+    return rank;
   }
 
   public String name() {
@@ -57,10 +59,14 @@ public final class Node implements Vertex {
   }
 
   public NodeState state() {
+    return state;
+  }
+
+  private static NodeState stateOf(NodeStatus status, Inventory.Traits traits) {
     if (status.shrunk() != null) {
       return NodeState.SHRUNK;
     }
-    if (traits().excluded()) {
+    if (traits.excluded()) {
       return NodeState.EXCLUDED;
     }
     if (status.down() != null) {
@@ -101,8 +107,8 @@ public final class Node implements Vertex {
   }
 
   /** The jobs that hold part of it. */
-  public Set<JobId> jobs() {
-    return Collections.unmodifiableSet(jobs);
+  public List<JobId> jobs() {
+    return jobs.toList();
   }
 
   /** Only its properties may differ. */
@@ -112,6 +118,7 @@ public final class Node implements Vertex {
 
   void setStatus(NodeStatus newStatus) {
     status = newStatus;
+    state = stateOf(newStatus, traits());
   }
 
   boolean canGive(ResourceSet.Share share, boolean exclusive) {

@@ -22,7 +22,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jgrapht.Graph;
@@ -115,6 +114,12 @@ public final class ResourceGraph implements Constraint.Nodes {
     return byName.get(host);
   }
 
+  /** By host name, since ranks may have changed since the allocation, and hosts may have gone. */
+  public @Nullable Node find(ResourceSet.Share share) {
+    Node atRank = share.rank() < byRank.length ? byRank[share.rank()] : null;
+    return atRank != null && atRank.name().equals(share.host()) ? atRank : find(share.host());
+  }
+
   public boolean isInGraph(Node node) {
     return contains.containsVertex(node);
   }
@@ -193,7 +198,7 @@ public final class ResourceGraph implements Constraint.Nodes {
     return occupancy.shares().stream()
         .allMatch(
             share -> {
-              Node node = byName.get(share.host());
+              Node node = find(share);
               return node == null
                   || (test.test(node)
                       && node.canGive(share, occupancy.exclusive())
@@ -207,35 +212,68 @@ public final class ResourceGraph implements Constraint.Nodes {
    * too, and changes nothing when it fails.
    */
   public void move(JobId job, @Nullable Occupancy from, @Nullable Occupancy to) {
-    change(from, (node, share) -> node.giveBack(job, share, requireNonNull(from).exclusive()));
-    for (ResourceSet.Share share : to == null ? List.<ResourceSet.Share>of() : to.shares()) {
-      Node node = byName.get(share.host());
-      if (node != null && !node.canGive(share, requireNonNull(to).exclusive())) {
-        move(job, null, from);
-        throw new IllegalEventException(
-            "job " + job + " is given part of " + node + " that one of " + node.jobs() + " holds");
-      }
+    if (from != null) {
+      giveBack(job, from);
     }
-    change(to, (node, share) -> node.take(job, share, requireNonNull(to).exclusive()));
+    Node contested = to == null ? null : contested(to);
+    if (contested != null) {
+      move(job, null, from);
+      throw new IllegalEventException(
+          "job "
+              + job
+              + " is given part of "
+              + contested
+              + " that one of "
+              + contested.jobs()
+              + " holds");
+    }
+    if (to != null) {
+      take(job, to);
+    }
   }
 
-  /** By host name, since ranks may have changed since the allocation, and hosts may have gone. */
-  private void change(@Nullable Occupancy occupancy, BiConsumer<Node, ResourceSet.Share> change) {
-    for (ResourceSet.Share share :
-        occupancy == null ? List.<ResourceSet.Share>of() : occupancy.shares()) {
-      Node node = byName.get(share.host());
-      if (node != null) {
-        count(node, -1);
-        change.accept(node, share);
-        count(node, +1);
+  private @Nullable Node contested(Occupancy wanted) {
+    for (ResourceSet.Share share : wanted.shares()) {
+      Node node = find(share);
+      if (node != null && !node.canGive(share, wanted.exclusive())) {
+        return node;
       }
     }
+    return null;
+  }
+
+  private void take(JobId job, Occupancy occupancy) {
+    for (ResourceSet.Share share : occupancy.shares()) {
+      Node node = find(share);
+      if (node != null) {
+        countUse(node, -1);
+        node.take(job, share, occupancy.exclusive());
+        countUse(node, +1);
+      }
+    }
+  }
+
+  private void giveBack(JobId job, Occupancy occupancy) {
+    for (ResourceSet.Share share : occupancy.shares()) {
+      Node node = find(share);
+      if (node != null) {
+        countUse(node, -1);
+        node.giveBack(job, share, occupancy.exclusive());
+        countUse(node, +1);
+      }
+    }
+  }
+
+  private void countUse(Node node, int change) {
+    cluster.countUse(node, change);
+    node.rack().countUse(node, change);
+    vacancies.count(node, change);
   }
 
   private void count(Node node, int change) {
     cluster.count(node, change);
     node.rack().count(node, change);
-    vacancies.count(node, change);
+    countUse(node, change);
     stateSet(node.state()).set(node.rank(), change > 0);
   }
 

@@ -7,7 +7,9 @@ public final class Subtree implements Vertex {
   private final String name;
   private final BitSet ranks = new BitSet();
   private Capacity total = Capacity.NONE;
-  private Capacity free = Capacity.NONE;
+  private long freeCores;
+  private long freeGpus;
+  private long freeMemoryBytes;
   private long allocatedCores;
   private int nodes;
   private int idleNodes;
@@ -32,7 +34,7 @@ public final class Subtree implements Vertex {
 
   /** What is free on the nodes that are up. */
   public Capacity free() {
-    return free;
+    return new Capacity(freeCores, freeGpus, freeMemoryBytes);
   }
 
   /** The cores of those that count that jobs hold, or keep from others. */
@@ -52,17 +54,28 @@ public final class Subtree implements Vertex {
 
   /** Counts a node in (+1) or out (-1). */
   void count(Node node, int change) {
-    NodeState state = node.state();
-    if (state == NodeState.SHRUNK || state == NodeState.EXCLUDED) {
-      return;
+    if (counts(node)) {
+      ranks.set(node.rank(), change > 0);
+      nodes += change;
+      total = total.plus(node.total().times(change));
     }
-    ranks.set(node.rank(), change > 0);
-    nodes += change;
-    allocatedCores += change * (node.total().cores() - node.free().cores());
-    total = total.plus(node.total().times(change));
-    if (state == NodeState.UP) {
-      free = free.plus(node.free().times(change));
+  }
+
+  /** The same for what jobs hold of it, which changes far more often. */
+  void countUse(Node node, int change) {
+    Capacity free = node.free();
+    if (counts(node)) {
+      allocatedCores += change * (node.total().cores() - free.cores());
+    }
+    if (node.state() == NodeState.UP) {
+      freeCores += change * free.cores();
+      freeGpus += change * free.gpus();
+      freeMemoryBytes += change * free.memoryBytes();
       idleNodes += node.isIdle() ? change : 0;
     }
+  }
+
+  private static boolean counts(Node node) {
+    return node.state() != NodeState.SHRUNK && node.state() != NodeState.EXCLUDED;
   }
 }

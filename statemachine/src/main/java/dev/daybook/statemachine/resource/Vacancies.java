@@ -1,27 +1,34 @@
 package dev.daybook.statemachine.resource;
 
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
-import java.util.Collection;
-import java.util.NavigableMap;
-import java.util.TreeMap;
+import java.util.Collections;
+import java.util.List;
 
 /**
  * The ranks that are up, by how many cores each has free, so that a match visits only candidates.
  */
 public final class Vacancies {
-  private final NavigableMap<Long, BitSet> byFreeCores = new TreeMap<>();
+  /** The numbers of free cores that some node has had, in increasing order. */
+  private long[] levels = {};
+
+  private final List<BitSet> byLevel = new ArrayList<>();
   private final BitSet idle = new BitSet();
 
   Vacancies() {}
 
   /** Sets of ranks with at least so many free cores, the fullest nodes first. Only to be read. */
-  public Collection<BitSet> withFreeCores(long least) {
-    return byFreeCores.tailMap(least, true).values();
+  public List<BitSet> withFreeCores(long least) {
+    int level = Arrays.binarySearch(levels, least);
+    return byLevel.subList(level < 0 ? -level - 1 : level, levels.length);
   }
 
   /** Sets of all the ranks that are up, the emptiest nodes first. Only to be read. */
-  public Collection<BitSet> emptiestFirst() {
-    return byFreeCores.descendingMap().values();
+  public List<BitSet> emptiestFirst() {
+    List<BitSet> sets = new ArrayList<>(byLevel);
+    Collections.reverse(sets);
+    return sets;
   }
 
   /** The ranks that are up and have no job. Only to be read. */
@@ -32,10 +39,23 @@ public final class Vacancies {
   /** Counts a node in (+1) or out (-1). */
   void count(Node node, int change) {
     if (node.state() == NodeState.UP) {
-      byFreeCores
-          .computeIfAbsent(node.free().cores(), unused -> new BitSet())
-          .set(node.rank(), change > 0);
-      idle.set(node.rank(), change > 0 && node.isIdle());
+      withExactly(node.free().cores()).set(node.rank(), change > 0);
+      if (node.isIdle()) {
+        idle.set(node.rank(), change > 0);
+      }
     }
+  }
+
+  private BitSet withExactly(long freeCores) {
+    int level = Arrays.binarySearch(levels, freeCores);
+    return byLevel.get(level < 0 ? addLevel(-level - 1, freeCores) : level);
+  }
+
+  private int addLevel(int level, long freeCores) {
+    levels = Arrays.copyOf(levels, levels.length + 1);
+    System.arraycopy(levels, level, levels, level + 1, byLevel.size() - level);
+    levels[level] = freeCores;
+    byLevel.add(level, new BitSet());
+    return level;
   }
 }
