@@ -1,24 +1,52 @@
 package dev.daybook.scheduler.core;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.daybook.statemachine.format.Timestamp;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.NavigableSet;
-import java.util.TreeSet;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/** At most one time for each key, earliest first, and in the order set among equals. */
+/**
+ * At most one time for each key, earliest first, and in the order set among equals. The events of a
+ * record share their time, so deadlines come in long runs of equals, and only the runs are sorted.
+ */
 public final class Deadlines<K> {
-  private record Deadline<K>(Timestamp time, long order, K key) {}
+  /** A link in the ring of those with one time. The ring's head has no key. */
+  private static final class Link<K> {
+    final Timestamp time;
+    final @Nullable K key;
+    Link<K> previous = this;
+    Link<K> next = this;
+
+    Link(Timestamp time, @Nullable K key) {
+      this.time = time;
+      this.key = key;
+    }
+
+    void append(Link<K> last) {
+      last.previous = previous;
+      last.next = this;
+      previous.next = last;
+      previous = last;
+    }
+
+    /** Returns whether only the head is left. */
+    @SuppressWarnings("ReferenceEquality")
+    boolean unlink() {
+      previous.next = next;
+      next.previous = previous;
+      return previous == next;
+    }
+  }
 
   private final Ledger ledger;
-  private final Map<K, Deadline<K>> byKey = new HashMap<>();
-  private final NavigableSet<Deadline<K>> byTime =
-      new TreeSet<>(
-          Comparator.<Deadline<K>, Timestamp>comparing(Deadline::time)
-              .thenComparingLong(Deadline::order));
-  private long nextOrder;
+  private final Map<K, Link<K>> byKey = new HashMap<>();
+  private final NavigableMap<Timestamp, Link<K>> rings = new TreeMap<>();
+  private Timestamp earliest = Timestamp.NEVER;
 
   public Deadlines(Ledger ledger) {
     this.ledger = ledger;
@@ -27,27 +55,29 @@ public final class Deadlines<K> {
   public void set(K key, Timestamp time) {
     clear(key);
     if (!time.equals(Timestamp.NEVER)) {
-      Deadline<K> deadline = new Deadline<>(time, nextOrder++, key);
-      byKey.put(key, deadline);
-      byTime.add(deadline);
+      Link<K> link = new Link<>(time, key);
+      byKey.put(key, link);
+      rings.computeIfAbsent(time, at -> new Link<>(at, null)).append(link);
+      earliest = Timestamp.min(earliest, time);
     }
   }
 
   public void clear(K key) {
-    Deadline<K> deadline = byKey.remove(key);
-    if (deadline != null) {
-      byTime.remove(deadline);
+    Link<K> link = byKey.isEmpty() ? null : byKey.remove(key);
+    if (link != null && link.unlink()) {
+      rings.remove(link.time);
+      earliest = rings.isEmpty() ? Timestamp.NEVER : rings.firstKey();
     }
   }
 
   public Timestamp earliest() {
-    return byTime.isEmpty() ? Timestamp.NEVER : byTime.first().time;
+    return earliest;
   }
 
   /** Removes and handles those that have come by a time, until the record is full. */
   public void drain(Timestamp now, Consumer<K> handler) {
-    while (!earliest().isAfter(now) && !ledger.isFull()) {
-      K key = byTime.first().key;
+    while (!earliest.isAfter(now) && !ledger.isFull()) {
+      K key = requireNonNull(rings.firstEntry().getValue().next.key);
       clear(key);
       handler.accept(key);
     }

@@ -1,7 +1,6 @@
 package dev.daybook.scheduler.core;
 
 import dev.daybook.scheduler.port.Log;
-import dev.daybook.statemachine.codec.Encoder;
 import dev.daybook.statemachine.codec.ResourceCodec;
 import dev.daybook.statemachine.codec.TransactionWriter;
 import dev.daybook.statemachine.event.ClusterEvent;
@@ -111,7 +110,7 @@ public final class Ledger {
 
   /** Whether an R leaves room in its record for the rest of a batch. A record has 4 MiB at most. */
   public static boolean canRecord(ResourceSet resources) {
-    return ResourceCodec.writeResources(new Encoder(64), resources).size() <= MAX_RESOURCES_BYTES;
+    return ResourceCodec.fitsIn(resources, MAX_RESOURCES_BYTES);
   }
 
   /** Raises an exception in the backend's own name. */

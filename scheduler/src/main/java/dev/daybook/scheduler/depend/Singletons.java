@@ -4,6 +4,7 @@ import dev.daybook.statemachine.job.Job;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +16,17 @@ final class Singletons {
   private record Name(long userid, @Nullable String name) {
     Name(Job job) {
       this(job.userid(), job.submit().jobName());
+    }
+
+    // Written out, since every named job is counted and a record's own are slow.
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Name that && userid == that.userid && Objects.equals(name, that.name);
+    }
+
+    @Override
+    public int hashCode() {
+      return 31 * Long.hashCode(userid) + Objects.hashCode(name);
     }
   }
 
@@ -39,6 +51,9 @@ final class Singletons {
 
   /** The singleton of this job's name whose turn it is, if any. */
   Optional<Wait> next(Job job) {
+    if (waiting.isEmpty()) {
+      return Optional.empty();
+    }
     Name name = new Name(job);
     Set<Wait> waits = waiting.get(name);
     return waits != null && waits.size() == active.getOrDefault(name, 0)

@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Measures requests against the nodes in the graph, whether or not they are up. It works on classes
@@ -29,6 +30,19 @@ public final class Feasibility implements Manager {
   public record Question(Request request, String queue) {
     public Question(Job job) {
       this(job.jobspec().request(), job.queue());
+    }
+
+    // Written out, since every job is asked about several times and a record's own are slow.
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Question that
+          && request.equals(that.request)
+          && queue.equals(that.queue);
+    }
+
+    @Override
+    public int hashCode() {
+      return 31 * request.hashCode() + queue.hashCode();
     }
   }
 
@@ -67,18 +81,19 @@ public final class Feasibility implements Manager {
       fitsOnUp.clear();
       answers.clear();
     }
-    return answers.computeIfAbsent(question, this::answer);
+    Fit known = answers.get(question);
+    return known != null ? known : answers.computeIfAbsent(question, this::answer);
   }
 
   /** Whether waiting for other jobs is enough, or it must also wait for drained or down nodes. */
   public boolean fitsOnNodesThatAreUp(Demand demand) {
-    return fitsOnUp.computeIfAbsent(
-        demand,
-        unused -> {
-          IdSet up =
-              state.resources().ranksIn(NodeState.UP).intersect(IdSet.from(demand.eligible()));
-          return measure(demand.request(), up).possibleUnits() >= demand.wanted();
-        });
+    Boolean fits = fitsOnUp.get(demand);
+    if (fits == null) {
+      IdSet up = state.resources().ranksIn(NodeState.UP).intersect(IdSet.from(demand.eligible()));
+      fits = measure(demand.request(), up).possibleUnits() >= demand.wanted();
+      fitsOnUp.put(demand, fits);
+    }
+    return fits;
   }
 
   private Fit answer(Question question) {

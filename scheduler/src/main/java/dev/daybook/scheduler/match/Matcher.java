@@ -53,6 +53,14 @@ public final class Matcher {
         return onOneNode;
       }
     }
+    if (graph.racks().size() == 1) {
+      List<Placement.Pick> picks = gather(demand.eligible(), 1);
+      return units(picks) == demand.wanted() ? picks : List.of();
+    }
+    return byRacks();
+  }
+
+  private List<Placement.Pick> byRacks() {
     List<Subtree> racks =
         graph.racks().stream()
             .filter(rack -> atMost(rack) > 0)

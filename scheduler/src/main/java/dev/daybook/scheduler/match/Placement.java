@@ -7,18 +7,22 @@ import dev.daybook.statemachine.resource.Capacity;
 import dev.daybook.statemachine.resource.Node;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
 
 /** Which nodes a demand goes on, and how many of its units on each. */
 public record Placement(Demand demand, List<Pick> picks) {
+  private static final Comparator<ResourceSet.Share> BY_RANK =
+      Comparator.comparingInt(ResourceSet.Share::rank);
+
   public record Pick(Node node, int units) {}
 
   /** Fills nodes in the order given, each as far as it has room. Empty if they are not enough. */
@@ -39,10 +43,28 @@ public record Placement(Demand demand, List<Pick> picks) {
 
   /** Chooses the exact cores and GPUs, from those that each node has vacant. */
   public ResourceSet grant(Timestamp start, Duration limit, Function<Node, Vacancy> vacancies) {
-    List<ResourceSet.Share> shares = new ArrayList<>();
-    Map<String, BitSet> holders = new TreeMap<>();
+    var shares = new ResourceSet.Share[picks.size()];
+    boolean hasProperties = false;
+    for (int i = 0; i < shares.length; i++) {
+      Pick pick = picks.get(i);
+      shares[i] = share(pick, vacancies.apply(pick.node));
+      hasProperties |= !pick.node.traits().properties().isEmpty();
+    }
+    if (shares.length > 1) {
+      Arrays.sort(shares, BY_RANK);
+    }
+    int slots = Math.toIntExact(demand.request().totalSlots());
+    return new ResourceSet(
+        List.of(shares),
+        slots,
+        hasProperties ? properties() : Map.of(),
+        start,
+        limit.isZero() ? Timestamp.NEVER : start.plus(limit));
+  }
+
+  private Map<String, IdSet> properties() {
+    Map<String, BitSet> holders = new HashMap<>();
     for (Pick pick : picks) {
-      shares.add(share(pick, vacancies.apply(pick.node)));
       for (String property : pick.node.traits().properties()) {
         // RFC 20: a leading "+" marks a property of the instance, which a job's R leaves out.
         if (!property.startsWith("+")) {
@@ -50,12 +72,9 @@ public record Placement(Demand demand, List<Pick> picks) {
         }
       }
     }
-    shares.sort(Comparator.comparingInt(ResourceSet.Share::rank));
-    Map<String, IdSet> properties = new TreeMap<>();
+    Map<String, IdSet> properties = new HashMap<>();
     holders.forEach((property, ranks) -> properties.put(property, IdSet.from(ranks)));
-    int slots = Math.toIntExact(demand.request().totalSlots());
-    return new ResourceSet(
-        shares, slots, properties, start, limit.isZero() ? Timestamp.NEVER : start.plus(limit));
+    return properties;
   }
 
   private ResourceSet.Share share(Pick pick, Vacancy vacancy) {

@@ -61,7 +61,8 @@ final class EarliestStart {
       opening.span.parts().forEach(part -> look(part.node(), instant));
       boolean moreOpenThen = next != null && next.time.equals(opening.time);
       if ((!moreOpenThen || unitsOnFullNodes >= demand.wanted()) && fitsAt(instant)) {
-        return Optional.of(Span.booked(fullestFirst(), opening.time, claim.endFrom(instant)));
+        return Optional.of(
+            Span.booked(graph, fullestFirst(), opening.time, claim.endFrom(instant)));
       }
     }
     return someDay();
@@ -111,7 +112,7 @@ final class EarliestStart {
             .mapToObj(graph::node)
             .iterator();
     return Placement.fill(demand, nodes, node -> room(node, Span.SOME_DAY))
-        .map(placement -> Span.booked(placement, Span.SOME_DAY, Timestamp.NEVER));
+        .map(placement -> Span.booked(graph, placement, Span.SOME_DAY, Timestamp.NEVER));
   }
 
   private long room(Node node, Timestamp from) {

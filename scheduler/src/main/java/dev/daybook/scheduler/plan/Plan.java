@@ -13,36 +13,24 @@ import dev.daybook.statemachine.job.Occupancy;
 import dev.daybook.statemachine.resource.Capacity;
 import dev.daybook.statemachine.resource.Node;
 import dev.daybook.statemachine.resource.ResourceGraph;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** The spans on each node of one resource graph. */
 public final class Plan {
   private ResourceGraph graph;
-  private final List<List<Span.Part>> byRank = new ArrayList<>();
-
-  /** For each rank, how many of its spans the graph does not know of. Mostly none. */
-  private int[] bookings = {};
-
-  /** The spans whose end is known. These are the only instants at which room is made. */
-  private final NavigableSet<Span> byEnd =
-      new TreeSet<>(Comparator.comparing(Span::end).thenComparingLong(span -> span.serial));
+  private final SpanIndex spans = new SpanIndex();
 
   /** The jobs' spans that a higher tier could take, now or later. */
   private final Set<Span> conceding = new LinkedHashSet<>();
 
   private final Config config;
-  private long serials;
 
   Plan(ResourceGraph graph, Config config) {
     this.config = config;
@@ -57,36 +45,21 @@ public final class Plan {
   }
 
   private void makeRoomForRanks() {
-    bookings =
-        Arrays.copyOf(
-            bookings,
-            Math.max(bookings.length, graph.all().isEmpty() ? 0 : graph.all().last() + 1));
-    while (byRank.size() < bookings.length) {
-      byRank.add(new ArrayList<>());
-    }
+    spans.makeRoomFor(graph.all().isEmpty() ? 0 : graph.all().last() + 1);
   }
 
   public void add(Span span) {
-    span.serial = ++serials;
-    for (Span.Part part : span.parts()) {
-      byRank.get(part.node().rank()).add(part);
-      bookings[part.node().rank()] += span.isHeld() ? 0 : 1;
-    }
+    spans.add(span);
     if (span.isHeld() && span.concession() != null) {
       conceding.add(span);
-    }
-    if (span.end().isBefore(Span.SOME_DAY)) {
-      byEnd.add(span);
     }
   }
 
   public void remove(Span span) {
-    for (Span.Part part : span.parts()) {
-      byRank.get(part.node().rank()).removeIf(other -> other.span() == span);
-      bookings[part.node().rank()] -= span.isHeld() ? 0 : 1;
+    spans.remove(span);
+    if (span.concession() != null) {
+      conceding.remove(span);
     }
-    byEnd.remove(span);
-    conceding.remove(span);
   }
 
   /** How many units a node can take from now to the claim's end, without touching any booking. */
@@ -115,7 +88,7 @@ public final class Plan {
   /** What would be free on a node now, were some jobs preempted. */
   public Vacancy vacancyWithout(Node node, Set<Span> victims) {
     Vacancy vacancy = Vacancy.whenEmpty(node);
-    for (Span.Part part : byRank.get(node.rank())) {
+    for (Span.Part part : spans.on(node)) {
       Span span = part.span();
       ResourceSet.Share share = part.share();
       if (share != null && victims.contains(span)) {
@@ -152,7 +125,7 @@ public final class Plan {
       IdSet cores = requireNonNull(want.share()).cores();
       boolean needsAllGone =
           wanted.exclusive() || want.amount().memoryBytes() > want.node().free().memoryBytes();
-      for (Span.Part part : byRank.get(want.node().rank())) {
+      for (Span.Part part : spans.on(want.node())) {
         // A suspended job's return concedes although it is not held. Its turn is not waited for.
         boolean isThere =
             part.amount().cores() > 0 && (part.span().isHeld() || part.span().concession() == null);
@@ -171,7 +144,7 @@ public final class Plan {
   /** Whether a maintenance window would be run into on a node. */
   boolean meetsWindow(
       Node node, long userid, Timestamp from, Timestamp until, Collection<Span> windows) {
-    return byRank.get(node.rank()).stream()
+    return spans.on(node).stream()
         .map(Span.Part::span)
         .anyMatch(
             span ->
@@ -188,7 +161,7 @@ public final class Plan {
    */
   public Optional<Span> earliest(Claim claim, Timestamp now) {
     Stream<EarliestStart.Opening> openings =
-        byEnd.stream().map(span -> new EarliestStart.Opening(span.end(), span));
+        spans.byEnd().stream().map(span -> new EarliestStart.Opening(span.end(), span));
     if (claim.tier() > 0 && !conceding.isEmpty()) {
       openings =
           Stream.concat(
@@ -206,14 +179,14 @@ public final class Plan {
   }
 
   boolean isBooked(Node node) {
-    return bookings[node.rank()] > 0;
+    return spans.isBooked(node);
   }
 
   /** Room only shrinks when a span starts, so those are the only later instants to look at. */
   long room(Claim claim, Node node, Timestamp from, Predicate<Span> conceded) {
     Timestamp until = claim.endFrom(from);
     long units = roomAt(claim, node, from, conceded);
-    for (Span.Part part : byRank.get(node.rank())) {
+    for (Span.Part part : spans.on(node)) {
       Timestamp start = part.span().start();
       if (units > 0 && start.isAfter(from) && start.isBefore(until)) {
         units = Math.min(units, roomAt(claim, node, start, conceded));
@@ -224,7 +197,7 @@ public final class Plan {
 
   private long roomAt(Claim claim, Node node, Timestamp instant, Predicate<Span> conceded) {
     Capacity free = node.total();
-    for (Span.Part part : byRank.get(node.rank())) {
+    for (Span.Part part : spans.on(node)) {
       Span span = part.span();
       // "Some day" may be any moment. Were jobs without limits let past such a booking, one after
       // another, its day would never come.

@@ -25,13 +25,49 @@ public final class Span {
    */
   public static final Timestamp SOME_DAY = new Timestamp(Long.MAX_VALUE / 2);
 
-  /** The share says which cores and GPUs, where that is settled. */
-  public record Part(Span span, Node node, Capacity amount, ResourceSet.@Nullable Share share) {}
+  static final int FILED = -1;
+
+  /** What a span takes of one node. Each is equal only to itself. */
+  public static final class Part {
+    private final Span span;
+    private final Node node;
+    private final Capacity amount;
+    private final ResourceSet.@Nullable Share share;
+
+    private Part(Span span, Node node, Capacity amount, ResourceSet.@Nullable Share share) {
+      this.span = span;
+      this.node = node;
+      this.amount = amount;
+      this.share = share;
+    }
+
+    Span span() {
+      return span;
+    }
+
+    public Node node() {
+      return node;
+    }
+
+    public Capacity amount() {
+      return amount;
+    }
+
+    /** Which cores and GPUs, where that is settled. */
+    public ResourceSet.@Nullable Share share() {
+      return share;
+    }
+  }
 
   private final Timestamp start;
   private final Timestamp end;
   private final boolean exclusive;
-  private final List<Part> parts = new ArrayList<>(1);
+  private final ResourceGraph graph;
+  private List<ResourceSet.Share> shares = List.of();
+
+  /** A job's are made from its shares when they are first asked for. */
+  private @Nullable List<Part> parts;
+
   private Set<Long> exemptUsers = Set.of();
   private @Nullable JobId job;
   private @Nullable Concession concession;
@@ -39,7 +75,11 @@ public final class Span {
   /** Orders spans that end together, the same way on every run. */
   long serial;
 
-  private Span(Timestamp start, Timestamp end, boolean exclusive) {
+  /** Where {@link SpanIndex} keeps it until it is filed. */
+  int unfiledAt = FILED;
+
+  private Span(ResourceGraph graph, Timestamp start, Timestamp end, boolean exclusive) {
+    this.graph = graph;
     this.start = start;
     this.end = end;
     this.exclusive = exclusive;
@@ -55,42 +95,29 @@ public final class Span {
       Timestamp start,
       Timestamp end,
       @Nullable Concession concession) {
-    Span span = new Span(start, end, occupancy.exclusive());
+    Span span = new Span(graph, start, end, occupancy.exclusive());
     span.job = job;
     span.concession = concession;
-    for (ResourceSet.Share share : occupancy.shares()) {
-      Node node = graph.find(share.host());
-      if (node != null) {
-        span.parts.add(
-            new Part(
-                span,
-                node,
-                new Capacity(share.cores().size(), share.gpus().size(), share.memoryBytes()),
-                share));
-      }
-    }
+    span.shares = occupancy.shares();
     return span;
   }
 
   /** What a waiting job is promised. */
-  static Span booked(Placement placement, Timestamp start, Timestamp end) {
-    Span span = new Span(start, end, placement.demand().isExclusive());
-    placement
-        .picks()
-        .forEach(
-            pick ->
-                span.parts.add(
-                    new Part(
-                        span, pick.node(), placement.demand().unit().times(pick.units()), null)));
+  static Span booked(ResourceGraph graph, Placement placement, Timestamp start, Timestamp end) {
+    Span span = new Span(graph, start, end, placement.demand().isExclusive());
+    for (Placement.Pick pick : placement.picks()) {
+      span.parts()
+          .add(new Part(span, pick.node(), placement.demand().unit().times(pick.units()), null));
+    }
     return span;
   }
 
   /** A maintenance window. */
   static Span window(ResourceGraph graph, ClusterEvent.Reservation reservation) {
-    Span span = new Span(reservation.start(), reservation.end(), true);
+    Span span = new Span(graph, reservation.start(), reservation.end(), true);
     span.exemptUsers = Set.copyOf(reservation.users());
     graph.named(Hostlist.expand(reservation.nodelist())).stream()
-        .forEach(rank -> span.parts.add(new Part(span, graph.node(rank), Capacity.NONE, null)));
+        .forEach(rank -> span.parts().add(new Part(span, graph.node(rank), Capacity.NONE, null)));
     return span;
   }
 
@@ -103,6 +130,17 @@ public final class Span {
   }
 
   public List<Part> parts() {
+    if (parts == null) {
+      parts = new ArrayList<>(shares.size());
+      for (ResourceSet.Share share : shares) {
+        Node node = graph.find(share);
+        if (node != null) {
+          Capacity amount =
+              new Capacity(share.cores().size(), share.gpus().size(), share.memoryBytes());
+          parts.add(new Part(this, node, amount, share));
+        }
+      }
+    }
     return parts;
   }
 

@@ -101,6 +101,9 @@ public final class Suspensions implements Manager {
   /** What is free on a node, less the cores that a claim may not borrow. */
   public Vacancy vacancy(Claim claim, Node node) {
     Vacancy vacancy = Vacancy.of(node);
+    if (kept.isEmpty()) {
+      return vacancy;
+    }
     for (Kept cores : kept.getOrDefault(node, List.of())) {
       if (claim.tier() <= cores.tier && claim.endFrom(ledger.now()).isAfter(cores.from)) {
         vacancy = vacancy.minus(cores.cores, IdSet.EMPTY, 0);
@@ -111,6 +114,9 @@ public final class Suspensions implements Manager {
 
   /** Resumes the jobs whose resources are free, the highest tier first. */
   public void resume(Predicate<Node> open) {
+    if (waiting.isEmpty()) {
+      return;
+    }
     List<Job> jobs =
         waiting.stream()
             .map(ledger.state()::job)

@@ -14,7 +14,6 @@ import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobState;
 import java.time.Duration;
-import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.TreeSet;
@@ -25,17 +24,27 @@ public final class Purger implements Manager {
   /** Jobs past the age limit are gathered for this long, to go in one record. */
   private static final Duration PATIENCE = Duration.ofSeconds(1);
 
-  private record Ended(Timestamp time, JobId id) {
+  private record Ended(long micros, long id) implements Comparable<Ended> {
     Ended(Job job) {
-      this(requireNonNull(job.entered(JobState.INACTIVE)), job.id());
+      this(requireNonNull(job.entered(JobState.INACTIVE)).micros(), job.id().value());
+    }
+
+    Timestamp time() {
+      return new Timestamp(micros);
+    }
+
+    @Override
+    public int compareTo(Ended other) {
+      return micros != other.micros
+          ? Long.compare(micros, other.micros)
+          : Long.compareUnsigned(id, other.id);
     }
   }
 
   private final Ledger ledger;
   private final PurgeLimits limits;
   private final Dependencies dependencies;
-  private final NavigableSet<Ended> inactive =
-      new TreeSet<>(Comparator.comparing(Ended::time).thenComparing(Ended::id));
+  private final NavigableSet<Ended> inactive = new TreeSet<>();
 
   public Purger(Ledger ledger, PurgeLimits limits, Dependencies dependencies) {
     this.ledger = ledger;
@@ -70,7 +79,7 @@ public final class Purger implements Manager {
     }
     return limits.age() == null
         ? Timestamp.NEVER
-        : inactive.first().time.plus(limits.age()).plus(PATIENCE);
+        : inactive.first().time().plus(limits.age()).plus(PATIENCE);
   }
 
   @Override
@@ -90,8 +99,8 @@ public final class Purger implements Manager {
     Timestamp endedBy = beyond.age() == null ? Timestamp.EPOCH : ledger.now().minus(beyond.age());
     long[] surplus = {inactive.size() - beyond.count()};
     return inactive.stream()
-        .takeWhile(ended -> surplus[0]-- > 0 || !ended.time.isAfter(endedBy))
-        .map(Ended::id)
+        .takeWhile(ended -> surplus[0]-- > 0 || !ended.time().isAfter(endedBy))
+        .map(ended -> new JobId(ended.id))
         .filter(this::mayGo);
   }
 

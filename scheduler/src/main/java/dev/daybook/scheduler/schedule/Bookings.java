@@ -47,7 +47,7 @@ final class Bookings {
 
   /** Returns the start that the job had been promised, if any. */
   @Nullable Timestamp withdraw(JobId id) {
-    Span span = booked.remove(id);
+    Span span = booked.isEmpty() ? null : booked.remove(id);
     if (span == null) {
       return null;
     }

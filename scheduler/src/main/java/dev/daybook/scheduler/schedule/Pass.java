@@ -64,6 +64,8 @@ final class Pass {
    */
   private final BitSet kept = new BitSet();
 
+  private final Predicate<Node> allowed = this::isAllowed;
+
   /** Jobs to try that the walk over the heads of lines would miss. */
   private final NavigableSet<Place> extra = new TreeSet<>();
 
@@ -181,7 +183,7 @@ final class Pass {
   }
 
   private boolean start(Job job, Claim claim, boolean mayPreempt) {
-    Predicate<Node> allowed = node -> !kept.get(node.rank());
+
     boolean started = tools.starter.start(job, claim, allowed);
     if (!started && mayPreempt && claim.tier() > 0) {
       budget -= BOOKING_COST;
@@ -191,6 +193,10 @@ final class Pass {
       offerNextInLine(job);
     }
     return started;
+  }
+
+  private boolean isAllowed(Node node) {
+    return !kept.get(node.rank());
   }
 
   private void book(Job job, Claim claim, @Nullable Timestamp promised) {

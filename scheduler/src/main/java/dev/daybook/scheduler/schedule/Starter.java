@@ -8,6 +8,7 @@ import dev.daybook.scheduler.plan.Claim;
 import dev.daybook.scheduler.plan.Plan;
 import dev.daybook.scheduler.preempt.Suspensions;
 import dev.daybook.scheduler.preempt.VictimSearch;
+import dev.daybook.statemachine.format.ResourceSet;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.resource.Node;
@@ -34,12 +35,11 @@ record Starter(
             job,
             claim.demand(),
             node -> allowed.test(node) && dispatcher.isOpen(node) ? room(claim, node, now) : 0);
-    placement.ifPresent(
-        found ->
-            dispatcher.dispatch(
-                job,
-                found.grant(now, claim.limit(), node -> suspensions.vacancy(claim, node)),
-                List.of()));
+    if (placement.isPresent()) {
+      ResourceSet resources =
+          placement.get().grant(now, claim.limit(), node -> suspensions.vacancy(claim, node));
+      dispatcher.dispatch(job, resources, List.of());
+    }
     return placement.isPresent();
   }
 

@@ -77,12 +77,19 @@ final class UserLimits {
   Optional<Placement> match(
       ResourceGraph graph, Job job, Demand demand, ToLongFunction<Node> room) {
     Optional<Placement> usual = Matcher.match(graph, demand, room);
+    return usual.isEmpty() || usual.get().picks().size() <= spareNodes(job)
+        ? usual
+        : withinNodes(graph, job, usual.get(), room);
+  }
+
+  private Optional<Placement> withinNodes(
+      ResourceGraph graph, Job job, Placement usual, ToLongFunction<Node> room) {
+    Demand demand = usual.demand();
     Set<String> theirs = heldBy(job).jobsByHost.keySet();
     long spare = spareNodes(job);
-    if (usual.isEmpty()
-        || usual.get().picks().stream().filter(pick -> !theirs.contains(pick.node().name())).count()
-            <= spare) {
-      return usual;
+    if (usual.picks().stream().filter(pick -> !theirs.contains(pick.node().name())).count()
+        <= spare) {
+      return Optional.of(usual);
     }
     return Matcher.match(
             graph, demand, node -> theirs.contains(node.name()) ? room.applyAsLong(node) : 0)

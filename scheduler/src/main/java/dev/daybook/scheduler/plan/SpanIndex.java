@@ -1,0 +1,100 @@
+package dev.daybook.scheduler.plan;
+
+import dev.daybook.statemachine.resource.Node;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+
+/**
+ * Spans by node and by end. One that a job holds is filed only when the index is next read, so jobs
+ * that come and go while nobody waits never pay for it.
+ */
+final class SpanIndex {
+  private final List<Span> unfiled = new ArrayList<>();
+  private final List<List<Span.Part>> byRank = new ArrayList<>();
+
+  /** For each rank, how many of its spans the graph does not know of. Mostly none. */
+  private int[] bookings = {};
+
+  private final NavigableSet<Span> byEnd = new TreeSet<>(SpanIndex::compareEnds);
+  private long serials;
+
+  void makeRoomFor(int ranks) {
+    bookings = Arrays.copyOf(bookings, Math.max(bookings.length, ranks));
+    while (byRank.size() < bookings.length) {
+      byRank.add(new ArrayList<>());
+    }
+  }
+
+  void add(Span span) {
+    span.serial = ++serials;
+    if (span.isHeld()) {
+      span.unfiledAt = unfiled.size();
+      unfiled.add(span);
+    } else {
+      file(span);
+    }
+  }
+
+  void remove(Span span) {
+    if (span.unfiledAt == Span.FILED) {
+      unfile(span);
+      return;
+    }
+    Span last = unfiled.remove(unfiled.size() - 1);
+    if (span.unfiledAt < unfiled.size()) {
+      unfiled.set(span.unfiledAt, last);
+      last.unfiledAt = span.unfiledAt;
+    }
+    span.unfiledAt = Span.FILED;
+  }
+
+  boolean isBooked(Node node) {
+    return bookings[node.rank()] > 0;
+  }
+
+  /** In no particular order. */
+  List<Span.Part> on(Node node) {
+    fileAll();
+    return byRank.get(node.rank());
+  }
+
+  /** The spans whose end is known. These are the only instants at which room is made. */
+  Collection<Span> byEnd() {
+    fileAll();
+    return byEnd;
+  }
+
+  private void fileAll() {
+    while (!unfiled.isEmpty()) {
+      file(unfiled.remove(unfiled.size() - 1));
+    }
+  }
+
+  private void file(Span span) {
+    span.unfiledAt = Span.FILED;
+    for (Span.Part part : span.parts()) {
+      byRank.get(part.node().rank()).add(part);
+      bookings[part.node().rank()] += span.isHeld() ? 0 : 1;
+    }
+    if (span.end().isBefore(Span.SOME_DAY)) {
+      byEnd.add(span);
+    }
+  }
+
+  private void unfile(Span span) {
+    for (Span.Part part : span.parts()) {
+      byRank.get(part.node().rank()).remove(part);
+      bookings[part.node().rank()] -= span.isHeld() ? 0 : 1;
+    }
+    byEnd.remove(span);
+  }
+
+  private static int compareEnds(Span one, Span other) {
+    int byTime = one.end().compareTo(other.end());
+    return byTime != 0 ? byTime : Long.compare(one.serial, other.serial);
+  }
+}
