@@ -17,8 +17,10 @@ public final class Main {
       switch (args.length > 1 ? args[1] : "") {
         case "table" -> Table.run(checkout, words);
         case "growth" -> Growth.run(checkout);
+        case "soak" -> Soak.run(checkout);
         case "dispatch" -> DispatchBench.run(checkout);
-        default -> throw new IllegalArgumentException("usage: bench/run table|growth|dispatch");
+        default ->
+            throw new IllegalArgumentException("usage: bench/run table|growth|soak|dispatch");
       }
     } catch (IllegalArgumentException e) {
       System.err.println(e.getMessage());

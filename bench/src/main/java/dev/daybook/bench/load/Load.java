@@ -13,7 +13,8 @@ import java.util.function.IntFunction;
 /** A client of one server. For one thread at a time. */
 public final class Load implements AutoCloseable {
   private static final int IN_FLIGHT = 256;
-  private static final Duration POLL_INTERVAL = Duration.ofMillis(5);
+
+  private static final long MIN_POLL_NANOS = 2_000_000;
   private static final Duration PATIENCE = Duration.ofMinutes(10);
 
   private final Client client;
@@ -67,13 +68,15 @@ public final class Load implements AutoCloseable {
         });
   }
 
+  /** It looks less often as time passes, so it errs by a hundredth and adds little load. */
   public void await(BooleanSupplier condition) {
-    long deadline = System.nanoTime() + PATIENCE.toNanos();
+    long start = System.nanoTime();
     while (!condition.getAsBoolean()) {
-      if (System.nanoTime() - deadline > 0) {
+      long waited = System.nanoTime() - start;
+      if (waited > PATIENCE.toNanos()) {
         throw new IllegalStateException("gave up after " + PATIENCE + ", at " + stats());
       }
-      LockSupport.parkNanos(POLL_INTERVAL.toNanos());
+      LockSupport.parkNanos(Math.max(MIN_POLL_NANOS, waited / 100));
     }
   }
 

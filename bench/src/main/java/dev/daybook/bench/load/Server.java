@@ -99,6 +99,14 @@ public final class Server implements AutoCloseable {
     return process.toHandle();
   }
 
+  /** Its children, and an attached daemon and its relay, which are known by their directory. */
+  public List<ProcessHandle> otherProcesses() {
+    Stream<ProcessHandle> detached =
+        ProcessHandle.allProcesses()
+            .filter(other -> other.info().commandLine().orElse("").contains(state().toString()));
+    return Stream.concat(process.descendants(), detached).distinct().toList();
+  }
+
   /** As {@code kill -9}, which leaves the jobs running. */
   public void kill() {
     process.destroyForcibly().onExit().join();
@@ -112,9 +120,9 @@ public final class Server implements AutoCloseable {
   /** Flux would take minutes to cancel its jobs and shut down. */
   @Override
   public void close() throws IOException {
-    List<ProcessHandle> children = process.descendants().toList();
+    List<ProcessHandle> others = otherProcesses();
     kill();
-    children.forEach(ProcessHandle::destroyForcibly);
+    others.forEach(ProcessHandle::destroyForcibly);
     try (Stream<Path> files = Files.walk(scratch)) {
       for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
         Files.deleteIfExists(file);

@@ -25,9 +25,9 @@ final class Environments {
     try (Server server = trial.start(new Cluster(1000));
         Load load = new Load(server)) {
       Footprint footprint = new Footprint(server.process());
-      int count = trial.size(200_000, 1000);
+      int count = trial.size(200_000, 0);
       load.setQueueStarted(false);
-      long heap = trial.isStandalone() ? footprint.liveHeapBytes() : 0;
+      long heap = footprint.liveHeapBytes();
       long resident = footprint.residentBytes();
       load.submit(
           count,
@@ -35,10 +35,8 @@ final class Environments {
               Work.oneCore("1h").withEnvironment(SHARED + "\"FLUX_JOB_CC\":\"" + number + "\""));
       load.awaitJobsIn("sched", count);
       trial.record(Measure.RESIDENT, (footprint.residentBytes() - resident) / (double) count);
-      if (trial.isStandalone()) {
-        trial.record(
-            Measure.HEAP_WITH_ENVIRONMENT, (footprint.liveHeapBytes() - heap) / (double) count);
-      }
+      trial.record(
+          Measure.HEAP_WITH_ENVIRONMENT, (footprint.liveHeapBytes() - heap) / (double) count);
     }
   }
 }

@@ -30,7 +30,7 @@ public final class Table {
           new Workload("single", EnumSet.complementOf(EnumSet.of(Column.TENTH)), OneAtATime::run),
           new Workload("starts", ALL, Starts::oneCoreJobs),
           new Workload("easy", BOTH, Starts::easy),
-          new Workload("environments", BOTH, Environments::run),
+          new Workload("environments", OURS, Environments::run),
           new Workload("real", ALL, Lives::real),
           new Workload("commands", EnumSet.of(Column.DAYBOOK, Column.FLUX), Commands::run));
 

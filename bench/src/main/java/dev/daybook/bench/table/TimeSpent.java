@@ -22,8 +22,7 @@ final class TimeSpent {
   private Map<String, Double> read() throws IOException {
     Map<String, Double> seconds = new Footprint(server.process()).cpuSeconds();
     server
-        .process()
-        .descendants()
+        .otherProcesses()
         .forEach(child -> seconds.merge(nameOf(child), secondsOf(child), Double::sum));
     seconds.put("the client", secondsOf(ProcessHandle.current()));
     return seconds;
