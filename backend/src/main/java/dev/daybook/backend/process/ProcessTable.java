@@ -9,13 +9,17 @@ import java.nio.charset.Charset;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** This host's processes, from {@code /proc}. Only {@link #session} is confined to one thread. */
 final class ProcessTable {
@@ -35,8 +39,12 @@ final class ProcessTable {
     }
   }
 
+  /** The inode of its directory tells a process from an earlier one with the same pid. */
+  private record Sighting(long pid, Object inode, long session) {}
+
   private final String bootId;
-  private Map<Long, List<Entry>> sessions = Map.of();
+  private Map<String, Sighting> sightings = Map.of();
+  private Map<Long, List<Long>> sessions = Map.of();
   private long scannedAtNanos = System.nanoTime();
 
   ProcessTable() throws IOException {
@@ -60,12 +68,26 @@ final class ProcessTable {
    * same time thus share one scan.
    */
   List<Entry> session(long id, long sinceNanos) throws IOException {
-    if (scannedAtNanos - sinceNanos <= 0) {
-      long now = System.nanoTime();
-      sessions = scan();
-      scannedAtNanos = now;
+    if (scannedAtNanos - sinceNanos > 0) {
+      List<Entry> members = members(id);
+      // Those of the last scan that have since ended may have left children.
+      if (!members.isEmpty() || !sessions.containsKey(id)) {
+        return members;
+      }
     }
-    return sessions.getOrDefault(id, List.of());
+    scan();
+    return members(id);
+  }
+
+  private List<Entry> members(long session) throws IOException {
+    // The leader may have been sighted before it began the session.
+    Set<Long> pids = new LinkedHashSet<>(sessions.getOrDefault(session, List.of()));
+    pids.add(session);
+    List<Entry> members = new ArrayList<>();
+    for (long pid : pids) {
+      find(pid).filter(e -> e.isAlive() && e.session() == session).ifPresent(members::add);
+    }
+    return members;
   }
 
   /**
@@ -101,16 +123,42 @@ final class ProcessTable {
     }
   }
 
-  private Map<Long, List<Entry>> scan() throws IOException {
-    Map<Long, List<Entry>> found = new HashMap<>();
-    try (DirectoryStream<Path> processes = Files.newDirectoryStream(PROC, "[0-9]*")) {
-      for (Path process : processes) {
-        find(Long.parseLong(process.getFileName().toString()))
-            .filter(Entry::isAlive)
-            .ifPresent(e -> found.computeIfAbsent(e.session(), s -> new ArrayList<>()).add(e));
+  /**
+   * Reads only the processes that are new, since none can join a session that it does not begin.
+   * Reading them all would cost more than the rest of a short job.
+   */
+  private void scan() throws IOException {
+    long now = System.nanoTime();
+    Map<String, Sighting> seen = new HashMap<>();
+    Map<Long, List<Long>> found = new HashMap<>();
+    try (DirectoryStream<Path> entries = Files.newDirectoryStream(PROC)) {
+      for (Path entry : entries) {
+        String name = entry.getFileName().toString();
+        Sighting process = Character.isDigit(name.charAt(0)) ? sight(entry, name) : null;
+        if (process != null) {
+          seen.put(name, process);
+          found.computeIfAbsent(process.session(), s -> new ArrayList<>()).add(process.pid());
+        }
       }
     }
-    return found;
+    sightings = seen;
+    sessions = found;
+    scannedAtNanos = now;
+  }
+
+  private @Nullable Sighting sight(Path directory, String name) throws IOException {
+    Object inode;
+    try {
+      inode = Files.readAttributes(directory, BasicFileAttributes.class).fileKey();
+    } catch (IOException e) {
+      inode = new Object(); // It has probably ended, which reading it will settle.
+    }
+    Sighting known = sightings.get(name);
+    if (known != null && known.inode().equals(inode)) {
+      return known;
+    }
+    Entry process = find(Long.parseLong(name)).filter(Entry::isAlive).orElse(null);
+    return process == null ? null : new Sighting(process.pid(), inode, process.session());
   }
 
   private static Optional<String> read(long pid, String name, Charset charset) throws IOException {
