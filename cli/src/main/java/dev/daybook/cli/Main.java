@@ -64,7 +64,13 @@ public final class Main {
 
   public static void main(String[] args) throws IOException {
     Caller caller = Caller.ofThisProcess(args.length);
-    System.exit(run(caller, Terminal.ofThisProcess(caller.environment())));
+    Terminal terminal = Terminal.ofThisProcess(caller.environment());
+    String role = System.getProperty(Rehearsal.PROPERTY);
+    if (role != null) {
+      new Rehearsal(caller, Main::run).perform(role);
+      System.exit(0);
+    }
+    System.exit(run(caller, terminal));
   }
 
   /** Runs one command line and returns its exit code. */

@@ -72,9 +72,12 @@ public final class Dispatcher {
       terminal.line("daybook " + Objects.requireNonNullElse(version, "(not packaged)"));
       return 0;
     }
-    if (path.stream().anyMatch(CommandLine::isUsageHelpRequested)) {
-      printHelp(invoked);
-      return 0;
+    // A method reference to picocli's Java 5 classes would keep them out of the class archive.
+    for (CommandLine command : path) {
+      if (command.isUsageHelpRequested()) {
+        printHelp(invoked);
+        return 0;
+      }
     }
     if (path.size() == 1) {
       throw new ParameterException(invoked, "name a command");

@@ -32,6 +32,9 @@ final class RealBackend implements BeforeEachCallback, AfterEachCallback {
   static final Path CHECKOUT = Path.of("..").toAbsolutePath().normalize();
   static final Path LAUNCHER = CHECKOUT.resolve("bin/daybook");
 
+  private static final Path CLASS_ARCHIVES = Path.of("target/class-archives").toAbsolutePath();
+  private static boolean classesAreArchived;
+
   private static final String FOUR_NODES =
       """
       [[resource.config]]
@@ -64,6 +67,26 @@ final class RealBackend implements BeforeEachCallback, AfterEachCallback {
   public void beforeEach(ExtensionContext context) throws IOException {
     directory = Files.createTempDirectory("daybook").toRealPath();
     Files.writeString(file("cluster.toml"), config);
+    synchronized (RealBackend.class) {
+      if (!classesAreArchived) {
+        archiveClasses();
+        classesAreArchived = true;
+      }
+    }
+  }
+
+  /** Left to the first command, this would go on in the background of a test, and in its traces. */
+  private void archiveClasses() throws IOException {
+    try (Stream<Path> old =
+        Files.exists(CLASS_ARCHIVES) ? Files.list(CLASS_ARCHIVES) : Stream.of()) {
+      old.forEach(path -> path.toFile().delete());
+    }
+    daybook("serve", "--help");
+    daybook("--version");
+    eventually()
+        .atMost(Duration.ofMinutes(5))
+        .ignoreExceptions()
+        .until(() -> ClassArchiveIT.archivesIn(CLASS_ARCHIVES).size() == 2);
   }
 
   Path file(String name) {
@@ -151,6 +174,7 @@ final class RealBackend implements BeforeEachCallback, AfterEachCallback {
         .redirectOutput(stdout.toFile())
         .redirectError(stderr.toFile());
     builder.environment().put("DAYBOOK_STATE", state().toString());
+    builder.environment().put("DAYBOOK_CACHE", CLASS_ARCHIVES.toString());
     builder.environment().put("DAYBOOK_JAVA_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
     Launched started = new Launched(builder.start(), stdout, stderr);
     launched.add(started);
