@@ -8,6 +8,7 @@ import dev.daybook.statemachine.event.JobEventType;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.Timestamp;
 import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.Deque;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -37,11 +38,42 @@ final class Eventlog {
   Eventlog append(Timestamp previous, Timestamp time, JobEvent event) {
     boolean full = chunk.length >= CHUNK_BYTES;
     Encoder out = full ? new Encoder(32) : new Encoder(chunk.length + 32).raw(chunk);
-    out.signed(time.micros() - previous.micros()).unsigned(event.type().code());
-    if (event.type() != JobEventType.ALLOC) {
+    pack(out, previous, time, event);
+    return new Eventlog(full ? this : earlier, out.toByteArray());
+  }
+
+  /** Packs in the restarts that were kept apart, and the event that follows them. */
+  Eventlog append(Timestamp previous, Restarts restarts, Timestamp time, JobEvent event) {
+    Encoder out = new Encoder(CHUNK_BYTES);
+    pack(out, pack(out, previous, restarts), time, event);
+    return new Eventlog(this, out.toByteArray());
+  }
+
+  /** Drops the restarts that it ends with, which follow an event at some time. */
+  Eventlog without(Restarts restarts, Timestamp previous) {
+    Encoder end = new Encoder(32);
+    pack(end, previous, restarts);
+    byte[] packed = packed();
+    return of(Arrays.copyOf(packed, Math.max(0, packed.length - end.size())));
+  }
+
+  /** Returns the time of the last. */
+  private static Timestamp pack(Encoder out, Timestamp previous, Restarts restarts) {
+    Timestamp[] last = {previous};
+    restarts.forEach(
+        (time, event) -> {
+          pack(out, last[0], time, event);
+          last[0] = time;
+        });
+    return last[0];
+  }
+
+  private static void pack(Encoder out, Timestamp previous, Timestamp time, JobEvent event) {
+    JobEventType type = event.type();
+    out.signed(time.micros() - previous.micros()).unsigned(type.code());
+    if (type != JobEventType.ALLOC) {
       JobEventCodec.write(out, event);
     }
-    return new Eventlog(full ? this : earlier, out.toByteArray());
   }
 
   byte[] packed() {

@@ -66,7 +66,11 @@ public final class Job implements Cloneable {
   @Nullable Timestamp started;
 
   Eventlog eventlog = Eventlog.EMPTY;
+
+  /** The time of the last event in {@link #eventlog}, which {@link #restarts} follow. */
   Timestamp lastLogged;
+
+  Restarts restarts = Restarts.NONE;
 
   /** Its memos of both kinds, from the first volatile one on, without their times. */
   @Nullable Eventlog recentMemos;
@@ -313,6 +317,7 @@ public final class Job implements Cloneable {
     List<Logged> entries = new ArrayList<>();
     entries.add(new Logged(submitted, submit));
     eventlog.forEach(submitted, alloc, (time, event) -> entries.add(new Logged(time, event)));
+    restarts.forEach((time, event) -> entries.add(new Logged(time, event)));
     return entries;
   }
 

@@ -15,29 +15,29 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Jobs in a snapshot. A job is stored as its submission and its eventlog, and restored by the same
  * code that applied those events, so there is no second account of it to drift. Each instance codes
- * one chunk, within which equal jobspecs are written once.
+ * one chunk, within which equal jobspecs and the times of restarts are written once.
  */
 public final class JobCodec {
   // The bits that say what ends a job's entry.
   private static final int HAS_HOLD = 1;
   private static final int HAS_VOLATILE_MEMOS = 2;
+  private static final int HAS_RESTARTS = 4;
 
   private final Map<Jobspec, Integer> numbers = new HashMap<>();
   private final List<Jobspec> jobspecs = new ArrayList<>();
+  private final InstantsCodec instants = new InstantsCodec();
+  private @Nullable Jobspec previousJobspec;
+  private int previousNumber;
+  private Restarts previousRestarts = Restarts.NONE;
   private long previousId;
 
   public void write(Encoder out, Job job) {
-    Jobspec jobspec = job.submit().jobspec();
-    Integer known = numbers.putIfAbsent(jobspec, numbers.size());
-    if (known == null) {
-      JobspecCodec.write(out.unsigned(numbers.size() - 1), jobspec);
-    } else {
-      out.unsigned(known);
-    }
+    writeJobspec(out, job.submit().jobspec());
     JobEventCodec.writeSubmit(out, job.submit())
         .signed(job.id().value() - previousId)
         .time(job.submitted())
@@ -46,7 +46,12 @@ public final class JobCodec {
         .signed(job.priority)
         .optional(job.estimate.equals(Timestamp.NEVER) ? null : job.estimate, Encoder::time)
         .unsigned(
-            (job.hold == null ? 0 : HAS_HOLD) | (job.recentMemos == null ? 0 : HAS_VOLATILE_MEMOS));
+            (job.hold == null ? 0 : HAS_HOLD)
+                | (job.recentMemos == null ? 0 : HAS_VOLATILE_MEMOS)
+                | (job.restarts.isEmpty() ? 0 : HAS_RESTARTS));
+    if (!job.restarts.isEmpty()) {
+      job.restarts.write(out, instants);
+    }
     if (job.hold != null) {
       JobEventCodec.write(out, job.hold);
     }
@@ -56,31 +61,38 @@ public final class JobCodec {
     previousId = job.id().value();
   }
 
+  private void writeJobspec(Encoder out, Jobspec jobspec) {
+    int fresh = numbers.size();
+    // Comparing with the last is much cheaper than hashing, and jobs come in runs.
+    if (!jobspec.equals(previousJobspec)) {
+      previousNumber = numbers.computeIfAbsent(jobspec, unused -> fresh);
+    }
+    previousJobspec = jobspec;
+    out.unsigned(previousNumber);
+    if (previousNumber == fresh) {
+      JobspecCodec.write(out, jobspec);
+    }
+  }
+
   public Job read(Decoder in) {
-    int number = in.unsignedInt();
-    if (number > jobspecs.size()) {
-      throw new FormatException("a job names a jobspec that has not been given");
-    }
-    if (number == jobspecs.size()) {
-      jobspecs.add(JobspecCodec.read(in));
-    }
-    JobEvent.Submit submit = JobEventCodec.readSubmit(in, jobspecs.get(number));
-    previousId += in.signed();
-    Job job = new Job(new JobId(previousId), in.time(), submit);
-    JobEvent.Alloc alloc =
-        in.optional(from -> (JobEvent.Alloc) JobEventCodec.read(from, JobEventType.ALLOC));
-    job.eventlog = Eventlog.of(in.block());
-    job.eventlog.forEach(
-        job.submitted(),
-        alloc,
-        (time, event) -> JobMachine.advance(job, time, event).lastLogged = time);
+    Job job = readLogged(in);
     // These are in the journal but not in the eventlog.
-    job.priority = in.signed();
-    job.estimate = Objects.requireNonNullElse(in.optional(Decoder::time), Timestamp.NEVER);
+    long priority = in.signed();
+    Timestamp estimate = Objects.requireNonNullElse(in.optional(Decoder::time), Timestamp.NEVER);
     int parts = in.unsignedInt();
-    if (parts > (HAS_HOLD | HAS_VOLATILE_MEMOS)) {
+    if (parts > (HAS_HOLD | HAS_VOLATILE_MEMOS | HAS_RESTARTS)) {
       throw new FormatException("a job has a part that is not known to this Daybook");
     }
+    if ((parts & HAS_RESTARTS) != 0) {
+      previousRestarts = previousRestarts.readNext(in, instants);
+      job.restarts = previousRestarts;
+      // A restart and the priority after it leave a job as it was, but for that priority.
+      if (job.restarts.awaitsPriority()) {
+        JobMachine.advance(job, job.lastLogged, JobEvent.Plain.FLUX_RESTART);
+      }
+    }
+    job.priority = priority;
+    job.estimate = estimate;
     if ((parts & HAS_HOLD) != 0) {
       JobMachine.advance(job, job.lastLogged, JobEventCodec.read(in, JobEventType.DISPATCH));
     }
@@ -88,5 +100,40 @@ public final class JobCodec {
       job.recentMemos = Eventlog.of(in.block());
     }
     return job;
+  }
+
+  private Job readLogged(Decoder in) {
+    JobEvent.Submit submit = JobEventCodec.readSubmit(in, readJobspec(in));
+    previousId += in.signed();
+    Job job = new Job(new JobId(previousId), in.time(), submit);
+    JobEvent.Alloc alloc =
+        in.optional(from -> (JobEvent.Alloc) JobEventCodec.read(from, JobEventType.ALLOC));
+    Eventlog stored = Eventlog.of(in.block());
+    stored.forEach(
+        job.submitted(),
+        alloc,
+        (time, event) -> {
+          if (job.restarts.takes(job.state, event.type())) {
+            job.restarts = job.restarts.append(time, event);
+          } else {
+            job.restarts = Restarts.NONE;
+            job.lastLogged = time;
+          }
+          JobMachine.advance(job, time, event);
+        });
+    // Older snapshots have the last restarts packed with the other events.
+    job.eventlog = job.restarts.isEmpty() ? stored : stored.without(job.restarts, job.lastLogged);
+    return job;
+  }
+
+  private Jobspec readJobspec(Decoder in) {
+    int number = in.unsignedInt();
+    if (number > jobspecs.size()) {
+      throw new FormatException("a job names a jobspec that has not been given");
+    }
+    if (number == jobspecs.size()) {
+      jobspecs.add(JobspecCodec.read(in));
+    }
+    return jobspecs.get(number);
   }
 }

@@ -18,8 +18,14 @@ public final class JobMachine {
   public static Job apply(Job job, Timestamp time, JobEvent event) {
     Job next = job.copy();
     advance(next, time, event);
-    if (isLogged(job, event)) {
-      next.eventlog = job.eventlog.append(job.lastLogged, time, event);
+    if (job.restarts.takes(job.state, event.type())) {
+      next.restarts = job.restarts.append(time, event);
+    } else if (isLogged(job, event)) {
+      next.eventlog =
+          job.restarts.isEmpty()
+              ? job.eventlog.append(job.lastLogged, time, event)
+              : job.eventlog.append(job.lastLogged, job.restarts, time, event);
+      next.restarts = Restarts.NONE;
       next.lastLogged = time;
     }
     return next;

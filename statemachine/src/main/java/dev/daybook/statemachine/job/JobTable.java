@@ -23,8 +23,10 @@ public final class JobTable implements Jobs {
   /** Pages made before the last cut belong to it too, and are copied before they are changed. */
   private long generation;
 
-  /** Events come in runs on neighbouring jobs, so the last page changed is tried first. */
+  /** Events come in runs on neighbouring jobs, so the last place changed is tried first. */
   private int recentPage;
+
+  private int recentSlot;
 
   private static final class Page {
     final long generation;
@@ -46,8 +48,13 @@ public final class JobTable implements Jobs {
       return copy;
     }
 
-    int slotOf(long key) {
-      return Arrays.binarySearch(keys, 0, size, key);
+    int slotOf(long key, int likely) {
+      for (int slot = likely; slot < size && slot <= likely + 1; slot++) {
+        if (keys[slot] == key) {
+          return slot;
+        }
+      }
+      return size > 0 && key > keys[size - 1] ? -size - 1 : Arrays.binarySearch(keys, 0, size, key);
     }
 
     void move(int from, int to, int count) {
@@ -78,7 +85,7 @@ public final class JobTable implements Jobs {
     }
     long key = keyOf(id);
     Page page = pages.get(pageOf(key));
-    int slot = page.slotOf(key);
+    int slot = page.slotOf(key, recentSlot);
     return slot < 0 ? null : page.jobs[slot];
   }
 
@@ -90,8 +97,9 @@ public final class JobTable implements Jobs {
     }
     int index = pageOf(key);
     Page page = writable(index);
-    int slot = page.slotOf(key);
+    int slot = page.slotOf(key, recentSlot);
     if (slot >= 0) {
+      recentSlot = slot;
       page.jobs[slot] = job;
       return;
     }
@@ -110,6 +118,7 @@ public final class JobTable implements Jobs {
     page.jobs[slot] = job;
     page.size++;
     size++;
+    recentSlot = slot;
   }
 
   /** Removes a job that is in the table. */
@@ -117,7 +126,7 @@ public final class JobTable implements Jobs {
     long key = keyOf(id);
     int index = pageOf(key);
     Page page = writable(index);
-    int slot = page.slotOf(key);
+    int slot = page.slotOf(key, recentSlot);
     page.size--;
     page.move(slot + 1, slot, page.size - slot);
     Arrays.fill(page.jobs, page.size, page.size + 1, null);
@@ -172,8 +181,8 @@ public final class JobTable implements Jobs {
     if (recent.size == 0 || (recent.keys[0] <= key && key <= recent.keys[recent.size - 1])) {
       return recentPage;
     }
-    int low = 0;
     int high = pages.size() - 1;
+    int low = pages.get(high).keys[0] <= key ? high : 0;
     while (low < high) {
       int middle = (low + high + 1) >>> 1;
       if (pages.get(middle).keys[0] <= key) {
