@@ -27,35 +27,54 @@ final class PendingJobs {
     }
   }
 
-  private final Map<Kind, NavigableSet<Place>> lines = new HashMap<>();
+  private final Map<Kind, Line> lines = new HashMap<>();
   private final NavigableSet<Place> heads = new TreeSet<>();
 
+  /** Jobs come in runs, and comparing with the last kind is much cheaper than hashing. */
+  private @Nullable Kind recentKind;
+
+  private @Nullable Line recentLine;
+
   void add(Job job, Place place) {
-    NavigableSet<Place> line = lines.computeIfAbsent(new Kind(job), unused -> new TreeSet<>());
-    Place head = line.isEmpty() ? null : line.first();
-    line.add(place);
-    if (head == null || head.isBehind(place)) {
+    Kind kind = new Kind(job);
+    Line line = lineOf(kind);
+    if (line == null) {
+      recentLine = new Line(place);
+      lines.put(kind, recentLine);
       heads.add(place);
-      if (head != null) {
-        heads.remove(head);
-      }
+      return;
     }
+    if (line.first().isBehind(place)) {
+      heads.remove(line.first());
+      heads.add(place);
+    }
+    line.add(place);
   }
 
   /** Returns whether the job was there. */
   boolean remove(Job job, Place place) {
     Kind kind = new Kind(job);
-    NavigableSet<Place> line = lines.get(kind);
+    Line line = lineOf(kind);
     if (line == null || !line.remove(place)) {
       return false;
     }
-    if (heads.remove(place) && !line.isEmpty()) {
+    if (line.isEmpty()) {
+      heads.remove(place);
+      lines.remove(kind);
+      recentLine = null;
+    } else if (line.first().isBehind(place)) {
+      heads.remove(place);
       heads.add(line.first());
     }
-    if (line.isEmpty()) {
-      lines.remove(kind);
-    }
     return true;
+  }
+
+  private @Nullable Line lineOf(Kind kind) {
+    if (!kind.equals(recentKind)) {
+      recentKind = kind;
+      recentLine = lines.get(kind);
+    }
+    return recentLine;
   }
 
   /** The first head of a line that stands behind a place. */
@@ -65,7 +84,7 @@ final class PendingJobs {
 
   /** The job behind one in its line. */
   @Nullable Place behind(Job job, Place place) {
-    NavigableSet<Place> line = lines.get(new Kind(job));
-    return line == null ? null : line.higher(place);
+    Line line = lineOf(new Kind(job));
+    return line == null ? null : line.behind(place);
   }
 }
