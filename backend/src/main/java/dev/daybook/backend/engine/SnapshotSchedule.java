@@ -5,7 +5,11 @@ import dev.daybook.statemachine.format.Timestamp;
 
 /** When the next snapshot is due. Positions count the bytes appended since the start. */
 final class SnapshotSchedule {
+  /** Replaying so many takes a fraction of a second. */
+  private static final long FEWEST_EVENTS = 500_000;
+
   private final JournalConfig config;
+  private long lastEvents;
   private long lastPosition;
   private long lastBytes;
   private Timestamp lastTime;
@@ -18,7 +22,8 @@ final class SnapshotSchedule {
     lastTime = time;
   }
 
-  void taken(long position, long bytes, Timestamp time) {
+  void taken(long position, long events, long bytes, Timestamp time) {
+    lastEvents = events;
     lastPosition = position;
     lastBytes = bytes;
     lastTime = time;
@@ -30,6 +35,15 @@ final class SnapshotSchedule {
     boolean old =
         !config.snapshotAge().isZero() && !now.isBefore(lastTime.plus(config.snapshotAge()));
     return appended >= Math.max(config.snapshotBytes(), lastBytes) || (old && appended > 0);
+  }
+
+  /**
+   * Work on many jobs, such as a restart, takes few bytes but is as slow as any to replay. Two
+   * events for each job cost about as much as loading it. They are counted from the start's
+   * snapshot.
+   */
+  boolean isDueByEvents(long events, int jobs) {
+    return events - lastEvents >= Math.max(FEWEST_EVENTS, 2L * jobs);
   }
 
   /** Room for the state to have grown by one interval of journal. */

@@ -49,7 +49,9 @@ public final class Snapshots implements AutoCloseable {
   /** A snapshot that was asked for. Its digest is {@link StateCodec#digest}. */
   public record Taken(Snapshot snapshot, long bytes, String digest) {}
 
-  private record Point(Cut cut, long seq, long appendedBytes, BlobsInUse blobs) {}
+  private record Point(Cut cut, long seq, long appendedBytes, long events, BlobsInUse blobs) {}
+
+  private record Size(long events, int jobs) {}
 
   private final StateDirectory dir;
   private final Journal journal;
@@ -62,6 +64,7 @@ public final class Snapshots implements AutoCloseable {
 
   private volatile @Nullable Snapshot latest;
   private @Nullable CompletableFuture<Taken> requested;
+  private long countedAtSeq;
   private long retryAtMicros;
   private long retainAtMicros;
 
@@ -134,19 +137,34 @@ public final class Snapshots implements AutoCloseable {
   }
 
   private void look() {
-    if (clock.monotonicMicros() >= retryAtMicros
-        && schedule.isDue(journal.appendedBytes(), clock.wall())) {
-      try {
+    try {
+      if (clock.monotonicMicros() >= retryAtMicros
+          && (schedule.isDue(journal.appendedBytes(), clock.wall()) || isDueByEvents())) {
         write(cut());
         retain();
-      } catch (IOException | ExecutionException | InterruptedException | RuntimeException e) {
-        retryAtMicros = afterPause();
-        warn("No snapshot was taken", e);
       }
+    } catch (IOException | ExecutionException | InterruptedException | RuntimeException e) {
+      retryAtMicros = afterPause();
+      countedAtSeq = 0;
+      warn("No snapshot was taken", e);
     }
     if (clock.monotonicMicros() >= retainAtMicros) {
       retain();
     }
+  }
+
+  /** An idle engine is not woken to be asked. */
+  private boolean isDueByEvents() throws ExecutionException, InterruptedException {
+    if (journal.lastSeq() == countedAtSeq) {
+      return false;
+    }
+    countedAtSeq = journal.lastSeq();
+    Size size =
+        engine
+            .execute(
+                context -> new Size(context.state().eventsApplied(), context.state().jobs().size()))
+            .get();
+    return schedule.isDueByEvents(size.events(), size.jobs());
   }
 
   private Point cut() throws IOException, ExecutionException, InterruptedException {
@@ -163,7 +181,12 @@ public final class Snapshots implements AutoCloseable {
     if (shortage.isPresent()) {
       throw shortDisk(shortage.get());
     }
-    return new Point(state.cut(), journal.lastSeq(), journal.appendedBytes(), journal.cut());
+    return new Point(
+        state.cut(),
+        journal.lastSeq(),
+        journal.appendedBytes(),
+        state.eventsApplied(),
+        journal.cut());
   }
 
   private static Rejection shortDisk(String cause) {
@@ -186,7 +209,8 @@ public final class Snapshots implements AutoCloseable {
             cut.time().plus(cut.clockOffset()).micros(),
             point.blobs(),
             chunks -> StateCodec.write(cut, chunks::accept));
-    schedule.taken(point.appendedBytes(), Files.size(snapshot.file()), clock.wall());
+    schedule.taken(
+        point.appendedBytes(), point.events(), Files.size(snapshot.file()), clock.wall());
     latest = snapshot;
     return snapshot;
   }

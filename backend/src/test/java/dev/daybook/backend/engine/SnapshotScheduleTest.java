@@ -35,4 +35,15 @@ class SnapshotScheduleTest {
     assertThat(schedule.isDue(1, TODAY)).isFalse();
     assertThat(schedule.isDue(1, TOMORROW)).isTrue();
   }
+
+  @Test
+  void aRestartOfALongQueueCallsForOneHoweverFewItsBytes() {
+    SnapshotSchedule schedule = after(0, 5000, Duration.ZERO);
+    assertThat(schedule.isDueByEvents(2000, 1000)).isFalse();
+    assertThat(schedule.isDueByEvents(1_999_999, 1_000_000)).isFalse();
+    assertThat(schedule.isDueByEvents(2_000_000, 1_000_000)).isTrue();
+
+    schedule.taken(1, 2_000_000, 5000, TODAY);
+    assertThat(schedule.isDueByEvents(3_000_000, 1_000_000)).isFalse();
+  }
 }

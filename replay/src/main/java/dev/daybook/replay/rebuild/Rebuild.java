@@ -4,6 +4,7 @@ import dev.daybook.journal.JournalReader;
 import dev.daybook.journal.JournalRecord;
 import dev.daybook.journal.Snapshot;
 import dev.daybook.journal.StateDirectory;
+import dev.daybook.statemachine.codec.TransactionReader;
 import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.event.Entry;
 import dev.daybook.statemachine.event.Transaction;
@@ -52,10 +53,11 @@ public record Rebuild(State state, long seq, @Nullable Snapshot snapshot, long r
       BiConsumer<Long, IOException> onDamage) {
     long last = seq;
     long bytes = replayedBytes;
+    TransactionReader transactions = new TransactionReader();
     try (JournalReader reader = JournalReader.open(dir, seq, JournalReader.Mode.ALL_VALID)) {
       for (JournalRecord record; last < until.seq() && (record = reader.next()) != null; last++) {
         int size = record.payload().remaining();
-        Transaction transaction = Records.decode(record);
+        Transaction transaction = Records.decode(transactions, record);
         if (!until.includes(record.seq(), state.wallTimeOf(transaction))) {
           break;
         }

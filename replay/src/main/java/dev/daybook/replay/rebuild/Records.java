@@ -21,8 +21,12 @@ public final class Records {
   }
 
   public static Transaction decode(JournalRecord record) throws IOException {
+    return decode(new TransactionReader(), record);
+  }
+
+  static Transaction decode(TransactionReader reader, JournalRecord record) throws IOException {
     try {
-      return TransactionReader.read(record.payload());
+      return reader.next(record.payload());
     } catch (FormatException e) {
       throw unusable(record, e);
     }

@@ -36,6 +36,22 @@ public final class Decoder {
     return position < end;
   }
 
+  int position() {
+    return position;
+  }
+
+  byte[] bytesSince(int start) {
+    return Arrays.copyOfRange(bytes, start, position);
+  }
+
+  /** Passes over some bytes if they come next, and says whether they did. */
+  boolean skipIfNext(byte[] expected) {
+    int after = Math.min(end, position + expected.length);
+    boolean found = Arrays.equals(bytes, position, after, expected, 0, expected.length);
+    position = found ? after : position;
+    return found;
+  }
+
   public long unsigned() {
     long value = 0;
     for (int shift = 0; shift < Long.SIZE && position < end; shift += 7) {

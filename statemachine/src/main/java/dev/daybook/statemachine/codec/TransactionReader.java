@@ -2,19 +2,32 @@ package dev.daybook.statemachine.codec;
 
 import dev.daybook.statemachine.event.Entry;
 import dev.daybook.statemachine.event.JobEvent;
+import dev.daybook.statemachine.event.JobEventType;
 import dev.daybook.statemachine.event.Transaction;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Timestamp;
+import dev.daybook.statemachine.jobspec.Jobspec;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** Reads a journal record's payload. It needs no state: batches expand to one entry a job. */
+/**
+ * Reads journal records' payloads. It needs no state: batches expand to one entry a job. An
+ * instance is for one thread, and is quicker over many records, as it does not decode a jobspec
+ * that repeats the one before.
+ */
 public final class TransactionReader {
-  private TransactionReader() {}
+  private byte[] recentBytes = {};
+  private @Nullable Jobspec recentJobspec;
 
+  /** Reads one record by itself. */
   public static Transaction read(ByteBuffer payload) {
+    return new TransactionReader().next(payload);
+  }
+
+  public Transaction next(ByteBuffer payload) {
     Decoder in = new Decoder(payload);
     long version = in.unsigned();
     if (version != TransactionWriter.VERSION) {
@@ -34,11 +47,24 @@ public final class TransactionReader {
       }
       id += in.signed();
       if (code != TransactionWriter.DITTO || event == null) {
-        event = JobEventCodec.read(in, JobEventCodec.typeOf(code));
+        JobEventType type = JobEventCodec.typeOf(code);
+        event =
+            type == JobEventType.SUBMIT
+                ? JobEventCodec.readSubmit(in, readJobspec(in))
+                : JobEventCodec.read(in, type);
       }
       entries.add(new Entry.OfJob(new JobId(id), event));
     }
     return new Transaction(time, entries);
+  }
+
+  private Jobspec readJobspec(Decoder in) {
+    if (recentJobspec == null || !in.skipIfNext(recentBytes)) {
+      int start = in.position();
+      recentJobspec = JobspecCodec.read(in);
+      recentBytes = in.bytesSince(start);
+    }
+    return recentJobspec;
   }
 
   static FormatException unknownType(int code) {

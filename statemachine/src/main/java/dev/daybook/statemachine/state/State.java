@@ -54,6 +54,7 @@ public final class State {
   private Timestamp expiration = Timestamp.NEVER;
   private JobId lastId = new JobId(0);
   private long purged;
+  private long events;
 
   /** The state before any event. */
   public State() {}
@@ -155,10 +156,12 @@ public final class State {
         occupants.add(after.id());
       }
     }
-    if (before != null) {
+    if (before == null) {
+      count(after, +1);
+    } else if (before.state() != after.state() || before.jobspec() != after.jobspec()) {
       count(before, -1);
+      count(after, +1);
     }
-    count(after, +1);
     if (after.hasVolatileMemos()) {
       withVolatileMemos.add(after.id());
     }
@@ -185,6 +188,7 @@ public final class State {
   }
 
   private void advanceTo(Timestamp at) {
+    events++;
     origin = Timestamp.min(origin, at);
     time = Timestamp.max(time, at);
   }
@@ -224,6 +228,11 @@ public final class State {
   /** How many jobs have been purged, ever. */
   public long purged() {
     return purged;
+  }
+
+  /** How many events this object has applied, which leaves out those in its snapshot. */
+  public long eventsApplied() {
+    return events;
   }
 
   public ResourceGraph resources() {

@@ -35,6 +35,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class StateCodec {
   private static final int VERSION = 1;
+
   private static final int CHUNK_BYTES = 1 << 20;
 
   private StateCodec() {}
