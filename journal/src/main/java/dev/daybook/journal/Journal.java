@@ -129,8 +129,13 @@ public final class Journal implements AutoCloseable {
     WriterLock lock = WriterLock.acquire(dir);
     try {
       warnOfNetworkFileSystem(dir);
+      Thread library = new Thread(() -> SegmentWriter.loadLibrary(dir), "daybook-journal-load");
+      library.setDaemon(true);
+      library.start();
       Recovery recovery = Recovery.inspect(dir);
       replay.run();
+      // Two threads that initialise the same classes in different orders can deadlock.
+      await(library);
       Journal journal = new Journal(dir, listener, disk, limits, lock, recovery);
       journal.shortage().ifPresent(cause -> LOG.warn("The journal is short of space: {}", cause));
       journal.committer.start();
@@ -138,6 +143,15 @@ public final class Journal implements AutoCloseable {
     } catch (IOException | RuntimeException | Error e) {
       lock.close();
       throw e;
+    }
+  }
+
+  private static void await(Thread thread) throws IOException {
+    try {
+      thread.join();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new IOException("interrupted while opening the journal", e);
     }
   }
 

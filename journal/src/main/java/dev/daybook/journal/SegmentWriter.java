@@ -20,6 +20,7 @@ import net.openhft.chronicle.queue.ExcerptAppender;
 import net.openhft.chronicle.queue.RollCycles;
 import net.openhft.chronicle.queue.impl.single.SingleChronicleQueueBuilder;
 import net.openhft.chronicle.wire.DocumentContext;
+import net.openhft.chronicle.wire.WireType;
 
 /**
  * Appends to one new segment through Chronicle, and keeps zeros written ahead of it. Chronicle
@@ -105,13 +106,7 @@ final class SegmentWriter implements Closeable {
   private static SegmentWriter openQueue(Segment segment, Disk disk) throws IOException {
     ChronicleQueue queue = null;
     try {
-      queue =
-          SingleChronicleQueueBuilder.binary(segment.directory())
-              .rollCycle(RollCycles.FAST_DAILY)
-              .timeProvider(() -> 0)
-              .syncMode(SyncMode.NONE)
-              .blockSize(BLOCK_BYTES)
-              .build();
+      queue = builder(segment.directory()).build();
       return new SegmentWriter(segment, disk, queue);
     } catch (IOException | RuntimeException | InternalError e) {
       if (queue != null) {
@@ -119,6 +114,22 @@ final class SegmentWriter implements Closeable {
       }
       throw new IOException("cannot create " + segment.directory() + ": " + e, e);
     }
+  }
+
+  private static SingleChronicleQueueBuilder builder(Path directory) {
+    return SingleChronicleQueueBuilder.binary(directory)
+        .rollCycle(RollCycles.FAST_DAILY)
+        .timeProvider(() -> 0)
+        .syncMode(SyncMode.NONE)
+        .blockSize(BLOCK_BYTES);
+  }
+
+  /** Loads Chronicle, which is slow, and touches no file. */
+  static void loadLibrary(StateDirectory dir) {
+    WireType.BINARY_LIGHT
+        .apply(Bytes.allocateElasticOnHeap())
+        .write("queue")
+        .object(builder(dir.journal()).rollCycle());
   }
 
   Segment segment() {
