@@ -11,7 +11,7 @@ public final class Node implements Vertex {
 
   private final Subtree rack;
   private final Capacity total;
-  private final int rank;
+  private final int rank; private final String name;
   private final Tenants jobs = new Tenants();
 
   final IdPool cores;
@@ -22,7 +22,9 @@ public final class Node implements Vertex {
   private NodeStatus status;
   private NodeState state;
   private boolean heldExclusively;
-  private Capacity free;
+  
+/** Out of date while it is held exclusively. */
+private Capacity free;
 
   Node(Inventory.Host host, Subtree rack, NodeStatus status) {
     Inventory.Traits traits = host.traits();
@@ -30,7 +32,7 @@ public final class Node implements Vertex {
     this.rack = rack;
     this.status = status;
     this.state = stateOf(status, traits);
-    this.rank = host.rank();
+    this.rank = host.rank(); this.name = host.name();
     this.cores = new IdPool(traits.cores().minus(traits.systemCores()));
     this.gpus = new IdPool(traits.gpus());
     this.memory = new MemoryPool(traits.memoryBytes());
@@ -43,7 +45,7 @@ public final class Node implements Vertex {
   }
 
   public String name() {
-    return host.name();
+    return name;
   }
 
   public Inventory.Traits traits() {
@@ -82,7 +84,7 @@ public final class Node implements Vertex {
 
   /** The part of {@link #total} that no job holds, whatever the node's state. */
   public Capacity free() {
-    return free;
+    return heldExclusively ? Capacity.NONE : free;
   }
 
   public IdSet freeCores() {
@@ -146,10 +148,12 @@ public final class Node implements Vertex {
   }
 
   private void recount() {
-    free =
-        heldExclusively
-            ? Capacity.NONE
-            : new Capacity(cores.free().size(), gpus.free().size(), memory.freeBytes());
+    int freeCores = cores.free().size();
+int freeGpus = gpus.free().size();
+long freeBytes = memory.freeBytes();
+if (!heldExclusively && (freeCores != free.cores() || freeGpus != free.gpus() || freeBytes != free.memoryBytes())) {
+free = new Capacity(freeCores, freeGpus, freeBytes);
+}
   }
 
   @Override
