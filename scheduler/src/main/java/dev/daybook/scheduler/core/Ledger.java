@@ -36,7 +36,7 @@ public final class Ledger {
   private final long owner;
   private final TransactionWriter record = new TransactionWriter();
   private final List<Runnable> effects = new ArrayList<>();
-  private final List<Manager> followers = new ArrayList<>();
+  private final Followers followers = new Followers();
 
   private Timestamp now;
   private int events;
@@ -87,9 +87,7 @@ public final class Ledger {
     Job before = state.jobs().find(id);
     Job after = state.apply(now, id, event);
     record.add(now, id, event);
-    for (Manager follower : followers) {
-      follower.onJob(before == null ? after : before, after, event);
-    }
+    followers.tell(before == null ? after : before, after, event);
     return after;
   }
 
@@ -97,9 +95,7 @@ public final class Ledger {
     requireRoom();
     state.apply(now, event);
     record.add(now, event);
-    for (Manager follower : followers) {
-      follower.onCluster(event);
-    }
+    followers.tell(event);
   }
 
   /** Above every id ever given, whatever the clock does. */

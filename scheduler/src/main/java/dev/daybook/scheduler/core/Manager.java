@@ -13,6 +13,11 @@ public interface Manager {
   /** For {@link #due}: there is work to do at once. */
   Timestamp NOW = Timestamp.EPOCH;
 
+  /** False for an {@link AllocationManager}. */
+  default boolean followsEveryJob() {
+    return true;
+  }
+
   /** At the start, once for each job in memory, in the order of their ids. */
   default void recover(Job job) {}
 

@@ -3,9 +3,9 @@ package dev.daybook.scheduler.dispatch;
 import static java.util.Objects.requireNonNull;
 
 import dev.daybook.scheduler.config.DispatchConfig;
+import dev.daybook.scheduler.core.AllocationManager;
 import dev.daybook.scheduler.core.Deadlines;
 import dev.daybook.scheduler.core.Ledger;
-import dev.daybook.scheduler.core.Manager;
 import dev.daybook.scheduler.execution.Scripts;
 import dev.daybook.scheduler.plan.Forecast;
 import dev.daybook.scheduler.port.Plugins;
@@ -26,7 +26,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a job whose resources are chosen as far as {@code alloc}, or back into the queue. */
-public final class Dispatcher implements Manager {
+public final class Dispatcher implements AllocationManager {
   /** A call of the hook. A job has one at most, even after the hold that it was about is void. */
   private record Call(long number, JobEvent.Dispatch hold) {}
 

@@ -2,8 +2,8 @@ package dev.daybook.scheduler.execution;
 
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.core.Agenda;
+import dev.daybook.scheduler.core.AllocationManager;
 import dev.daybook.scheduler.core.Ledger;
-import dev.daybook.scheduler.core.Manager;
 import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.event.ClusterEventType;
 import dev.daybook.statemachine.event.JobEvent;
@@ -17,7 +17,7 @@ import dev.daybook.statemachine.job.JobState;
  * Moves running jobs' expirations when the Flux instance's own moves. Each ends at its time limit
  * or with the instance, whichever is first.
  */
-public final class InstanceLifetime implements Manager {
+public final class InstanceLifetime implements AllocationManager {
   private final Ledger ledger;
   private final boolean attached;
   private final Agenda<JobId> jobs;

@@ -1,7 +1,7 @@
 package dev.daybook.scheduler.execution;
 
+import dev.daybook.scheduler.core.AllocationManager;
 import dev.daybook.scheduler.core.Ledger;
-import dev.daybook.scheduler.core.Manager;
 import dev.daybook.scheduler.port.JobExecutor;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.event.JobEventType;
@@ -10,7 +10,7 @@ import dev.daybook.statemachine.job.JobState;
 import dev.daybook.statemachine.job.Phase;
 
 /** Tells the executor what real jobs' processes should be doing, once the reason is durable. */
-public final class Launcher implements Manager {
+public final class Launcher implements AllocationManager {
   private final Ledger ledger;
   private final JobExecutor executor;
   private final Scripts scripts;

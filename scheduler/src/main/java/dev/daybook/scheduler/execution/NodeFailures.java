@@ -2,8 +2,8 @@ package dev.daybook.scheduler.execution;
 
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.core.Agenda;
+import dev.daybook.scheduler.core.AllocationManager;
 import dev.daybook.scheduler.core.Ledger;
-import dev.daybook.scheduler.core.Manager;
 import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.event.ClusterEventType;
 import dev.daybook.statemachine.event.JobEvent;
@@ -25,7 +25,7 @@ import java.util.stream.Collectors;
  * under RFC 28 that is the execution system's task, never the scheduler's. Attached to Flux,
  * job-exec does it for real jobs, and only simulated ones are ours.
  */
-public final class NodeFailures implements Manager {
+public final class NodeFailures implements AllocationManager {
   private static final int SURVIVABLE = 2;
 
   private record Loss(JobId job, Set<String> hosts) {}

@@ -2,9 +2,9 @@ package dev.daybook.scheduler.execution;
 
 import dev.daybook.scheduler.config.DispatchConfig;
 import dev.daybook.scheduler.core.Agenda;
+import dev.daybook.scheduler.core.AllocationManager;
 import dev.daybook.scheduler.core.Deadlines;
 import dev.daybook.scheduler.core.Ledger;
-import dev.daybook.scheduler.core.Manager;
 import dev.daybook.scheduler.port.Plugins;
 import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.event.ClusterEventType;
@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * Runs the prolog before a job's tasks and the epilog after them. One that fails, or overruns its
  * timeout, drains the nodes that it ran for; a prolog fails the job as well.
  */
-public final class Scripts implements Manager {
+public final class Scripts implements AllocationManager {
   /**
    * Nodes on which a script failed in the same way.
    *

@@ -3,9 +3,9 @@ package dev.daybook.scheduler.execution;
 import static java.util.Objects.requireNonNull;
 
 import dev.daybook.scheduler.core.Agenda;
+import dev.daybook.scheduler.core.AllocationManager;
 import dev.daybook.scheduler.core.Deadlines;
 import dev.daybook.scheduler.core.Ledger;
-import dev.daybook.scheduler.core.Manager;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Timestamp;
@@ -17,7 +17,7 @@ import java.time.Duration;
  * Runs the jobs that hold resources without a process. Their end follows from their start, so they
  * go on across a restart like real ones.
  */
-public final class SimulatedExecutor implements Manager {
+public final class SimulatedExecutor implements AllocationManager {
   private static final int SIGALRM = 14;
   private static final int SIGTERM = 15;
 

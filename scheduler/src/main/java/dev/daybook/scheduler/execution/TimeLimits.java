@@ -1,8 +1,8 @@
 package dev.daybook.scheduler.execution;
 
+import dev.daybook.scheduler.core.AllocationManager;
 import dev.daybook.scheduler.core.Deadlines;
 import dev.daybook.scheduler.core.Ledger;
-import dev.daybook.scheduler.core.Manager;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Timestamp;
@@ -13,7 +13,7 @@ import java.util.HashSet;
 import java.util.Set;
 
 /** Raises {@code timeout} on a running job when its resources expire. */
-public final class TimeLimits implements Manager {
+public final class TimeLimits implements AllocationManager {
   /** An executor that finds a job ended says "started" and then "ended": this is time for both. */
   private static final Duration REPORT_GAP = Duration.ofSeconds(1);
 

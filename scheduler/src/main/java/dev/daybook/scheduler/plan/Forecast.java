@@ -3,9 +3,9 @@ package dev.daybook.scheduler.plan;
 import static java.util.Objects.requireNonNull;
 
 import dev.daybook.scheduler.config.Config;
+import dev.daybook.scheduler.core.AllocationManager;
 import dev.daybook.scheduler.core.Deadlines;
 import dev.daybook.scheduler.core.Ledger;
-import dev.daybook.scheduler.core.Manager;
 import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.event.ClusterEventType;
 import dev.daybook.statemachine.event.JobEvent;
@@ -24,7 +24,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the plan in step with the jobs that hold resources and with the maintenance windows. */
-public final class Forecast implements Manager {
+public final class Forecast implements AllocationManager {
   /** A job in CLEANUP is about to go. After this long it is stuck, and is no longer counted on. */
   private static final Duration STUCK_AFTER = Duration.ofSeconds(30);
 

@@ -168,6 +168,11 @@ public final class Span {
     return start.equals(Timestamp.EPOCH);
   }
 
+  /** Whether it is of a job that its nodes list in {@link Node#jobs}. */
+  boolean isOfTenant() {
+    return job != null && isHeld();
+  }
+
   boolean binds(long userid) {
     return exemptUsers.isEmpty() || !exemptUsers.contains(userid);
   }

@@ -1,19 +1,23 @@
 package dev.daybook.scheduler.plan;
 
+import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.resource.Node;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableSet;
 import java.util.TreeSet;
 
 /**
- * Spans by node and by end. One that a job holds is filed only when the index is next read, so jobs
- * that come and go while nobody waits never pay for it.
+ * Spans by end and by node. One that a job holds is filed by its end only when the index is next
+ * read, and by node only when one of its nodes is looked at. Most jobs are gone before either.
  */
 final class SpanIndex {
   private final List<Span> unfiled = new ArrayList<>();
+  private final Map<JobId, Span> filedOnlyByEnd = new HashMap<>();
   private final List<List<Span.Part>> byRank = new ArrayList<>();
 
   /** For each rank, how many of its spans the graph does not know of. Mostly none. */
@@ -31,11 +35,12 @@ final class SpanIndex {
 
   void add(Span span) {
     span.serial = ++serials;
-    if (span.isHeld()) {
+    if (span.isOfTenant()) {
       span.unfiledAt = unfiled.size();
       unfiled.add(span);
     } else {
-      file(span);
+      fileByEnd(span);
+      fileByNode(span);
     }
   }
 
@@ -58,39 +63,55 @@ final class SpanIndex {
 
   /** In no particular order. */
   List<Span.Part> on(Node node) {
-    fileAll();
+    fileAllByEnd();
+    if (!filedOnlyByEnd.isEmpty()) {
+      for (JobId job : node.jobs()) {
+        Span span = filedOnlyByEnd.remove(job);
+        if (span != null) {
+          fileByNode(span);
+        }
+      }
+    }
     return byRank.get(node.rank());
   }
 
   /** The spans whose end is known. These are the only instants at which room is made. */
   Collection<Span> byEnd() {
-    fileAll();
+    fileAllByEnd();
     return byEnd;
   }
 
-  private void fileAll() {
+  private void fileAllByEnd() {
     while (!unfiled.isEmpty()) {
-      file(unfiled.remove(unfiled.size() - 1));
+      Span span = unfiled.remove(unfiled.size() - 1);
+      span.unfiledAt = Span.FILED;
+      fileByEnd(span);
+      filedOnlyByEnd.put(span.job(), span);
     }
   }
 
-  private void file(Span span) {
-    span.unfiledAt = Span.FILED;
-    for (Span.Part part : span.parts()) {
-      byRank.get(part.node().rank()).add(part);
-      bookings[part.node().rank()] += span.isHeld() ? 0 : 1;
-    }
+  private void fileByEnd(Span span) {
     if (span.end().isBefore(Span.SOME_DAY)) {
       byEnd.add(span);
     }
   }
 
+  private void fileByNode(Span span) {
+    for (Span.Part part : span.parts()) {
+      byRank.get(part.node().rank()).add(part);
+      bookings[part.node().rank()] += span.isHeld() ? 0 : 1;
+    }
+  }
+
   private void unfile(Span span) {
+    byEnd.remove(span);
+    if (span.isOfTenant() && filedOnlyByEnd.remove(span.job(), span)) {
+      return;
+    }
     for (Span.Part part : span.parts()) {
       byRank.get(part.node().rank()).remove(part);
       bookings[part.node().rank()] -= span.isHeld() ? 0 : 1;
     }
-    byEnd.remove(span);
   }
 
   private static int compareEnds(Span one, Span other) {

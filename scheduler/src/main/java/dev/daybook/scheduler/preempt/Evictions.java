@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.config.PreemptConfig;
+import dev.daybook.scheduler.core.AllocationManager;
 import dev.daybook.scheduler.core.Deadlines;
 import dev.daybook.scheduler.core.Ledger;
-import dev.daybook.scheduler.core.Manager;
 import dev.daybook.scheduler.execution.Launcher;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.event.JobEventType;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * Carries out each {@code preempt} when its grace time is over. Once made, a request stands,
  * whatever becomes of the job that it was made for.
  */
-public final class Evictions implements Manager {
+public final class Evictions implements AllocationManager {
   /** A suspension that is not confirmed within this has failed. */
   private static final Duration SUSPEND_TIMEOUT = Duration.ofSeconds(10);
 

@@ -2,8 +2,8 @@ package dev.daybook.scheduler.preempt;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.daybook.scheduler.core.AllocationManager;
 import dev.daybook.scheduler.core.Ledger;
-import dev.daybook.scheduler.core.Manager;
 import dev.daybook.scheduler.match.Vacancy;
 import dev.daybook.scheduler.plan.Claim;
 import dev.daybook.scheduler.plan.Concession;
@@ -32,7 +32,7 @@ import java.util.function.Predicate;
  * Keeps suspended jobs' own cores for them. Another job may borrow those only if it ends before
  * their owner could resume, or if its tier is higher.
  */
-public final class Suspensions implements Manager {
+public final class Suspensions implements AllocationManager {
   private record Kept(IdSet cores, int tier, Timestamp from) {}
 
   private final Ledger ledger;

@@ -11,8 +11,8 @@ final class IdPool implements Vertex {
   private IdSet used = IdSet.EMPTY;
   private IdSet free;
 
-/** One job has exactly what is offered. The sets are then left as they were when none had any. */
-private boolean takenWhole;
+  /** One job has exactly what is offered. The sets are then left as they were when none had any. */
+  private boolean takenWhole;
 
   /** Jobs may also hold ids that are not offered: system cores, or ones since unconfigured. */
   IdPool(IdSet offered) {
@@ -33,14 +33,30 @@ private boolean takenWhole;
   }
 
   void take(IdSet ids) {
-if (ids.isEmpty()) { return; }
-if (used().isEmpty() && ids.equals(offered)) { takenWhole = true; } else { setUsed(used().union(ids)); }
-}
+    if (ids.isEmpty()) {
+      return;
+    }
+    if (used().isEmpty() && ids.equals(offered)) {
+      takenWhole = true;
+    } else {
+      setUsed(used().union(ids));
+    }
+  }
 
-void giveBack(IdSet ids) {
-if (ids.isEmpty()) { return; }
-if (takenWhole && ids.equals(offered)) { takenWhole = false; } else { setUsed(used().minus(ids)); }
-}
+  void giveBack(IdSet ids) {
+    if (ids.isEmpty()) {
+      return;
+    }
+    if (takenWhole && ids.equals(offered)) {
+      takenWhole = false;
+    } else {
+      setUsed(used().minus(ids));
+    }
+  }
 
-private void setUsed(IdSet ids) { takenWhole = false; used = ids; free = offered.minus(ids); }
+  private void setUsed(IdSet ids) {
+    takenWhole = false;
+    used = ids;
+    free = offered.minus(ids);
+  }
 }

@@ -11,7 +11,8 @@ public final class Node implements Vertex {
 
   private final Subtree rack;
   private final Capacity total;
-  private final int rank; private final String name;
+  private final int rank;
+  private final String name;
   private final Tenants jobs = new Tenants();
 
   final IdPool cores;
@@ -22,9 +23,9 @@ public final class Node implements Vertex {
   private NodeStatus status;
   private NodeState state;
   private boolean heldExclusively;
-  
-/** Out of date while it is held exclusively. */
-private Capacity free;
+
+  /** Out of date while it is held exclusively. */
+  private Capacity free;
 
   Node(Inventory.Host host, Subtree rack, NodeStatus status) {
     Inventory.Traits traits = host.traits();
@@ -32,7 +33,8 @@ private Capacity free;
     this.rack = rack;
     this.status = status;
     this.state = stateOf(status, traits);
-    this.rank = host.rank(); this.name = host.name();
+    this.rank = host.rank();
+    this.name = host.name();
     this.cores = new IdPool(traits.cores().minus(traits.systemCores()));
     this.gpus = new IdPool(traits.gpus());
     this.memory = new MemoryPool(traits.memoryBytes());
@@ -149,11 +151,14 @@ private Capacity free;
 
   private void recount() {
     int freeCores = cores.free().size();
-int freeGpus = gpus.free().size();
-long freeBytes = memory.freeBytes();
-if (!heldExclusively && (freeCores != free.cores() || freeGpus != free.gpus() || freeBytes != free.memoryBytes())) {
-free = new Capacity(freeCores, freeGpus, freeBytes);
-}
+    int freeGpus = gpus.free().size();
+    long freeBytes = memory.freeBytes();
+    if (!heldExclusively
+        && (freeCores != free.cores()
+            || freeGpus != free.gpus()
+            || freeBytes != free.memoryBytes())) {
+      free = new Capacity(freeCores, freeGpus, freeBytes);
+    }
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.daybook.statemachine.resource;
 
 import dev.daybook.statemachine.format.JobId;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
@@ -29,6 +30,10 @@ final class Tenants {
   }
 
   List<JobId> toList() {
-    return Arrays.stream(ids, 0, size).mapToObj(JobId::new).toList();
+    List<JobId> jobs = new ArrayList<>(size);
+    for (int i = 0; i < size; i++) {
+      jobs.add(new JobId(ids[i]));
+    }
+    return jobs;
   }
 }
