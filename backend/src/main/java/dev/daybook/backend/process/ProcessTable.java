@@ -26,6 +26,7 @@ final class ProcessTable {
   private static final Path PROC = Path.of("/proc");
   private static final Pattern PENDING = Pattern.compile("\nShdPnd:\\s*(\\p{XDigit}+)");
   private static final int SIGSTOP = 19;
+  private static final long NO_SESSION = -1;
 
   /** One process, in the terms of proc(5). */
   record Entry(long pid, char state, long group, long session, int threads, long startTicks) {
@@ -157,8 +158,11 @@ final class ProcessTable {
     if (known != null && known.inode().equals(inode)) {
       return known;
     }
-    Entry process = find(Long.parseLong(name)).filter(Entry::isAlive).orElse(null);
-    return process == null ? null : new Sighting(process.pid(), inode, process.session());
+    Entry process = find(Long.parseLong(name)).orElse(null);
+    // Zombies are remembered too, since an init that is slow to reap them gathers hundreds.
+    return process == null
+        ? null
+        : new Sighting(process.pid(), inode, process.isAlive() ? process.session() : NO_SESSION);
   }
 
   private static Optional<String> read(long pid, String name, Charset charset) throws IOException {
