@@ -4,8 +4,8 @@
 #
 # Arguments: the java command, daybook.jar, and "client" or "backend".
 
-java=$(type -P "$1") || exit
-jar=$2 role=$3
+java=$1 jar=$2 role=$3
+[[ $java == */* ]] || { hash "$java" && java=${BASH_CMDS[$java]}; } || exit
 cache=${DAYBOOK_CACHE:-/tmp/daybook-cache-$EUID}
 
 # An archive is code, so nobody else may be able to write it. In /tmp, which is sticky, nobody else

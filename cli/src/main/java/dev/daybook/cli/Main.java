@@ -2,6 +2,7 @@ package dev.daybook.cli;
 
 import static java.util.Map.entry;
 
+import dev.daybook.backend.protocol.Client;
 import dev.daybook.cli.cluster.QueueCommand;
 import dev.daybook.cli.cluster.ReservationCommand;
 import dev.daybook.cli.cluster.ResourceCommand;
@@ -63,6 +64,7 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] args) throws IOException {
+    Client.prepare();
     Caller caller = Caller.ofThisProcess(args.length);
     Terminal terminal = Terminal.ofThisProcess(caller.environment());
     String role = System.getProperty(Rehearsal.PROPERTY);

@@ -1,6 +1,10 @@
 package dev.daybook.backend.protocol;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.daybook.statemachine.format.Json;
+import java.io.IOException;
+import java.net.StandardProtocolFamily;
+import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -27,6 +31,25 @@ public final class Client implements AutoCloseable {
 
   private Client(Connection connection) {
     this.connection = connection;
+  }
+
+  /**
+   * Sets up Java's sockets and the JSON library, which takes a new process tens of milliseconds, on
+   * a thread of its own. A command can build its request meanwhile.
+   */
+  public static void prepare() {
+    Thread thread = new Thread(Client::initialise, "prepare");
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  private static void initialise() {
+    try {
+      SocketChannel.open(StandardProtocolFamily.UNIX).close();
+    } catch (IOException e) {
+      // Connecting will meet it again, and report it.
+    }
+    Json.parse(Json.bytes(Json.object().put("id", 0)));
   }
 
   /**

@@ -10,6 +10,7 @@ import java.nio.file.NoSuchFileException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Help;
 import picocli.CommandLine.ParameterException;
@@ -64,6 +65,10 @@ public final class Dispatcher {
   }
 
   private int parseAndRun() throws IOException {
+    Everyday everyday = everydayCommand();
+    if (everyday != null && new PlainArguments(arguments).readInto(invocation, everyday)) {
+      return everyday.run(invocation);
+    }
     List<CommandLine> path =
         parser().parseArgs(arguments.toArray(new String[0])).asCommandLineList();
     CommandLine invoked = path.get(path.size() - 1);
@@ -86,6 +91,21 @@ public final class Dispatcher {
     return subcommand.run(invocation);
   }
 
+  private @Nullable Everyday everydayCommand() {
+    String name = subcommandName();
+    for (var subcommand : subcommands) {
+      if (subcommand.getKey().equals(name)
+          && Everyday.class.isAssignableFrom(subcommand.getValue())) {
+        try {
+          return subcommand.getValue().asSubclass(Everyday.class).getConstructor().newInstance();
+        } catch (ReflectiveOperationException e) {
+          throw new LinkageError(name + " has no public constructor", e);
+        }
+      }
+    }
+    return null;
+  }
+
   /** Reading a subcommand's annotations is slow, so only the one that is invoked is registered. */
   private CommandLine parser() {
     CommandLine parser = new CommandLine(invocation);
@@ -96,6 +116,10 @@ public final class Dispatcher {
         parser.addSubcommand(subcommand.getKey(), subcommand.getValue());
       }
     }
+    return configure(parser);
+  }
+
+  static CommandLine configure(CommandLine parser) {
     parser.setExpandAtFiles(false).setOverwrittenOptionsAllowed(true);
     for (CommandLine subcommand : parser.getSubcommands().values()) {
       subcommand.setStopAtPositional(subcommand.getCommand() instanceof TakesCommand);

@@ -44,6 +44,15 @@ public final class Invocation implements AutoCloseable {
     this.terminal = terminal;
   }
 
+  /** See {@link Everyday#take}. */
+  boolean take(String option, PlainArguments arguments) {
+    boolean mine = option.equals("--state");
+    if (mine) {
+      state = arguments.value();
+    }
+    return mine;
+  }
+
   public Caller caller() {
     return caller;
   }

@@ -7,6 +7,13 @@ public final class JsonOption {
   @Option(names = "--json", description = "Print one JSON object a line.")
   boolean json;
 
+  /** See {@link Everyday#take}. */
+  public boolean take(String option) {
+    boolean mine = option.equals("--json");
+    json |= mine;
+    return mine;
+  }
+
   public boolean isSet() {
     return json;
   }

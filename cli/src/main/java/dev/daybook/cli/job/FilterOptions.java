@@ -2,6 +2,7 @@ package dev.daybook.cli.job;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.daybook.cli.command.PlainArguments;
 import dev.daybook.cli.command.UsageException;
 import dev.daybook.cli.command.Users;
 import dev.daybook.statemachine.format.Json;
@@ -48,6 +49,21 @@ public final class FilterOptions {
 
   @Option(names = "--name", paramLabel = "NAME", description = "Only jobs of this name.")
   List<String> names = new ArrayList<>();
+
+  boolean take(String option, PlainArguments arguments) {
+    switch (option) {
+      case "-a", "--all" -> inactiveToo = true;
+      case "-A", "--all-users" -> everyone = true;
+      case "-f", "--filter" -> statesAndResults.addAll(arguments.values());
+      case "-u", "--user" -> users.addAll(arguments.values());
+      case "-q", "--queue" -> queues.addAll(arguments.values());
+      case "--name" -> names.add(arguments.value());
+      default -> {
+        return false;
+      }
+    }
+    return true;
+  }
 
   /** For a live listing, which shows the caller's active jobs unless an option says otherwise. */
   public ObjectNode constraint(long caller) {

@@ -3,9 +3,10 @@ package dev.daybook.cli.job;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.backend.protocol.Message;
+import dev.daybook.cli.command.Everyday;
 import dev.daybook.cli.command.Invocation;
 import dev.daybook.cli.command.JsonOption;
-import dev.daybook.cli.command.Subcommand;
+import dev.daybook.cli.command.PlainArguments;
 import dev.daybook.cli.command.UsageException;
 import dev.daybook.cli.command.WallClock;
 import dev.daybook.cli.print.Terminal;
@@ -26,7 +27,7 @@ import picocli.CommandLine.Parameters;
 @Command(
     description = "List jobs: your active ones, unless an option says otherwise.",
     footer = {"  daybook jobs -A -f pending -q batch", "  daybook jobs --json last"})
-public final class JobsCommand implements Subcommand {
+public final class JobsCommand implements Everyday {
   private static final int TABLE_ROWS = 1000;
 
   @Mixin FilterOptions filter = new FilterOptions();
@@ -42,6 +43,16 @@ public final class JobsCommand implements Subcommand {
   List<String> ids = new ArrayList<>();
 
   private long matched;
+
+  @Override
+  public boolean take(String option, PlainArguments arguments) {
+    return json.take(option) || filter.take(option, arguments);
+  }
+
+  @Override
+  public void takeOperands(List<String> operands) {
+    ids.addAll(operands);
+  }
 
   @Override
   public int run(Invocation invocation) {

@@ -3,6 +3,7 @@ package dev.daybook.cli.submit;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.daybook.cli.command.PlainArguments;
 import dev.daybook.cli.command.UsageException;
 import dev.daybook.statemachine.format.ConstraintQuery;
 import dev.daybook.statemachine.format.FormatException;
@@ -95,6 +96,29 @@ final class AttributeOptions {
       paramLabel = "KEY[=VALUE]",
       description = "Set any attribute, under system unless KEY starts with 'user.'.")
   List<String> settings = new ArrayList<>();
+
+  boolean take(String option, PlainArguments arguments) {
+    switch (option) {
+      case "-t", "--time-limit" -> timeLimit = arguments.value();
+      case "-q", "--queue" -> queue = arguments.value();
+      case "-B", "--bank" -> bank = arguments.value();
+      case "--job-name" -> name = arguments.value();
+      case "--dependency" -> dependencies.add(arguments.value());
+      case "--begin-time" -> beginTime = arguments.value();
+      case "--requires" -> requirements.add(arguments.value());
+      case "--output" -> output = arguments.value();
+      case "--error" -> error = arguments.value();
+      case "--cwd" -> directory = arguments.value();
+      case "--env" -> environmentRules.add(arguments.value());
+      case "--resilient" -> resilient = true;
+      case "--simulate" -> simulate = arguments.value();
+      case "-S", "--setattr" -> settings.add(arguments.value());
+      default -> {
+        return false;
+      }
+    }
+    return true;
+  }
 
   void apply(ObjectNode attributes, Expansion words) {
     ObjectNode system = child(attributes, "system");

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.backend.protocol.Envelope;
 import dev.daybook.cli.command.FailureException;
+import dev.daybook.cli.command.PlainArguments;
 import dev.daybook.cli.command.UsageException;
 import dev.daybook.cli.job.Urgency;
 import dev.daybook.statemachine.format.FormatException;
@@ -51,6 +52,19 @@ final class JobOptions {
 
   @Parameters(paramLabel = "COMMAND", description = "The program to run, and its arguments.")
   List<String> command = new ArrayList<>();
+
+  boolean take(String option, PlainArguments arguments) {
+    switch (option) {
+      case "--urgency" -> urgency = arguments.value();
+      case "--cc" -> copies = arguments.value();
+      case "--jobspec" -> file = arguments.value();
+      case "--dry-run" -> dryRun = true;
+      default -> {
+        return resources.take(option, arguments) || attributes.take(option, arguments);
+      }
+    }
+    return true;
+  }
 
   /** Whether the command will send the job its standard input. */
   boolean takesInput;

@@ -3,6 +3,7 @@ package dev.daybook.cli.submit;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.daybook.cli.command.PlainArguments;
 import dev.daybook.cli.command.UsageException;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.format.Sizes;
@@ -54,6 +55,22 @@ final class ResourceOptions {
       paramLabel = "N",
       description = "Take whole nodes, but leave N cores of each to the system.")
   @Nullable String systemCores;
+
+  boolean take(String option, PlainArguments arguments) {
+    switch (option) {
+      case "-N", "--nodes" -> nodes = arguments.value();
+      case "-n", "--ntasks" -> tasks = arguments.value();
+      case "-c", "--cores-per-task" -> cores = arguments.value();
+      case "-g", "--gpus-per-task" -> gpus = arguments.value();
+      case "--mem" -> memory = arguments.value();
+      case "-x", "--exclusive" -> exclusive = true;
+      case "--system-cores" -> systemCores = arguments.value();
+      default -> {
+        return false;
+      }
+    }
+    return true;
+  }
 
   /** A jobspec with these resources and no command or attributes yet. */
   ObjectNode newJobspec(Expansion words) {

@@ -1,12 +1,15 @@
 package dev.daybook.cli.submit;
 
+import dev.daybook.cli.command.Everyday;
 import dev.daybook.cli.command.Invocation;
 import dev.daybook.cli.command.JsonOption;
+import dev.daybook.cli.command.PlainArguments;
 import dev.daybook.cli.command.TakesCommand;
 import dev.daybook.cli.print.ClosedOutputException;
 import dev.daybook.cli.print.Terminal;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -17,11 +20,21 @@ import picocli.CommandLine.Mixin;
       "  daybook submit -N 2 -n 8 -t 30m --output 'solve-{{id}}.out' ./solve",
       "  daybook submit --dependency afterok:last --cc 1-100 ./plot frame{cc}"
     })
-public final class SubmitCommand implements TakesCommand {
+public final class SubmitCommand implements TakesCommand, Everyday {
   @Mixin JobOptions job = new JobOptions();
   @Mixin JsonOption json = new JsonOption();
 
   private boolean unread;
+
+  @Override
+  public boolean take(String option, PlainArguments arguments) {
+    return json.take(option) || job.take(option, arguments);
+  }
+
+  @Override
+  public void takeOperands(List<String> operands) {
+    job.command.addAll(operands);
+  }
 
   @Override
   public int run(Invocation invocation) {

@@ -44,7 +44,7 @@ class ClassArchiveIT {
   }
 
   @Test
-  void aCommandTakesItsClassesFromTheArchiveAndLoadsNoLibraryOfTheDaemons() throws Exception {
+  void aCommandTakesItsClassesFromTheArchiveAndLoadsNoHeavyLibrary() throws Exception {
     backend.start();
 
     for (String command : List.of("submit true", "jobs -a")) {
@@ -52,9 +52,9 @@ class ClassArchiveIT {
       Launched run = backend.launch("sh", "-c", logged, RealBackend.LAUNCHER.toString());
 
       assertThat(run.result())
-          .contains(" picocli.CommandLine source: shared objects file")
           .contains(".protocol.Frames source: shared objects file")
-          .doesNotContain("ObjectMapper ", " org.slf4j.", " io.netty.", " net.openhft.");
+          .doesNotContain(
+              "ObjectMapper ", "$Model$CommandSpec ", " org.slf4j.", " io.netty.", " net.openhft.");
       assertThat(run.err()).isEmpty();
     }
   }
