@@ -103,7 +103,8 @@ public final class Decoder {
   }
 
   public Timestamp time() {
-    return new Timestamp(signed());
+    long micros = signed();
+    return micros == Timestamp.NEVER.micros() ? Timestamp.NEVER : new Timestamp(micros);
   }
 
   public Duration duration() {

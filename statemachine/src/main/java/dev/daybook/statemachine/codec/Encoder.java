@@ -105,6 +105,13 @@ public final class Encoder {
     return Arrays.copyOf(bytes, size);
   }
 
+  /** Some bytes, followed by what has been written. */
+  public byte[] after(byte[] start) {
+    byte[] joined = Arrays.copyOf(start, start.length + size);
+    System.arraycopy(bytes, 0, joined, start.length, size);
+    return joined;
+  }
+
   private void reserve(int more) {
     if (size + more > bytes.length) {
       bytes = Arrays.copyOf(bytes, Math.max(size + more, 2 * bytes.length));

@@ -7,11 +7,16 @@ import dev.daybook.statemachine.format.ResourceSet;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 
 /** Idsets, resource sets and inventories. A node like the one before it costs only its name. */
 public final class ResourceCodec {
   /** Far above any cluster's. Tables are indexed by rank, so a wild one would exhaust the heap. */
   private static final int MAX_RANK = (1 << 20) - 1;
+
+  /** Most of a long history is one-core jobs, which share these. */
+  private static final IdSet[] SINGLE_IDS =
+      IntStream.range(0, 256).mapToObj(IdSet::of).toArray(IdSet[]::new);
 
   private ResourceCodec() {}
 
@@ -28,6 +33,9 @@ public final class ResourceCodec {
     for (int i = 0; i < bounds.length; i += 2) {
       bounds[i] = in.unsignedInt();
       bounds[i + 1] = bounds[i] + in.unsignedInt();
+    }
+    if (bounds.length == 2 && bounds[0] == bounds[1] && bounds[0] < SINGLE_IDS.length) {
+      return SINGLE_IDS[bounds[0]];
     }
     return bounds.length == 0 ? IdSet.EMPTY : IdSet.ofRanges(bounds);
   }

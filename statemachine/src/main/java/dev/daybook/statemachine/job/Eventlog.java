@@ -36,10 +36,11 @@ final class Eventlog {
   }
 
   Eventlog append(Timestamp previous, Timestamp time, JobEvent event) {
-    boolean full = chunk.length >= CHUNK_BYTES;
-    Encoder out = full ? new Encoder(32) : new Encoder(chunk.length + 32).raw(chunk);
-    pack(out, previous, time, event);
-    return new Eventlog(full ? this : earlier, out.toByteArray());
+    Encoder entry = new Encoder(24);
+    pack(entry, previous, time, event);
+    return chunk.length >= CHUNK_BYTES
+        ? new Eventlog(this, entry.toByteArray())
+        : new Eventlog(earlier, entry.after(chunk));
   }
 
   /** Packs in the restarts that were kept apart, and the event that follows them. */

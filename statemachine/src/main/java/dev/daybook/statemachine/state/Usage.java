@@ -25,6 +25,8 @@ public final class Usage {
 
   public record Amount(double coreSeconds, Timestamp asOf) {}
 
+  private static final double LN_2 = StrictMath.log(2);
+
   private final Map<Payer, Amount> amounts = new HashMap<>();
 
   Usage() {}
@@ -74,6 +76,6 @@ public final class Usage {
   }
 
   private static double rate(Duration halfLife) {
-    return halfLife.isZero() ? 0 : StrictMath.log(2) / Fsd.seconds(halfLife);
+    return halfLife.isZero() ? 0 : LN_2 / Fsd.seconds(halfLife);
   }
 }
