@@ -7,6 +7,9 @@ import java.util.function.Consumer;
 
 /** A visit to every job, spread over as many steps as it needs. */
 public final class Sweep {
+  /** A reply may wait for two steps, so one must take only a few milliseconds. */
+  private static final int JOBS_PER_STEP = 1024;
+
   private final Ledger ledger;
   private Iterator<Job> remaining = Collections.emptyIterator();
 
@@ -25,7 +28,7 @@ public final class Sweep {
   /** Visits the next batch of jobs, each as it is now. */
   public void advance(Consumer<Job> visitor) {
     for (int visited = 0;
-        remaining.hasNext() && visited < Ledger.BATCH_EVENTS && !ledger.isFull();
+        remaining.hasNext() && visited < JOBS_PER_STEP && !ledger.isFull();
         visited++) {
       Job job = ledger.state().jobs().find(remaining.next().id());
       if (job != null) {
