@@ -21,7 +21,10 @@ public final class Retention {
   private static final int LATEST_KEPT = 3;
 
   /** An older snapshot stays if the records since the one before are this many times its size. */
-  private static final int SPACING = 4;
+  private static final int SPACING = 3;
+
+  /** A limit on age is met to within so many parts of it. */
+  private static final int AGE_STEPS = 4;
 
   private final StateDirectory dir;
   private final Journal journal;
@@ -57,7 +60,7 @@ public final class Retention {
       boolean neededAsBase =
           kept == null
               ? holdings.isTrimmed() || ageMicros > 0
-              : ageMicros > 0 && snapshot.timeMicros() - kept.timeMicros() >= ageMicros / SPACING;
+              : ageMicros > 0 && snapshot.timeMicros() - kept.timeMicros() >= ageMicros / AGE_STEPS;
       if (neededAsBase || gapBytes >= SPACING * each.bytes()) {
         kept = snapshot;
       } else {

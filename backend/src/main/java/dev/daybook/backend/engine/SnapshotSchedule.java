@@ -6,7 +6,7 @@ import dev.daybook.statemachine.format.Timestamp;
 /** When the next snapshot is due. Positions count the bytes appended since the start. */
 final class SnapshotSchedule {
   /** Replaying so many takes a fraction of a second. */
-  private static final long FEWEST_EVENTS = 500_000;
+  private static final long FEWEST_EVENTS = 1_000_000;
 
   private final JournalConfig config;
   private long lastEvents;
