@@ -1,0 +1,77 @@
+package dev.daybook.bench.micro;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import org.openjdk.jmh.results.RunResult;
+import org.openjdk.jmh.runner.Runner;
+import org.openjdk.jmh.runner.RunnerException;
+import org.openjdk.jmh.runner.options.OptionsBuilder;
+import org.openjdk.jmh.runner.options.TimeValue;
+import org.openjdk.jmh.runner.options.VerboseMode;
+import org.openjdk.jmh.util.Statistics;
+
+/** Runs the JMH benchmarks, each in a JVM of its own. */
+public final class Micro {
+  private Micro() {}
+
+  /** Operations a second, over the measured iterations. */
+  public record Rate(double median, double lowest, double highest) {
+    @Override
+    public String toString() {
+      return String.format(Locale.ROOT, "%,.0f/s (%,.0f to %,.0f)", median, lowest, highest);
+    }
+  }
+
+  /** Its text is a Markdown table. */
+  public record Figures(Rate journalAppends, Rate plainAppends, Rate replayedEvents) {
+    @Override
+    public String toString() {
+      return """
+          | Measure | Median (range) |
+          |---|---|
+          | Journal appends, at batches of 64 | %s |
+          | The same records to a plain synced file | %s |
+          | Events replayed into state | %s |
+          """
+          .formatted(journalAppends, plainAppends, replayedEvents);
+    }
+  }
+
+  /** A quick run takes about 25 seconds, and a thorough one about three minutes. */
+  public static Figures run(boolean thorough) throws IOException {
+    var options =
+        new OptionsBuilder()
+            .include(Micro.class.getPackageName())
+            .forks(thorough ? 3 : 1)
+            .warmupIterations(thorough ? 5 : 3)
+            .warmupTime(TimeValue.seconds(1))
+            .measurementIterations(thorough ? 10 : 3)
+            .measurementTime(TimeValue.seconds(1))
+            // What Chronicle needs of the JVM.
+            .jvmArgsPrepend(
+                "--add-opens=java.base/java.lang.reflect=ALL-UNNAMED",
+                "--add-exports=java.base/sun.nio.ch=ALL-UNNAMED",
+                "--add-exports=java.base/jdk.internal.ref=ALL-UNNAMED")
+            .shouldFailOnError(true)
+            .verbosity(VerboseMode.SILENT);
+    Map<String, Rate> rates = new HashMap<>();
+    try {
+      for (RunResult result : new Runner(options.build()).run()) {
+        Statistics each = result.getPrimaryResult().getStatistics();
+        rates.put(
+            result.getPrimaryResult().getLabel(),
+            new Rate(each.getPercentile(50), each.getMin(), each.getMax()));
+      }
+    } catch (RunnerException e) {
+      throw new IOException("JMH failed: " + e.getMessage(), e);
+    }
+    return new Figures(
+        requireNonNull(rates.get("journal")),
+        requireNonNull(rates.get("plainFile")),
+        requireNonNull(rates.get("wholeLives")));
+  }
+}
