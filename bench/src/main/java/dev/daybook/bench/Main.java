@@ -1,5 +1,6 @@
 package dev.daybook.bench;
 
+import dev.daybook.bench.micro.Micro;
 import dev.daybook.bench.table.Growth;
 import dev.daybook.bench.table.Table;
 import java.io.IOException;
@@ -18,9 +19,10 @@ public final class Main {
         case "table" -> Table.run(checkout, words);
         case "growth" -> Growth.run(checkout);
         case "soak" -> Soak.run(checkout);
+        case "micro" -> System.out.print(Micro.run(true));
         case "dispatch" -> DispatchBench.run(checkout);
         default ->
-            throw new IllegalArgumentException("usage: bench/run table|growth|soak|dispatch");
+            throw new IllegalArgumentException("usage: bench/run table|growth|soak|micro|dispatch");
       }
     } catch (IllegalArgumentException e) {
       System.err.println(e.getMessage());

@@ -31,6 +31,7 @@ public final class Table {
           new Workload("starts", ALL, Starts::oneCoreJobs),
           new Workload("easy", BOTH, Starts::easy),
           new Workload("environments", OURS, Environments::run),
+          new Workload("inner", EnumSet.of(Column.DAYBOOK), InnerLoops::run),
           new Workload("real", ALL, Lives::real),
           new Workload("commands", EnumSet.of(Column.DAYBOOK, Column.FLUX), Commands::run));
 
