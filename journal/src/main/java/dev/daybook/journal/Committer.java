@@ -7,6 +7,8 @@ import java.time.Duration;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +27,9 @@ final class Committer implements Closeable {
   private final Semaphore wakeUps = new Semaphore(0);
   private final Queue<Roll> rolls = new ConcurrentLinkedQueue<>();
   private final Thread thread = new Thread(this::run, "daybook-journal-sync");
+
+  /** Held for each commit, by this thread or by the writer. */
+  private final Lock committing = new ReentrantLock();
 
   private SegmentWriter segment;
   private long announcedSeq;
@@ -126,17 +131,33 @@ final class Committer implements Closeable {
     while (!lastRound) {
       wakeUps.acquireUninterruptibly();
       lastRound = stopping;
-      try {
-        sync();
-        announce();
-      } catch (RuntimeException | Error e) {
-        fail(new IOException("the journal's sync thread failed: " + e, e));
-      }
+      committing.lock();
+      commitAndUnlock();
       IOException cause = failure;
       if (cause != null) {
         listener.failed(cause);
         return;
       }
+    }
+  }
+
+  /** Commits on the writer's thread, unless one is under way or a slow roll is to be finished. */
+  void commitHere() {
+    if (rolls.isEmpty() && committing.tryLock()) {
+      commitAndUnlock();
+    } else {
+      wake();
+    }
+  }
+
+  private void commitAndUnlock() {
+    try {
+      sync();
+      announce();
+    } catch (RuntimeException | Error e) {
+      fail(new IOException("the journal's sync failed: " + e, e));
+    } finally {
+      committing.unlock();
     }
   }
 

@@ -26,7 +26,10 @@ public final class Journal implements AutoCloseable {
       Pattern.compile(
           "nfs4?|cifs|smb3|lustre|gpfs|beegfs|ceph|panfs|wekafs|9p|afs|fuse\\.(sshfs|glusterfs|ceph.*)");
 
-  /** Hears of commits, on the sync thread. It must not call {@link Journal#close}. */
+  /**
+   * Hears of commits, one at a time, on the sync thread or the writer's. It must not call {@link
+   * Journal#close}.
+   */
   public interface Listener {
     /** Every record up to {@code seq} is on disk, with the blobs stored before it. */
     void committed(long seq);
@@ -210,6 +213,14 @@ public final class Journal implements AutoCloseable {
   /** Asks for one sync of all that was appended, and does not wait for it. Any thread. */
   public void flush() {
     committer.wake();
+  }
+
+  /**
+   * The same, for a writer that has nothing else to do. It may sync on this thread and tell the
+   * listener before it returns, which spares two threads waking each other.
+   */
+  public void flushWhileIdle() {
+    committer.commitHere();
   }
 
   /** Makes the next segment, so that a roll need not wait for that. Any thread but the writer. */

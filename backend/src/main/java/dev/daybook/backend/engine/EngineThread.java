@@ -6,8 +6,6 @@ import dev.daybook.scheduler.command.Command;
 import dev.daybook.scheduler.command.Report;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.Collections;
-import java.util.List;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -28,6 +26,9 @@ public final class EngineThread implements Journal.Listener {
 
   /** With this many replies and effects waiting for the disk, no more work is begun. */
   private static final int MAX_WAITING = 65_536;
+
+  /** With no more than this many, and nothing else to do, this thread does the sync itself. */
+  private static final int FEW_WAITING = 64;
 
   /** Nothing announces a step of the wall clock, or that a full disk has room again. */
   private static final Duration LONGEST_SLEEP = Duration.ofSeconds(1);
@@ -82,7 +83,10 @@ public final class EngineThread implements Journal.Listener {
     commitListeners.forEach(Runnable::run);
   }
 
-  /** These run on the sync thread when more of the journal can be read, so they must be brief. */
+  /**
+   * These run on whichever thread has synced, when more of the journal can be read, so they must be
+   * brief.
+   */
   public Set<Runnable> commitListeners() {
     return commitListeners;
   }
@@ -108,19 +112,29 @@ public final class EngineThread implements Journal.Listener {
       if (engine.waiting() < MAX_WAITING) {
         takeCommands(engine);
       }
+      engine.committed(durableSeq);
+      Duration idle = idleTime(engine);
       if (journal.lastSeq() > flushedSeq) {
         flushedSeq = journal.lastSeq();
-        journal.flush();
+        if (idle.equals(LONGEST_SLEEP) && engine.waiting() <= FEW_WAITING) {
+          journal.flushWhileIdle();
+        } else {
+          journal.flush();
+        }
       }
-      engine.committed(durableSeq);
-      Duration idle =
-          engine.waiting() >= MAX_WAITING
-              ? LONGEST_SLEEP
-              : inbox.isEmpty() ? engine.idleTime().orElse(LONGEST_SLEEP) : Duration.ZERO;
       if (durableSeq == committedSeq) {
-        LockSupport.parkNanos(Collections.min(List.of(idle, LONGEST_SLEEP)).toNanos());
+        LockSupport.parkNanos(idle.toNanos());
       }
     }
+  }
+
+  private Duration idleTime(Engine engine) {
+    if (engine.waiting() >= MAX_WAITING) {
+      return LONGEST_SLEEP;
+    }
+    return inbox.isEmpty()
+        ? engine.idleTime().filter(due -> due.compareTo(LONGEST_SLEEP) < 0).orElse(LONGEST_SLEEP)
+        : Duration.ZERO;
   }
 
   private void takeCommands(Engine engine) {

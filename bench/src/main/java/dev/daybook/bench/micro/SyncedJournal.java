@@ -27,7 +27,7 @@ final class SyncedJournal implements Journal.Listener, AutoCloseable {
 
   void sync() throws IOException {
     waiter = Thread.currentThread();
-    journal.flush();
+    journal.flushWhileIdle();
     while (committedSeq < journal.lastSeq()) {
       IOException cause = failure;
       if (cause != null) {
