@@ -5,48 +5,73 @@ import dev.daybook.bench.load.Server;
 import dev.daybook.bench.load.Stopwatch;
 import dev.daybook.bench.load.Work;
 import java.io.IOException;
-import java.time.Duration;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * Submits a job and asks for the counts, in turn, on a fixed timetable. A request that a stall
- * holds back is timed from when it was due, so a stall counts for as many requests as it delays.
+ * Many clients that submit a job and ask for the counts in turn, 100 requests a second in all, on a
+ * fixed timetable. Each request is timed from when it was due, so a stall counts for as many
+ * requests as it delays.
  */
 final class Probe {
-  private static final Duration INTERVAL = Duration.ofMillis(10);
+  private static final int CLIENTS = 20;
+  private static final long INTERVAL_NANOS = 10_000_000;
 
   interface Disturbance {
     void run() throws IOException;
   }
 
+  private final Samples millis = new Samples();
+  private volatile boolean over;
+
   private Probe() {}
 
   /** The milliseconds that each request took. */
   static Samples during(Server server, Disturbance disturbance) throws IOException {
-    Samples millis = new Samples();
-    try (Load load = new Load(server)) {
-      FutureTask<Boolean> meanwhile =
-          new FutureTask<>(
-              () -> {
-                disturbance.run();
-                return true;
-              });
-      new Thread(meanwhile).start();
-      for (long due = System.nanoTime(); !meanwhile.isDone(); due += INTERVAL.toNanos()) {
-        LockSupport.parkNanos(due - System.nanoTime());
-        if (millis.size() % 2 == 0) {
-          load.submit(Work.nodes(2, 3600, "1h"));
-        } else {
-          load.stats();
-        }
-        millis.add(new Stopwatch(due).millis());
+    Probe probe = new Probe();
+    List<Load> clients = new ArrayList<>();
+    try {
+      while (clients.size() < CLIENTS) {
+        clients.add(new Load(server));
       }
-      meanwhile.get();
-    } catch (InterruptedException | ExecutionException e) {
-      throw new IOException(e);
+      long start = System.nanoTime();
+      List<CompletableFuture<Void>> asking = new ArrayList<>();
+      for (Load client : clients) {
+        int place = asking.size();
+        asking.add(
+            CompletableFuture.runAsync(
+                () -> probe.ask(client, place, start), work -> new Thread(work).start()));
+      }
+      disturbance.run();
+      probe.over = true;
+      asking.forEach(CompletableFuture::join);
+      return probe.millis;
+    } finally {
+      for (Load client : clients) {
+        client.close();
+      }
     }
-    return millis;
+  }
+
+  private void ask(Load client, int place, long start) {
+    try {
+      for (long due = start + place * INTERVAL_NANOS; !over; due += CLIENTS * INTERVAL_NANOS) {
+        LockSupport.parkNanos(due - System.nanoTime());
+        if (place % 2 == 0) {
+          client.submit(Work.nodes(2, 3600, "1h"));
+        } else {
+          client.stats();
+        }
+        double took = new Stopwatch(due).millis();
+        synchronized (millis) {
+          millis.add(took);
+        }
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 }
