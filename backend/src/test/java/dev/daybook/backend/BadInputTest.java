@@ -7,7 +7,6 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.sun.security.auth.module.UnixSystem;
 import dev.daybook.backend.protocol.Client;
 import dev.daybook.backend.protocol.Envelope;
 import dev.daybook.backend.protocol.Errno;
@@ -16,6 +15,7 @@ import dev.daybook.backend.protocol.Message;
 import dev.daybook.backend.protocol.RefusedException;
 import dev.daybook.journal.StateDirectory;
 import dev.daybook.statemachine.format.Json;
+import dev.daybook.testing.ThisUser;
 import java.io.IOException;
 import java.net.UnixDomainSocketAddress;
 import java.nio.ByteBuffer;
@@ -38,7 +38,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** One daemon takes all of this, and after each test it still serves and has journaled nothing. */
 @Timeout(30)
 class BadInputTest {
-  private static final long USERID = new UnixSystem().getUid();
+  private static final long USERID = ThisUser.ID;
   private static final int LARGE_JOBS = 20;
 
   private static StateDirectory state;

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.sun.security.auth.module.UnixSystem;
 import dev.daybook.backend.http.EventFeed;
 import dev.daybook.backend.http.HttpServer;
 import dev.daybook.backend.http.ListenAddress;
@@ -18,6 +17,7 @@ import dev.daybook.replay.api.JournalConsumer;
 import dev.daybook.statemachine.event.ClusterEventType;
 import dev.daybook.statemachine.event.JobEventType;
 import dev.daybook.statemachine.format.Json;
+import dev.daybook.testing.ThisUser;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -272,8 +272,7 @@ class MonitoringTest {
          "tasks": [{"command": ["app"], "slot": "task", "count": {"per_slot": 1}}],
          "attributes": {"system": {"duration": 3600, "environment": {"PASSWORD": "hunter2"}, "exec": {"test": {}}}}}
         """;
-    JsonNode request =
-        Json.object().put("J", Envelope.wrap(jobspec.getBytes(UTF_8), new UnixSystem().getUid()));
+    JsonNode request = Json.object().put("J", Envelope.wrap(jobspec.getBytes(UTF_8), ThisUser.ID));
     client.pipeline(
         "job-ingest.submit",
         Collections.nCopies(count, request),

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.sun.security.auth.module.UnixSystem;
 import dev.daybook.backend.engine.JournalLog;
 import dev.daybook.backend.protocol.Client;
 import dev.daybook.backend.protocol.Envelope;
@@ -24,6 +23,7 @@ import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.state.StateCodec;
+import dev.daybook.testing.ThisUser;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -199,7 +199,7 @@ class SnapshotsTest {
          "attributes": {"system": {"duration": 0, "cwd": "/", "environment": {"SECRET": "%s"}}}}
         """
             .formatted(secret);
-    String signed = Envelope.wrap(jobspec.getBytes(UTF_8), new UnixSystem().getUid());
+    String signed = Envelope.wrap(jobspec.getBytes(UTF_8), ThisUser.ID);
     JsonNode request = Json.object().put("J", signed).put("urgency", 0);
     return new JobId(client.call("job-ingest.submit", request).required("id").asLong());
   }

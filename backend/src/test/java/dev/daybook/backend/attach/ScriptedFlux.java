@@ -5,7 +5,6 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.sun.security.auth.module.UnixSystem;
 import dev.daybook.backend.Daemon;
 import dev.daybook.backend.broker.ScriptedBroker;
 import dev.daybook.backend.kvs.Kvs;
@@ -15,6 +14,7 @@ import dev.daybook.backend.protocol.Message;
 import dev.daybook.journal.StateDirectory;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
+import dev.daybook.testing.ThisUser;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A daemon attached to a scripted instance of four nodes, which has a working KVS. */
 final class ScriptedFlux implements AutoCloseable {
-  static final long OWNER = new UnixSystem().getUid();
+  static final long OWNER = ThisUser.ID;
 
   final ScriptedBroker broker;
   final StateDirectory dir;

@@ -3,11 +3,11 @@ package dev.daybook.backend.broker;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.sun.security.auth.module.UnixSystem;
 import dev.daybook.backend.protocol.Errno;
 import dev.daybook.backend.protocol.FrameReader;
 import dev.daybook.backend.protocol.Frames;
 import dev.daybook.backend.protocol.Message;
+import dev.daybook.testing.ThisUser;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.StandardProtocolFamily;
@@ -86,7 +86,7 @@ public final class ScriptedBroker implements AutoCloseable {
 
   /** A client or module with the owner's role. Its name is its route. */
   public Sender owner(String name) {
-    return new Sender(name, new UnixSystem().getUid(), Message.ROLE_OWNER);
+    return new Sender(name, ThisUser.ID, Message.ROLE_OWNER);
   }
 
   public Sender guest(String name, long userid) {

@@ -3,7 +3,6 @@ package dev.daybook.backend.inventory;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.sun.security.auth.module.UnixSystem;
 import dev.daybook.backend.broker.BrokerLink;
 import dev.daybook.backend.engine.EngineThread;
 import dev.daybook.backend.engine.JournalLog;
@@ -32,6 +31,7 @@ import dev.daybook.statemachine.resource.Node;
 import dev.daybook.statemachine.resource.NodeState;
 import dev.daybook.statemachine.resource.NodeStatus;
 import dev.daybook.statemachine.state.State;
+import dev.daybook.testing.ThisUser;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -89,7 +89,7 @@ final class Scheduler implements AutoCloseable {
     link.serve("feasibility", theirs).join();
     Router ours = new Router();
     resources.override(ours);
-    server = new SocketServer(dir.socket(), new UnixSystem().getUid(), config.access(), ours);
+    server = new SocketServer(dir.socket(), ThisUser.ID, config.access(), ours);
   }
 
   <R> R read(Function<State, R> reader) {

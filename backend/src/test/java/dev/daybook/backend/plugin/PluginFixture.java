@@ -7,13 +7,13 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.sun.security.auth.module.UnixSystem;
 import dev.daybook.backend.Daemon;
 import dev.daybook.backend.protocol.Client;
 import dev.daybook.backend.protocol.Envelope;
 import dev.daybook.journal.StateDirectory;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
+import dev.daybook.testing.ThisUser;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -93,8 +93,7 @@ abstract class PluginFixture {
                                    "exec": {"test": {"run_duration": "1ms"}}}}}
         """
             .formatted(seconds);
-    return Json.object()
-        .put("J", Envelope.wrap(jobspec.getBytes(UTF_8), new UnixSystem().getUid()));
+    return Json.object().put("J", Envelope.wrap(jobspec.getBytes(UTF_8), ThisUser.ID));
   }
 
   JobId submit(int seconds) {

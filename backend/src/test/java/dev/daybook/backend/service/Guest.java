@@ -6,11 +6,11 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.sun.security.auth.module.UnixSystem;
 import dev.daybook.backend.protocol.Client;
 import dev.daybook.backend.protocol.Envelope;
 import dev.daybook.journal.StateDirectory;
 import dev.daybook.statemachine.format.Json;
+import dev.daybook.testing.ThisUser;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -39,7 +39,7 @@ record Guest(long userid, Path socket, Process forwarder) implements AutoCloseab
       """;
 
   static void assumeRoot() {
-    assumeTrue(new UnixSystem().getUid() == 0, "only root can become another user");
+    assumeTrue(ThisUser.ID == 0, "only root can become another user");
   }
 
   /** Opens the directory above the state directory to all, for the forwarder's socket. */

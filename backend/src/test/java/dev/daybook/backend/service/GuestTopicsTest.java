@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.sun.security.auth.module.UnixSystem;
 import dev.daybook.backend.Daemon;
 import dev.daybook.backend.protocol.Client;
 import dev.daybook.backend.protocol.Errno;
 import dev.daybook.backend.protocol.Message;
 import dev.daybook.journal.StateDirectory;
 import dev.daybook.statemachine.format.Json;
+import dev.daybook.testing.ThisUser;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,7 +22,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Sends every topic that the daemon serves as a guest, with a request about another's job. */
 @Timeout(30)
 class GuestTopicsTest {
-  private static final long ME = new UnixSystem().getUid();
+  private static final long ME = ThisUser.ID;
 
   /** Besides each service's ping. */
   private static final Set<String> ANSWERED_FOR_ANYONE =

@@ -7,7 +7,6 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.sun.security.auth.module.UnixSystem;
 import dev.daybook.backend.Daemon;
 import dev.daybook.backend.protocol.Client;
 import dev.daybook.backend.protocol.Envelope;
@@ -17,6 +16,7 @@ import dev.daybook.backend.protocol.RefusedException;
 import dev.daybook.journal.StateDirectory;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
+import dev.daybook.testing.ThisUser;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -39,7 +39,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class RecordedClientsTest {
   private static final String JOB_JOURNAL = "job-manager.events-journal";
   private static final String SECRET = "not-for-consumers";
-  private static final long ME = new UnixSystem().getUid();
+  private static final long ME = ThisUser.ID;
 
   private static StateDirectory dir;
   private static Daemon daemon;

@@ -7,7 +7,6 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.sun.security.auth.module.UnixSystem;
 import dev.daybook.backend.Daemon;
 import dev.daybook.backend.protocol.Client;
 import dev.daybook.backend.protocol.Envelope;
@@ -16,6 +15,7 @@ import dev.daybook.backend.protocol.Message;
 import dev.daybook.journal.StateDirectory;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
+import dev.daybook.testing.ThisUser;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -38,7 +38,7 @@ import org.junit.jupiter.api.io.TempDir;
  * the earlier ones left. {@link Answers} says what may differ from Flux.
  */
 class RecordedSessionTest {
-  private static final long ME = new UnixSystem().getUid();
+  private static final long ME = ThisUser.ID;
   private static final String HOSTNAME = hostname();
   private static final String NODES =
       "[resource]\nnoverify = true\n[[resource.config]]\nhosts = 'node[0-3]'\ncores = '0-1'\n";
@@ -172,6 +172,9 @@ class RecordedSessionTest {
   }
 
   private List<JsonNode> expected(Exchange exchange) {
+    if (exchange.request().at("/payload/name").asText().equals("security.owner")) {
+      exchange.theirs().forEach(answer -> ((ObjectNode) answer).put("value", Long.toString(ME)));
+    }
     List<JsonNode> theirs = exchange.theirs().stream().map(this::translated).toList();
     return Answers.comparable(exchange.request(), Answers.withDepartures(theirs));
   }

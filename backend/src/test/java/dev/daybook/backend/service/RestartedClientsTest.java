@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.sun.security.auth.module.UnixSystem;
 import dev.daybook.backend.Daemon;
 import dev.daybook.backend.protocol.Client;
 import dev.daybook.journal.StateDirectory;
@@ -15,6 +14,7 @@ import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.query.JobAttributes;
+import dev.daybook.testing.ThisUser;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
@@ -73,7 +73,7 @@ class RestartedClientsTest {
   }
 
   private static JsonNode submitHeld(Client client) {
-    ObjectNode request = Guest.submission(new UnixSystem().getUid(), Guest.jobspec(), 0);
+    ObjectNode request = Guest.submission(ThisUser.ID, Guest.jobspec(), 0);
     return client.call("job-ingest.submit", request.put("flags", WAITABLE)).path("id");
   }
 

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.sun.security.auth.module.UnixSystem;
 import dev.daybook.backend.Daemon;
 import dev.daybook.backend.protocol.Client;
 import dev.daybook.backend.protocol.Envelope;
@@ -19,6 +18,7 @@ import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobMachine;
+import dev.daybook.testing.ThisUser;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -73,7 +73,7 @@ class ResumableJobFeedTest {
   private static JsonNode submit(Client client) {
     ObjectNode request = Recording.of("submit-urgency").request("job-ingest.submit");
     byte[] jobspec = Envelope.open(request.path("J").asText()).jobspec();
-    request.put("J", Envelope.wrap(jobspec, new UnixSystem().getUid()));
+    request.put("J", Envelope.wrap(jobspec, ThisUser.ID));
     return client.call("job-ingest.submit", request).path("id");
   }
 

@@ -5,13 +5,13 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.sun.security.auth.module.UnixSystem;
 import dev.daybook.backend.Daemon;
 import dev.daybook.backend.protocol.Client;
 import dev.daybook.backend.protocol.Envelope;
 import dev.daybook.journal.StateDirectory;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
+import dev.daybook.testing.ThisUser;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -63,14 +63,14 @@ record Running(Daemon daemon, Client client) implements AutoCloseable {
   }
 
   JobId submit(JsonNode jobspec, int urgency) {
-    String signed = Envelope.wrap(Json.bytes(jobspec), new UnixSystem().getUid());
+    String signed = Envelope.wrap(Json.bytes(jobspec), ThisUser.ID);
     JsonNode request = Json.object().put("J", signed).put("urgency", urgency);
     return new JobId(client.call("job-ingest.submit", request).required("id").asLong());
   }
 
   /** Submits short jobs without waiting for each, and returns once nothing is active but some. */
   void runShortJobs(int count, int leftActive) {
-    String signed = Envelope.wrap(Json.bytes(simulated("1ms")), new UnixSystem().getUid());
+    String signed = Envelope.wrap(Json.bytes(simulated("1ms")), ThisUser.ID);
     client.pipeline(
         "job-ingest.submit",
         Collections.nCopies(count, signed),

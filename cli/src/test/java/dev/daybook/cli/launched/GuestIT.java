@@ -3,7 +3,7 @@ package dev.daybook.cli.launched;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import com.sun.security.auth.module.UnixSystem;
+import dev.daybook.testing.ThisUser;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -26,7 +26,7 @@ class GuestIT {
 
   @Test
   void aGuestHearsWhyTheirJobWaitsWithoutReadingTheJournal() throws Exception {
-    assumeTrue(new UnixSystem().getUid() == 0, "only root can become another user");
+    assumeTrue(ThisUser.ID == 0, "only root can become another user");
     Files.setPosixFilePermissions(backend.file(""), PosixFilePermissions.fromString("rwxr-xr-x"));
     // The checkout may be out of the guest's reach.
     String built = RealBackend.CHECKOUT.resolve("cli/target").toString();

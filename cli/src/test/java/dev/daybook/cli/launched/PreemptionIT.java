@@ -4,9 +4,9 @@ import static dev.daybook.cli.launched.RealBackend.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.sun.security.auth.module.UnixSystem;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
+import dev.daybook.testing.ThisUser;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -105,7 +105,7 @@ class PreemptionIT {
     assertThat(backend.eventlogUntilInactive(id).findValuesAsText("name"))
         .containsOnlyOnce("prolog-start", "epilog-start")
         .containsSubsequence("prolog-finish", "start", "finish", "epilog-finish", "free", "clean");
-    String run = id + " " + new UnixSystem().getUid() + " 0 node0";
+    String run = id + " " + ThisUser.ID + " 0 node0";
     assertThat(Files.readAllLines(backend.file("prolog.starts"))).containsExactly(run);
     assertThat(Files.readAllLines(backend.file("epilog.starts"))).containsExactly(run);
     assertThat(Files.readAllLines(backend.file("job.starts"))).hasSize(1);

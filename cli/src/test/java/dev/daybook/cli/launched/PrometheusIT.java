@@ -28,7 +28,7 @@ class PrometheusIT {
     assumeTrue(
         Stream.of(System.getenv("PATH").split(":", -1))
             .anyMatch(dir -> Files.isExecutable(Path.of(dir, "prometheus"))),
-        "skipped: prometheus is not on PATH");
+        "prometheus is not on PATH");
     backend.start("--http", "0");
     String url = urlIn(backend.daemon().out());
     Files.writeString(

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.backend.protocol.Client;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -77,9 +78,13 @@ final class RealBackend implements BeforeEachCallback, AfterEachCallback {
 
   /** Left to the first command, this would go on in the background of a test, and in its traces. */
   private void archiveClasses() throws IOException {
-    try (Stream<Path> old =
-        Files.exists(CLASS_ARCHIVES) ? Files.list(CLASS_ARCHIVES) : Stream.of()) {
-      old.forEach(path -> path.toFile().delete());
+    if (Files.exists(CLASS_ARCHIVES)) {
+      // Those of this build are shared with the other test JVMs.
+      long built = new File("target/daybook.jar").lastModified();
+      ClassArchiveIT.archivesIn(CLASS_ARCHIVES).stream()
+          .map(Path::toFile)
+          .filter(archive -> archive.lastModified() < built)
+          .forEach(File::delete);
     }
     daybook("serve", "--help");
     daybook("--version");

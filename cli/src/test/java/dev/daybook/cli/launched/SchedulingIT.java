@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.format.JobId;
+import dev.daybook.testing.ThisUser;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -31,13 +32,14 @@ class SchedulingIT {
       queue = "batch"
 
       [queues.batch]
-      policy.access.allow-user = ["%s"]
+      policy.access.allow-user = ["%s", "%d"]  # A user with no account goes by number.
 
       [queues.debug]
       """;
 
   @RegisterExtension
-  final RealBackend backend = new RealBackend(CONFIG.formatted(System.getProperty("user.name")));
+  final RealBackend backend =
+      new RealBackend(CONFIG.formatted(System.getProperty("user.name"), ThisUser.ID));
 
   @Test
   void tasksArePinnedAndAJobWaitsOutAReservationThatSurvivesARestart() throws Exception {

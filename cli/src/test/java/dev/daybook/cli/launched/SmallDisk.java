@@ -4,7 +4,7 @@ import static dev.daybook.cli.launched.RealBackend.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import com.sun.security.auth.module.UnixSystem;
+import dev.daybook.testing.ThisUser;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,7 +26,7 @@ final class SmallDisk implements BeforeEachCallback, AfterEachCallback {
 
   @Override
   public void beforeEach(ExtensionContext context) throws Exception {
-    assumeTrue(new UnixSystem().getUid() == 0, "mounting a file system needs root");
+    assumeTrue(ThisUser.ID == 0, "mounting a file system needs root");
     Files.createDirectory(backend.state());
     Launched format = backend.launch("mkfs.ext4", "-q", "-b4096", "-m0", "disk.img", "64M");
     assumeTrue(format.exitCode() == 0, "mkfs.ext4 cannot run here: " + format.err());

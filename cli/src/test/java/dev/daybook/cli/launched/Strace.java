@@ -4,7 +4,7 @@ import static dev.daybook.cli.launched.RealBackend.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import com.sun.security.auth.module.UnixSystem;
+import dev.daybook.testing.ThisUser;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,7 +13,7 @@ import java.util.List;
 /** Watches, or tampers with, the writes and syncs of a test's own backend. */
 record Strace(Launched tracer, Path output) {
   static void assumeAvailable(RealBackend backend) throws IOException, InterruptedException {
-    assumeTrue(new UnixSystem().getUid() == 0, "attaching strace needs root");
+    assumeTrue(ThisUser.ID == 0, "attaching strace needs root");
     Launched trial = backend.launch("strace", "--trace=none", "true");
     assumeTrue(trial.exitCode() == 0, "strace cannot run here: " + trial.err());
   }

@@ -1,9 +1,9 @@
 package dev.daybook.cli.launched;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.sun.security.auth.module.UnixSystem;
 import dev.daybook.backend.protocol.Envelope;
 import dev.daybook.statemachine.format.Json;
+import dev.daybook.testing.ThisUser;
 import java.nio.file.Path;
 
 /** A shell script on one core, to submit without the command line. */
@@ -42,6 +42,6 @@ record TestJob(String script, int limitSeconds) {
         .withObject("/attributes/system")
         .put("duration", limitSeconds)
         .put("cwd", cwd.toString());
-    return Json.object().put("J", Envelope.wrap(Json.bytes(jobspec), new UnixSystem().getUid()));
+    return Json.object().put("J", Envelope.wrap(Json.bytes(jobspec), ThisUser.ID));
   }
 }

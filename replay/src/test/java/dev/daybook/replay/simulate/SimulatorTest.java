@@ -80,7 +80,7 @@ class SimulatorTest {
 
   @Test
   void aRealYearGivesTheTextbookWaits() throws IOException {
-    assumeTrue(Files.exists(KTH), "skipped: the KTH-SP2 trace is not at " + KTH);
+    assumeTrue(Files.exists(KTH), "the KTH-SP2 trace is not at " + KTH);
 
     JsonNode fcfs = simulate(KTH, Policy.FCFS);
     assertThat(fcfs.get("jobs").asInt()).isEqualTo(28_481);
