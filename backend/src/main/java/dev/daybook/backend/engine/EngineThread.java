@@ -27,8 +27,11 @@ public final class EngineThread implements Journal.Listener {
   /** With this many replies and effects waiting for the disk, no more work is begun. */
   private static final int MAX_WAITING = 65_536;
 
-  /** With no more than this many, and nothing else to do, this thread does the sync itself. */
-  private static final int FEW_WAITING = 64;
+  /**
+   * After so many syncs in a row for one reply each, this thread does the next itself. That speeds
+   * a client that waits for each answer, and would slow one that does not.
+   */
+  private static final int LONE_SYNCS = 16;
 
   /** Nothing announces a step of the wall clock, or that a full disk has room again. */
   private static final Duration LONGEST_SLEEP = Duration.ofSeconds(1);
@@ -105,6 +108,7 @@ public final class EngineThread implements Journal.Listener {
 
   private void run(Engine engine, Journal journal) {
     long flushedSeq = 0;
+    long loneSyncs = 0;
     while (!ended.isDone()) {
       // Read before the step, so that a reply goes out only after the step that follows its
       // command.
@@ -116,7 +120,8 @@ public final class EngineThread implements Journal.Listener {
       Duration idle = idleTime(engine);
       if (journal.lastSeq() > flushedSeq) {
         flushedSeq = journal.lastSeq();
-        if (idle.equals(LONGEST_SLEEP) && engine.waiting() <= FEW_WAITING) {
+        loneSyncs = engine.waiting() <= 1 && idle.equals(LONGEST_SLEEP) ? loneSyncs + 1 : 0;
+        if (loneSyncs > LONE_SYNCS) {
           journal.flushWhileIdle();
         } else {
           journal.flush();

@@ -27,7 +27,7 @@ final class SyncedJournal implements Journal.Listener, AutoCloseable {
 
   void sync() throws IOException {
     waiter = Thread.currentThread();
-    journal.flushWhileIdle();
+    journal.flush();
     while (committedSeq < journal.lastSeq()) {
       IOException cause = failure;
       if (cause != null) {
