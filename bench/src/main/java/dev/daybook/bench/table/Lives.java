@@ -18,7 +18,7 @@ final class Lives {
   static void simulated(Trial trial) throws IOException {
     try (Server server = trial.start(new Cluster(1000));
         Load load = new Load(server)) {
-      int count = trial.size(1_000_000, 1000);
+      int count = trial.size(1_000_000, 2000);
       double began = System.currentTimeMillis() / 1e3;
       TimeSpent spent = new TimeSpent(server);
       double seconds = live(load, count, "1ms");
