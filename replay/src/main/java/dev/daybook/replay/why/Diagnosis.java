@@ -71,10 +71,7 @@ final class Diagnosis {
 
   Reason of(Job job, Timestamp now) {
     return switch (job.state()) {
-      case NEW, DEPEND ->
-          job.hasOpenDependencies()
-              ? dependencies(job)
-              : new Reason(Cause.UNKNOWN, "being taken in");
+      case NEW, DEPEND -> job.hasOpenDependencies() ? dependencies(job) : Wait.INTAKE;
       case PRIORITY -> new Reason(Cause.PRIORITY, "waiting for its priority to be worked out");
       default -> inSched(job, now);
     };

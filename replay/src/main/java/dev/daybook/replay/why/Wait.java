@@ -10,6 +10,9 @@ final class Wait {
   /** Less than this with no cause, or waiting for a priority, is the job manager at its work. */
   private static final Duration HANDLING = Duration.ofMillis(250);
 
+  /** The steps on the way to a job's first priority. */
+  static final Reason INTAKE = new Reason(Cause.PRIORITY, "being taken in");
+
   private final List<Interval> closed = new ArrayList<>();
   private Timestamp since;
   private Reason reason = new Reason(Cause.UNKNOWN, "the history of this time is not kept");
@@ -32,6 +35,10 @@ final class Wait {
   List<Interval> until(Timestamp end) {
     List<Interval> all = new ArrayList<>(closed);
     add(all, new Interval(since, Timestamp.max(since, end), reason));
+    if (all.size() == 1 && isHandling(all.get(0))) {
+      // It has no neighbour to join, and is no mystery.
+      return List.of(new Interval(all.get(0).from(), all.get(0).to(), INTAKE));
+    }
     return all;
   }
 

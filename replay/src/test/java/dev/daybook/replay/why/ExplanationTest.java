@@ -19,6 +19,7 @@ import dev.daybook.scheduler.fake.FakeClock;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.job.Job;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -56,6 +57,19 @@ class ExplanationTest {
             "50-60 backend-down: the backend was not running",
             "60-70 resources-busy: what it needs is held by " + blocker.f58Plain());
     assertThat(explain(job).toJson().get("waited").asDouble()).isEqualTo(70);
+  }
+
+  @Test
+  void aMomentOfHandlingThatIsTheWholeWaitHasAKnownCause() {
+    Wait wait = new Wait(FakeClock.START);
+    wait.note(FakeClock.START, new Reason(Cause.UNKNOWN, "there was room for it"));
+
+    assertThat(wait.until(FakeClock.START.plus(Duration.ofMillis(3))))
+        .extracting(interval -> interval.reason().cause())
+        .containsExactly(Cause.PRIORITY);
+    assertThat(wait.until(FakeClock.at(3)))
+        .extracting(interval -> interval.reason().cause())
+        .containsExactly(Cause.UNKNOWN);
   }
 
   @Test
