@@ -40,6 +40,9 @@ final class InventoryConfig {
 
   private static Map<String, Inventory.Traits> entries(Fields resource) {
     Map<String, Inventory.Traits> hosts = new LinkedHashMap<>();
+    if (resource.node().path("config").isObject()) {
+      throw resource.error("config", "write its heading with two brackets: [[resource.config]]");
+    }
     for (Fields entry : resource.objects("config")) {
       entry.allowOnly("hosts", "cores", "gpus", "memory", "system-cores", "rack", "properties");
       Map<Inventory.Traits, Inventory.Traits> merged = new HashMap<>();
@@ -188,13 +191,24 @@ final class InventoryConfig {
         earlier.cores().union(ids(entry, "cores")),
         earlier.systemCores().union(ids(entry, "system-cores")),
         earlier.gpus().union(ids(entry, "gpus")),
-        entry.parse("memory", Sizes::parseBytes, earlier.memoryBytes()),
+        memory(entry, earlier.memoryBytes()),
         entry.parse("rack", Function.identity(), earlier.rack()),
         List.copyOf(properties),
         false);
   }
 
+  private static long memory(Fields entry, long earlier) {
+    if (entry.node().path("memory").isNumber()) {
+      throw entry.expected("memory", "a size in quotes and with its unit, such as \"256G\"");
+    }
+    return entry.parse("memory", Sizes::parseBytes, earlier);
+  }
+
   private static IdSet ids(Fields entry, String key) {
+    if (entry.has(key) && !entry.node().get(key).isTextual()) {
+      // To be told only to quote it would turn 48 cores into the one core "48".
+      throw entry.expected(key, "ids in quotes, such as \"0-3\" for four");
+    }
     IdSet ids = entry.parse(key, IdSet::parse, IdSet.EMPTY);
     if (!ids.isEmpty() && ids.last() > MAX_ID) {
       throw entry.error(key, "ids go up to " + MAX_ID);
