@@ -73,5 +73,5 @@ show cat report.txt
 show daybook jobs -a
 
 step "Replay the journal to the instant before the crash"
-show daybook replay jobs state --at "$before_crash"
-show daybook replay resources state --at "$before_crash"
+show daybook replay jobs --at "$before_crash"
+show daybook replay resources --at "$before_crash"

@@ -77,6 +77,10 @@ public final class Main {
 
   /** Runs one command line and returns its exit code. */
   static int run(Caller caller, Terminal terminal) {
-    return new Dispatcher(SUBCOMMANDS, caller, terminal).run();
+    return dispatcher(caller, terminal).run();
+  }
+
+  static Dispatcher dispatcher(Caller caller, Terminal terminal) {
+    return new Dispatcher(SUBCOMMANDS, caller, terminal);
   }
 }

@@ -73,6 +73,10 @@ class ClusterCommandsTest extends CommandFixture {
             drained      1         4/4        1G/2G  n0      fan
             """);
     assertThat(daybook("resource list --json").jsonLines()).containsExactly(json(answer));
+
+    columns = 45;
+    assertThat(daybook("resource list").out())
+        .startsWith("STATE    NODES  FREE/CORES  HOSTS   REASON\n");
   }
 
   @Test

@@ -9,6 +9,8 @@ import dev.daybook.statemachine.format.Json;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -62,6 +64,15 @@ abstract class CommandFixture {
             new Caller(arguments, environment, "/tmp", 1000, in),
             new Terminal(out, err, charset, () -> columns));
     return new Result(code, out.toString(UTF_8), err.toString(UTF_8));
+  }
+
+  /** Reads a command line, throws if it is bad usage, and runs nothing. */
+  void parse(List<String> arguments) {
+    OutputStream nowhere = OutputStream.nullOutputStream();
+    Main.dispatcher(
+            new Caller(arguments, environment, "/tmp", 1000, InputStream.nullInputStream()),
+            new Terminal(nowhere, nowhere, charset, () -> columns))
+        .parse();
   }
 
   /** Copies a directory's files into another, and returns that. */

@@ -1,5 +1,6 @@
 package dev.daybook.cli;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
@@ -17,6 +18,8 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The questions of docs/post-mortems.md, asked of the history that ships with it. */
 class PostMortemTest extends CommandFixture {
@@ -47,6 +50,63 @@ class PostMortemTest extends CommandFixture {
     assertThat(replayed)
         .contains("(assemble), 2 dependencies back: node-failure", "down node12 (no heartbeat)");
     assertThat(daybook("why --state " + INCIDENT + " " + PUBLISH).out()).isEqualTo(replayed);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "replay resources %s",
+        "replay eventlog %s " + PUBLISH,
+        "replay why %s " + PUBLISH,
+        "replay node %s node12",
+        "replay diff %s --from-seq 9 --to-seq 30",
+        "journal verify %s"
+      })
+  void theDirectoryMayBeAnArgumentOrAnOptionOrTheUsualOne(String line) {
+    Result named = daybook(line.formatted(INCIDENT));
+
+    assertThat(named.code()).isZero();
+    assertThat(daybook(line.formatted("--state " + INCIDENT))).isEqualTo(named);
+    environment.put("DAYBOOK_STATE", INCIDENT.toString());
+    assertThat(daybook(line.replace(" %s", ""))).isEqualTo(named);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"backup", "salvage"})
+  void aCopyIsOfTheDirectoryThatIsNamedFirst(String command, @TempDir Path copy) {
+    assertThat(daybook("journal " + command + " " + INCIDENT + " " + copy).code()).isZero();
+
+    assertThat(daybook("replay jobs " + copy).out()).contains("climate");
+  }
+
+  @Test
+  void aNarrowTerminalGetsTheWholeExplanationInMoreLines() {
+    columns = 80;
+
+    String why = daybook("replay why " + INCIDENT + " " + CLIMATE).out();
+
+    assertThat(why.lines()).allMatch(line -> line.length() <= 80);
+    assertThat(why)
+        .doesNotContain("...")
+        .containsIgnoringWhitespaces("node[05-07] drained (fan tray replacement)");
+  }
+
+  @Test
+  void anAsciiLocaleGetsIdsThatCanBeTypedEvenInANote() {
+    charset = US_ASCII;
+
+    assertThat(daybook("replay jobs " + INCIDENT + " --name publish").out())
+        .contains(PUBLISH, "after-success=f4ciZzWNUQ");
+  }
+
+  @Test
+  void tailKnowsTheLastJob() {
+    environment.put("DAYBOOK_STATE", INCIDENT.toString());
+    JsonNode last = Json.parse(daybook("why last --json").out()).get("id");
+
+    assertThat(daybook("tail --job last").jsonLines())
+        .extracting(event -> event.get("id"))
+        .containsOnly(last);
   }
 
   @Test

@@ -13,7 +13,6 @@ import dev.daybook.cli.command.WallClock;
 import dev.daybook.cli.print.Table;
 import dev.daybook.cli.print.Terminal;
 import dev.daybook.cli.print.Text;
-import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.Fsd;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
@@ -104,7 +103,7 @@ public final class ReservationCommand implements Subcommand {
               .put("start", from.seconds())
               .put("end", until(from, now).seconds())
               .put("reason", reason);
-      users.stream().map(Add::userid).forEach(request.putArray("users")::add);
+      users.stream().map(String::strip).map(Users::id).forEach(request.putArray("users")::add);
       return words.size() == 2 ? request.put("name", words.get(0)) : request;
     }
 
@@ -126,15 +125,6 @@ public final class ReservationCommand implements Subcommand {
     private static Timestamp time(String option, String typed, Timestamp now) {
       return UsageException.parsing(
           option, typed, text -> Times.parse(text, now, ZoneId.systemDefault()));
-    }
-
-    private static long userid(String user) {
-      try {
-        return Users.id(user.strip());
-      } catch (UsageException offersAll) {
-        throw new UsageException(
-            "--user: no user " + FormatException.quote(user) + "; give a name or a user id");
-      }
     }
 
     private static void warnOf(JsonNode jobs, Terminal terminal) {
@@ -182,6 +172,7 @@ public final class ReservationCommand implements Subcommand {
               .word("END")
               .text("HOSTS")
               .text("USERS")
+              .optional()
               .text("REASON");
       for (JsonNode window : windows) {
         table.row(

@@ -37,9 +37,12 @@ public final class ResourcePrinter {
             .number("NODES")
             .number("FREE/CORES")
             .number("SYSTEM-CORES")
+            .optional()
             .number("FREE/GPUS")
             .number("FREE/MEMORY")
+            .optional()
             .text("PROPERTIES")
+            .optional()
             .text("HOSTS")
             .text("REASON");
     for (List<JsonNode> nodes : alike(resources.path("nodes"))) {

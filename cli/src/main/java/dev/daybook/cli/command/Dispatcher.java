@@ -7,6 +7,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -37,9 +38,19 @@ public final class Dispatcher {
       Caller caller,
       Terminal terminal) {
     this.subcommands = subcommands;
-    this.arguments = caller.arguments();
+    this.arguments = withHelpAsOption(caller.arguments());
     this.terminal = terminal;
     this.invocation = new Invocation(caller, terminal);
+  }
+
+  /** {@code daybook help queue stop} is {@code daybook queue stop --help}. */
+  private static List<String> withHelpAsOption(List<String> typed) {
+    if (typed.isEmpty() || !typed.get(0).equals("help")) {
+      return typed;
+    }
+    List<String> words = new ArrayList<>(typed.subList(1, typed.size()));
+    words.add("--help");
+    return words;
   }
 
   /** Returns the exit code. */
@@ -69,8 +80,7 @@ public final class Dispatcher {
     if (everyday != null && new PlainArguments(arguments).readInto(invocation, everyday)) {
       return everyday.run(invocation);
     }
-    List<CommandLine> path =
-        parser().parseArgs(arguments.toArray(new String[0])).asCommandLineList();
+    List<CommandLine> path = parse();
     CommandLine invoked = path.get(path.size() - 1);
     if (invocation.version) {
       String version = Dispatcher.class.getPackage().getImplementationVersion();
@@ -89,6 +99,11 @@ public final class Dispatcher {
     }
     Subcommand subcommand = invoked.getCommand();
     return subcommand.run(invocation);
+  }
+
+  /** Reads the line and runs nothing. Returns the commands that it names, from the top. */
+  public List<CommandLine> parse() {
+    return parser().parseArgs(arguments.toArray(new String[0])).asCommandLineList();
   }
 
   private @Nullable Everyday everydayCommand() {

@@ -65,6 +65,14 @@ public final class Invocation implements AutoCloseable {
     return new StateDirectory(stateRoot());
   }
 
+  /** The directory that a command's argument names or, without one, the usual one. */
+  public StateDirectory stateDirectory(@Nullable String argument) {
+    if (argument != null && argument.isEmpty()) {
+      throw new UsageException("SOURCE is empty; name a directory, or leave it out");
+    }
+    return argument == null ? stateDirectory() : new StateDirectory(caller.path(argument));
+  }
+
   private Path stateRoot() {
     if (state != null) {
       if (state.isEmpty()) {

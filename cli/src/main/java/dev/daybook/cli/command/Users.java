@@ -2,6 +2,7 @@ package dev.daybook.cli.command;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.daybook.statemachine.format.FormatException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.HashMap;
@@ -29,7 +30,8 @@ public final class Users {
     }
     List<String> entry = lookUp(user);
     if (entry.size() < 3) {
-      throw new UsageException("--user: no user '" + user + "'; give a name, a user id or 'all'");
+      throw new UsageException(
+          "--user: no user " + FormatException.quote(user) + "; give a name or a user id");
     }
     return Long.parseLong(entry.get(2));
   }

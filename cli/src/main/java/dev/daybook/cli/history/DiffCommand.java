@@ -23,7 +23,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "diff",
     description = "List the nodes, queues, reservations and jobs that differ between two instants.",
-    footer = "  daybook replay diff STATE --from 03:00 --to 03:30")
+    footer = "  daybook replay diff --from 03:00 --to 03:30")
 final class DiffCommand implements Subcommand {
   @Mixin Source source = new Source();
   @Mixin JsonOption json = new JsonOption();

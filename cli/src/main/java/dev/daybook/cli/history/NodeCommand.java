@@ -25,13 +25,18 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "node",
     description = "List everything that ran on a node and happened to it.",
-    footer = "  daybook replay node STATE node12 --since 02:00 --until 04:00")
+    footer = "  daybook replay node node12 --since 02:00 --until 04:00")
 final class NodeCommand implements Subcommand {
   @Mixin Source source = new Source();
   @Mixin JsonOption json = new JsonOption();
 
-  @Parameters(index = "1", paramLabel = "HOST", description = "The node's name.")
-  String host = "";
+  @Parameters(
+      index = "1",
+      arity = "0..1",
+      paramLabel = "HOST",
+      hideParamSyntax = true,
+      description = "The node's name.")
+  @Nullable String host;
 
   @Option(names = "--since", paramLabel = "TIME", description = "Default: the beginning.")
   @Nullable String since;
@@ -41,19 +46,20 @@ final class NodeCommand implements Subcommand {
 
   @Override
   public int run(Invocation invocation) throws IOException {
+    String node = source.operand(host, "a host");
     Timestamp from = since == null ? Timestamp.EPOCH : Moment.time("--since", since);
     Timestamp to = until == null ? Timestamp.NEVER : Moment.time("--until", until);
     if (to.isBefore(from)) {
       throw new UsageException("--until is before --since");
     }
     List<ObjectNode> entries =
-        source.ask(invocation, history -> NodeStory.of(history, host, from, Until.time(to)));
+        source.ask(invocation, history -> NodeStory.of(history, node, from, Until.time(to)));
     Terminal terminal = invocation.terminal();
     if (json.isSet()) {
       entries.forEach(terminal::json);
       return 0;
     }
-    Table table = new Table().word("TIME").word("EVENT").word("JOBID").text("NAME").text("DETAIL");
+    Table table = new Table().word("TIME").word("EVENT").word("JOBID").text("NAME").prose("DETAIL");
     for (JsonNode entry : entries) {
       table.row(
           Text.time(entry.path("timestamp").asDouble()),

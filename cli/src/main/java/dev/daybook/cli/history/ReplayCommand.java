@@ -22,6 +22,7 @@ import dev.daybook.statemachine.state.State;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -29,7 +30,7 @@ import picocli.CommandLine.Parameters;
 /** {@code daybook replay}. */
 @Command(
     description = "Show the cluster as it was at any instant. It only reads, and needs no backend.",
-    footer = "  daybook replay jobs ~/.local/state/daybook --at 03:12",
+    footer = {"  daybook replay jobs --at 03:12", "  daybook replay why flux-dump.tgz f2Ab9"},
     subcommands = {
       ReplayCommand.JobsAt.class,
       ReplayCommand.ResourcesAt.class,
@@ -92,7 +93,7 @@ public final class ReplayCommand implements Subcommand {
   @Command(
       name = "jobs",
       description = "List every job, inactive and purged ones too.",
-      footer = "  daybook replay jobs STATE --at -2h -f pending")
+      footer = "  daybook replay jobs --at -2h -f pending")
   static final class JobsAt implements Subcommand {
     @Mixin Source source = new Source();
     @Mixin Moment moment = new Moment();
@@ -141,7 +142,7 @@ public final class ReplayCommand implements Subcommand {
   @Command(
       name = "resources",
       description = "List the nodes and their states.",
-      footer = "  daybook replay resources STATE --at-seq 812")
+      footer = "  daybook replay resources /backup/daybook --at-seq 812")
   static final class ResourcesAt implements Subcommand {
     @Mixin Source source = new Source();
     @Mixin Moment moment = new Moment();
@@ -167,7 +168,7 @@ public final class ReplayCommand implements Subcommand {
   @Command(
       name = "eventlog",
       description = "Show one job's events.",
-      footer = "  daybook replay eventlog STATE f2Ab9")
+      footer = "  daybook replay eventlog f2Ab9")
   static final class EventlogAt implements Subcommand {
     @Mixin Source source = new Source();
     @Mixin Moment moment = new Moment();
@@ -175,14 +176,17 @@ public final class ReplayCommand implements Subcommand {
 
     @Parameters(
         index = "1",
+        arity = "0..1",
         paramLabel = "ID",
+        hideParamSyntax = true,
         description = "A job id, or 'last' for the newest by then.")
-    String id = "";
+    @Nullable String id;
 
     @Override
     public int run(Invocation invocation) throws IOException {
+      String typed = source.operand(id, "a job id");
       Job job =
-          source.ask(invocation, history -> Source.job(moment.scene(history, invocation), id));
+          source.ask(invocation, history -> Source.job(moment.scene(history, invocation), typed));
       EventlogPrinter printer = new EventlogPrinter(invocation.terminal(), json.isSet());
       job.eventlog().forEach(logged -> printer.print(logged.toJson()));
       return 0;

@@ -7,6 +7,7 @@ import dev.daybook.cli.command.Subcommand;
 import dev.daybook.replay.rebuild.History;
 import dev.daybook.replay.why.Explanation;
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -15,7 +16,7 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "why",
     description = "Split a job's wait by its causes, and give the root cause if it failed.",
-    footer = "  daybook replay why STATE f2Ab9")
+    footer = "  daybook replay why f2Ab9 --at 03:12")
 final class ReplayWhyCommand implements Subcommand {
   @Mixin Source source = new Source();
   @Mixin Moment moment = new Moment();
@@ -23,19 +24,22 @@ final class ReplayWhyCommand implements Subcommand {
 
   @Parameters(
       index = "1",
+      arity = "0..1",
       paramLabel = "ID",
+      hideParamSyntax = true,
       description = "A job id, or 'last' for the newest by then.")
-  String id = "";
+  @Nullable String id;
 
   @Override
   public int run(Invocation invocation) throws IOException {
+    String typed = source.operand(id, "a job id");
     JsonNode why =
         source.ask(
             invocation,
             history -> {
               History.Scene scene = moment.scene(history, invocation);
               return Explanation.of(
-                      history, scene, Source.job(scene, id), moment.instant(scene.state()))
+                      history, scene, Source.job(scene, typed), moment.instant(scene.state()))
                   .toJson();
             });
     WhyPrinter.print(why, invocation.terminal(), json.isSet());

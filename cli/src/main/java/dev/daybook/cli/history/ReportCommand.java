@@ -21,7 +21,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "report",
     description = "Write one HTML page, which works offline, for an incident review.",
-    footer = "  daybook replay report STATE --since -12h -o incident.html")
+    footer = "  daybook replay report --since -12h -o incident.html")
 final class ReportCommand implements Subcommand {
   @Mixin Source source = new Source();
 
@@ -48,7 +48,7 @@ final class ReportCommand implements Subcommand {
     if (from.isAfter(to)) {
       throw new UsageException("--since is after --until; swap them");
     }
-    Path origin = invocation.caller().path(source.source).toAbsolutePath();
+    Path origin = source.path(invocation).toAbsolutePath();
     Path page = invocation.caller().path(output).toAbsolutePath();
     checkDestination(page, origin);
 

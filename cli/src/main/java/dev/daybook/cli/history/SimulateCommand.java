@@ -35,13 +35,15 @@ import picocli.CommandLine.Parameters;
         "Run a recorded workload through the scheduler on a virtual clock, and compare the waits.",
     footer = {
       "  daybook replay simulate year.swf.gz --policy conservative",
-      "  daybook replay simulate STATE --config bigger.toml -o what-if"
+      "  daybook replay simulate --config bigger.toml -o what-if"
     })
 final class SimulateCommand implements Subcommand {
   @Parameters(
+      arity = "0..1",
       paramLabel = "SOURCE",
-      description = "A state directory, or a trace in the Standard Workload Format.")
-  String source = "";
+      description =
+          "A state directory, or a trace in the Standard Workload Format. Default: that of --state.")
+  @Nullable String source;
 
   @Option(
       names = "--policy",
@@ -68,7 +70,7 @@ final class SimulateCommand implements Subcommand {
     Terminal terminal = invocation.terminal();
     Policy chosen =
         policy == null ? null : UsageException.parsing("--policy", policy, Policy::parse);
-    Path path = invocation.caller().path(source);
+    Path path = invocation.stateDirectory(source).root();
     Trace trace =
         Files.isDirectory(path)
             ? Source.ask(path, invocation, JournalTrace::read)

@@ -11,6 +11,7 @@ import dev.daybook.journal.JournalReader;
 import dev.daybook.journal.StateDirectory;
 import dev.daybook.replay.rebuild.JournalHistory;
 import dev.daybook.replay.rebuild.Records;
+import dev.daybook.replay.rebuild.Until;
 import dev.daybook.replay.tail.Cursor;
 import dev.daybook.replay.tail.EventFilter;
 import dev.daybook.replay.tail.EventTail;
@@ -20,9 +21,11 @@ import dev.daybook.statemachine.format.Timestamp;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -66,7 +69,11 @@ public final class TailCommand implements Subcommand {
       description = "Only events of these names.")
   List<String> events = new ArrayList<>();
 
-  @Option(names = "--job", split = ",", paramLabel = "ID", description = "Only these jobs' events.")
+  @Option(
+      names = "--job",
+      split = ",",
+      paramLabel = "ID",
+      description = "Only these jobs' events: ids, or 'last'.")
   List<String> jobs = new ArrayList<>();
 
   @Option(
@@ -132,7 +139,7 @@ public final class TailCommand implements Subcommand {
             ? UsageException.parsing("--after", after, Cursor::parse)
             : file == null ? null : file.read();
     Timestamp end = until == null ? Timestamp.NEVER : Moment.time("--until", until);
-    EventFilter filter = filter();
+    EventFilter filter = filter(invocation);
     try (EventTail tail = EventTail.open(dir, start)) {
       if (JournalReader.exists(dir)) {
         filter.startAfter(
@@ -171,13 +178,25 @@ public final class TailCommand implements Subcommand {
     return event == null ? follow : !event.time().isAfter(end);
   }
 
-  private EventFilter filter() {
+  private EventFilter filter(Invocation invocation) throws IOException {
+    Set<JobId> ids = new HashSet<>();
+    for (String typed : jobs) {
+      ids.add(
+          Source.isLast(typed)
+              ? lastJob(invocation)
+              : UsageException.parsing("--job", typed, JobId::parse));
+    }
     return new EventFilter(
         events.stream().map(name -> name.toLowerCase(Locale.ROOT)).collect(Collectors.toSet()),
-        jobs.stream()
-            .map(id -> UsageException.parsing("--job", id, JobId::parse))
-            .collect(Collectors.toSet()),
+        ids,
         users.stream().map(Users::id).collect(Collectors.toSet()),
         since == null ? Timestamp.EPOCH : Moment.time("--since", since));
+  }
+
+  private static JobId lastJob(Invocation invocation) throws IOException {
+    return Source.ask(
+        invocation.stateDirectory().root(),
+        invocation,
+        history -> Source.jobOf(invocation.caller().userid(), history.at(Until.END), "last").id());
   }
 }

@@ -16,7 +16,6 @@ import dev.daybook.statemachine.job.Job;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -59,21 +58,8 @@ public final class WhyCommand implements Subcommand {
           Timestamp now =
               Timestamp.max(
                   scene.state().time(), WallClock.now().minus(scene.state().clockOffset()));
-          return Explanation.of(history, scene, job(scene, invocation), now).toJson();
+          Job job = Source.jobOf(invocation.caller().userid(), scene, id);
+          return Explanation.of(history, scene, job, now).toJson();
         });
-  }
-
-  /** The last job is the caller's, as for every live command, unless the caller has none. */
-  private Job job(History.Scene scene, Invocation invocation) throws IOException {
-    Optional<Job> own =
-        id.equals("last")
-            ? scene
-                .state()
-                .jobs()
-                .descending()
-                .filter(job -> job.userid() == invocation.caller().userid())
-                .findFirst()
-            : Optional.empty();
-    return own.isPresent() ? own.get() : Source.job(scene, id);
   }
 }

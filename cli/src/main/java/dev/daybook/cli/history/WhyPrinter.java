@@ -9,6 +9,9 @@ import java.util.List;
 
 /** Prints an explanation: as it is, or as a table of intervals and a line on the root cause. */
 final class WhyPrinter {
+  /** A shorter wait is shown as 0.0s, and needs no explaining. */
+  private static final double NOTICEABLE_SECONDS = 0.1;
+
   private WhyPrinter() {}
 
   static void print(JsonNode why, Terminal terminal, boolean json) {
@@ -27,8 +30,8 @@ final class WhyPrinter {
             + ", and "
             + (pending ? "has waited " : "waited ")
             + Text.duration(why.path("waited").asDouble()));
-    if (!why.path("intervals").isEmpty()) {
-      Table table = new Table().word("FROM").number("FOR").word("CAUSE").text("DETAIL");
+    if (why.path("waited").asDouble() >= NOTICEABLE_SECONDS) {
+      Table table = new Table().word("FROM").number("FOR").word("CAUSE").prose("DETAIL");
       for (JsonNode interval : why.path("intervals")) {
         double from = interval.path("from").asDouble();
         table.row(

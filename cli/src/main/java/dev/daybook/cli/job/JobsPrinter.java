@@ -28,6 +28,7 @@ public final class JobsPrinter {
           .text("NAME")
           .word("STATE")
           .number("TASKS")
+          .optional()
           .number("NODES")
           .number("TIME")
           .text("INFO");

@@ -11,26 +11,28 @@ import java.io.IOException;
 import java.nio.file.Path;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Parameters;
 
 /** {@code daybook journal backup}. */
 @Command(
     name = "backup",
-    description = "Write a verified, compact copy of the state. The backend may be running.",
+    description = {
+      "Write a verified, compact copy of the state. The backend may be running.",
+      "A backend that starts on the copy runs its pending jobs, even those that have run since:"
+          + " see Restore in docs/operations.md."
+    },
     footer = "  daybook journal backup /backup/daybook-$(date +%%F)")
 final class BackupCommand implements Subcommand {
   @Mixin JsonOption json = new JsonOption();
 
-  @Parameters(paramLabel = "DEST", description = "A new or empty directory.")
-  String destination = "";
+  @Mixin CopyArguments directories = new CopyArguments();
 
   @Override
   public int run(Invocation invocation) throws IOException {
     Terminal terminal = invocation.terminal();
-    Path path = invocation.caller().path(destination);
+    Path path = directories.destination(invocation);
     Backup backup;
     try (ProgressLine progress = new ProgressLine(terminal, "record")) {
-      backup = Backup.take(invocation.stateDirectory(), path, progress);
+      backup = Backup.take(directories.source(invocation), path, progress);
     }
     if (json.isSet()) {
       terminal.json(

@@ -16,7 +16,6 @@ import java.nio.file.Path;
 import java.util.Locale;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Parameters;
 
 /** {@code daybook journal salvage}. */
 @Command(
@@ -26,17 +25,16 @@ import picocli.CommandLine.Parameters;
 final class SalvageCommand implements Subcommand {
   @Mixin JsonOption json = new JsonOption();
 
-  @Parameters(paramLabel = "DEST", description = "A new or empty directory.")
-  String destination = "";
+  @Mixin CopyArguments directories = new CopyArguments();
 
   @Override
   public int run(Invocation invocation) throws IOException {
     Terminal terminal = invocation.terminal();
-    Path path = invocation.caller().path(destination);
+    Path path = directories.destination(invocation);
     Timestamp now = WallClock.now();
     Salvage.Report report;
     try (ProgressLine progress = new ProgressLine(terminal, "record")) {
-      report = Salvage.of(invocation.stateDirectory(), path, now, progress);
+      report = Salvage.of(directories.source(invocation), path, now, progress);
     }
     if (json.isSet()) {
       terminal.json(toJson(report, path));

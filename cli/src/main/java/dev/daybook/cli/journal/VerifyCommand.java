@@ -8,27 +8,36 @@ import dev.daybook.cli.command.JsonOption;
 import dev.daybook.cli.command.Subcommand;
 import dev.daybook.cli.print.ProgressLine;
 import dev.daybook.cli.print.Terminal;
+import dev.daybook.journal.StateDirectory;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.state.StateCodec;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
 
 /** {@code daybook journal verify}. */
 @Command(
     name = "verify",
     description = "Check every record and snapshot, and the blobs of active jobs. It only reads.",
-    footer = {"  daybook journal verify", "  daybook journal verify --state /backup/daybook"})
+    footer = {"  daybook journal verify", "  daybook journal verify /backup/daybook"})
 final class VerifyCommand implements Subcommand {
   @Mixin JsonOption json = new JsonOption();
+
+  @Parameters(
+      arity = "0..1",
+      paramLabel = "SOURCE",
+      description = "A state directory or a backup. Default: that of --state.")
+  @Nullable String source;
 
   @Override
   public int run(Invocation invocation) throws IOException {
     Terminal terminal = invocation.terminal();
+    StateDirectory dir = invocation.stateDirectory(source);
     Findings findings;
     try (ProgressLine progress = new ProgressLine(terminal, "record")) {
-      findings = Verification.of(invocation.stateDirectory(), progress);
+      findings = Verification.of(dir, progress);
     }
     String digest = findings.state() == null ? null : StateCodec.digest(findings.state());
     if (json.isSet()) {
@@ -42,7 +51,9 @@ final class VerifyCommand implements Subcommand {
     }
     terminal.message(
         (problems == 1 ? "1 problem" : problems + " problems")
-            + "; daybook journal salvage DEST writes a usable copy");
+            + "; daybook journal salvage "
+            + dir.root()
+            + " DEST writes a usable copy");
     return 1;
   }
 

@@ -1,6 +1,8 @@
 package dev.daybook.cli.print;
 
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 
 /**
@@ -10,6 +12,7 @@ import java.util.List;
 public final class Table {
   private static final int GAP = 2;
   private static final int NARROWEST_TEXT = 8;
+  private static final int READABLE_TEXT = 16;
 
   /** So that one enormous cell does not pad every row of an unlimited table to its size. */
   private static final int WIDEST_INNER_TEXT = 200;
@@ -17,11 +20,13 @@ public final class Table {
   private enum Kind {
     WORD,
     NUMBER,
-    TEXT
+    TEXT,
+    PROSE
   }
 
   private final List<String> headings = new ArrayList<>();
   private final List<Kind> kinds = new ArrayList<>();
+  private final BitSet optional = new BitSet();
   private final List<String[]> rows = new ArrayList<>();
 
   /** Adds a column that is never cut. */
@@ -37,6 +42,17 @@ public final class Table {
   /** Adds a column that may be cut to fit. */
   public Table text(String heading) {
     return column(heading, Kind.TEXT);
+  }
+
+  /** Adds a last column, which goes on in further lines if it does not fit. */
+  public Table prose(String heading) {
+    return column(heading, Kind.PROSE);
+  }
+
+  /** Lets the column just added be left out, rather than cut the text past reading. */
+  public Table optional() {
+    optional.set(headings.size() - 1);
+    return this;
   }
 
   private Table column(String heading, Kind kind) {
@@ -55,10 +71,26 @@ public final class Table {
 
   public void print(Terminal terminal) {
     int[] widths = naturalWidths();
-    narrow(widths, terminal.columns());
+    int columns = terminal.columns();
+    leaveOutOptional(widths, columns);
+    narrow(widths, columns);
     terminal.line(format(headings.toArray(new String[0]), widths));
     for (String[] row : rows) {
+      printRow(row, widths, terminal);
+    }
+  }
+
+  private void printRow(String[] row, int[] widths, Terminal terminal) {
+    int last = row.length - 1;
+    if (kinds.get(last) != Kind.PROSE) {
       terminal.line(format(row, widths));
+      return;
+    }
+    String[] cells = row.clone();
+    for (String part : Text.wrap(row[last], widths[last])) {
+      cells[last] = part;
+      terminal.line(format(cells, widths));
+      Arrays.fill(cells, "");
     }
   }
 
@@ -80,16 +112,35 @@ public final class Table {
     return widths;
   }
 
+  private void leaveOutOptional(int[] widths, int columns) {
+    for (int column = 0; column < widths.length; column++) {
+      if (optional.get(column) && total(widths, READABLE_TEXT) > columns) {
+        widths[column] = 0;
+      }
+    }
+  }
+
+  /** The table's width, were no text wider than given. */
+  private int total(int[] widths, int widestText) {
+    int total = -GAP;
+    for (int column = 0; column < widths.length; column++) {
+      if (widths[column] > 0) {
+        total += GAP + (isText(column) ? Math.min(widths[column], widestText) : widths[column]);
+      }
+    }
+    return total;
+  }
+
+  private boolean isText(int column) {
+    return kinds.get(column) == Kind.TEXT || kinds.get(column) == Kind.PROSE;
+  }
+
   /** Takes from the widest text until the table fits or nothing more can give. */
   private void narrow(int[] widths, int columns) {
-    int total = -GAP;
-    for (int width : widths) {
-      total += width == 0 ? 0 : width + GAP;
-    }
-    for (; total > columns; total--) {
+    for (int total = total(widths, Integer.MAX_VALUE); total > columns; total--) {
       int widest = -1;
       for (int column = 0; column < widths.length; column++) {
-        boolean canGive = kinds.get(column) == Kind.TEXT && widths[column] > NARROWEST_TEXT;
+        boolean canGive = isText(column) && widths[column] > NARROWEST_TEXT;
         if (canGive && (widest < 0 || widths[column] > widths[widest])) {
           widest = column;
         }

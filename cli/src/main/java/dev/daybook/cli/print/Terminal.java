@@ -46,7 +46,7 @@ public final class Terminal {
 
   /** One line for people, with any control characters spelled out. */
   public void line(String text) {
-    write(Text.printable(text).getBytes(charset));
+    write(readable(text).getBytes(charset));
     write(NEWLINE);
   }
 
@@ -63,7 +63,7 @@ public final class Terminal {
     } catch (ClosedOutputException | UncheckedIOException e) {
       // The message matters more, and may well be about this.
     }
-    err.println("daybook: " + Text.printable(text));
+    err.println("daybook: " + readable(text));
   }
 
   public void stackTrace(Throwable thrown) {
@@ -96,6 +96,11 @@ public final class Terminal {
 
   int columns() {
     return columns.getAsInt();
+  }
+
+  /** The job ids in a note or a dependency must not begin with a question mark either. */
+  private String readable(String text) {
+    return Text.printable(charset.equals(UTF_8) ? text : text.replace('ƒ', 'f'));
   }
 
   private void write(byte[] bytes) {

@@ -3,7 +3,9 @@ package dev.daybook.cli.print;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Locale;
 
 /** Values as people read them. */
@@ -95,12 +97,29 @@ public final class Text {
     if (width(text) <= columns) {
       return text;
     }
-    int room = columns - ELLIPSIS.length();
-    int end = 0;
-    while (width(text.codePointAt(end)) <= room) {
+    return text.substring(0, endOfFit(text, 0, columns - ELLIPSIS.length())) + ELLIPSIS;
+  }
+
+  /** Parts text into lines of at most {@code columns}, at spaces where it has any. */
+  static List<String> wrap(String text, int columns) {
+    List<String> lines = new ArrayList<>();
+    int start = 0;
+    for (int end; (end = endOfFit(text, start, columns)) < text.length(); ) {
+      int space = start + text.substring(start, end + 1).lastIndexOf(' ');
+      lines.add(text.substring(start, space > start ? space : end));
+      start = space > start ? space + 1 : end;
+    }
+    lines.add(text.substring(start));
+    return lines;
+  }
+
+  private static int endOfFit(String text, int start, int columns) {
+    int room = columns;
+    int end = start;
+    while (end < text.length() && width(text.codePointAt(end)) <= room) {
       room -= width(text.codePointAt(end));
       end = text.offsetByCodePoints(end, 1);
     }
-    return text.substring(0, end) + ELLIPSIS;
+    return end;
   }
 }

@@ -16,7 +16,10 @@ import picocli.CommandLine.Option;
 @Command(
     description =
         "Run the backend in the foreground. SIGTERM or Ctrl-C stops it and leaves jobs running.",
-    footer = "  daybook serve --config cluster.toml")
+    footer = {
+      "  daybook serve --config cluster.toml --http 9100",
+      "  daybook serve --config cluster.toml --check"
+    })
 public final class ServeCommand implements Subcommand {
   @Option(
       names = "--config",
@@ -24,6 +27,11 @@ public final class ServeCommand implements Subcommand {
       description =
           "The configuration, in TOML. Default: that of the last start, or else this host with one queue.")
   @Nullable String config;
+
+  @Option(
+      names = "--check",
+      description = "Only check the file of --config. A backend may be running.")
+  boolean check;
 
   @Option(
       names = "--attach",
@@ -42,6 +50,19 @@ public final class ServeCommand implements Subcommand {
 
   @Override
   public int run(Invocation invocation) throws IOException {
+    if (!check) {
+      serve(invocation);
+    } else if (config == null) {
+      throw new UsageException("--check needs --config FILE");
+    } else if (attach) {
+      throw new UsageException("--check does not know Flux's nodes; leave out --attach");
+    } else {
+      ConfigCheck.run(invocation.caller().path(config), invocation.terminal());
+    }
+    return 0;
+  }
+
+  private void serve(Invocation invocation) throws IOException {
     StateDirectory dir = invocation.stateDirectory();
     Daemon daemon =
         Daemon.startWith(
@@ -72,6 +93,5 @@ public final class ServeCommand implements Subcommand {
       Runtime.getRuntime().removeShutdownHook(stop);
       throw e;
     }
-    return 0;
   }
 }
