@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.backend.engine.EngineThread;
 import dev.daybook.backend.engine.Heartbeat;
 import dev.daybook.backend.engine.JournalLog;
-import dev.daybook.backend.engine.Snapshots;
+import dev.daybook.backend.snapshot.Snapshots;
 import dev.daybook.backend.engine.SystemClock;
 import dev.daybook.backend.http.EventFeed;
 import dev.daybook.backend.http.HttpServer;

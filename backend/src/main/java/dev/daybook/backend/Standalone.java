@@ -3,8 +3,8 @@ package dev.daybook.backend;
 import static java.util.Objects.requireNonNull;
 
 import dev.daybook.backend.engine.EngineThread;
-import dev.daybook.backend.engine.JobScripts;
-import dev.daybook.backend.engine.LocalExecutor;
+import dev.daybook.backend.local.JobScripts;
+import dev.daybook.backend.local.LocalExecutor;
 import dev.daybook.backend.server.Router;
 import dev.daybook.backend.service.Services;
 import dev.daybook.journal.StateDirectory;

@@ -6,7 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.daybook.backend.engine.JournalLog;
+import com.sun.security.auth.module.UnixSystem;
+import dev.daybook.backend.engine.StoredSecrets;
 import dev.daybook.backend.protocol.Client;
 import dev.daybook.backend.protocol.Envelope;
 import dev.daybook.journal.JournalReader;
@@ -136,7 +137,7 @@ class SnapshotsTest {
 
     start("");
     assertThat(dir.blobs().resolve("0000000002.blobs")).doesNotExist();
-    assertThat(JournalLog.wholeJobspec(dir, rebuild(Until.END).state().job(held)).toString())
+    assertThat(StoredSecrets.wholeJobspec(dir, rebuild(Until.END).state().job(held)).toString())
         .contains("needed for long");
     Timestamp oldest = new Timestamp(Snapshot.list(dir).get(0).timeMicros());
     assertThat(rebuild(Until.time(oldest)).seq()).isEqualTo(base);

@@ -34,11 +34,5 @@ public record JournalLog(Journal journal) implements Log {
     return new SecretsRef(ref.address(), ref.checksum());
   }
 
-  /** A job's jobspec with its environment and files put back. Any thread. */
-  public static ObjectNode wholeJobspec(StateDirectory dir, Job job) throws IOException {
-    SecretsRef ref = job.submit().secrets();
-    return Submission.restore(
-        job.jobspecJson(),
-        ref == null ? null : Blobs.read(dir, new BlobRef(ref.address(), ref.checksum())));
-  }
+  
 }

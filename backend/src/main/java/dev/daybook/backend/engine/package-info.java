@@ -1,4 +1,2 @@
-/**
- * The engine's thread, and its ports on this machine: the clock, the journal and real processes.
- */
+/** The engine's thread, and the ports that every daemon gives it: the clock and the journal. */
 package dev.daybook.backend.engine;

@@ -2,7 +2,7 @@ package dev.daybook.backend.kvs;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.daybook.backend.engine.JournalLog;
+import dev.daybook.backend.engine.StoredSecrets;
 import dev.daybook.backend.protocol.Envelope;
 import dev.daybook.backend.protocol.FluxJson;
 import dev.daybook.journal.StateDirectory;
@@ -104,7 +104,7 @@ public final class JobKeys {
 
   private void writeJobspec(Job job, Kvs.Changes changes) {
     try {
-      ObjectNode whole = JournalLog.wholeJobspec(dir, job);
+      ObjectNode whole = StoredSecrets.wholeJobspec(dir, job);
       ObjectNode system = whole.withObject("/attributes/system");
       JsonNode signed = system.remove(SIGNED_J);
       changes.put(

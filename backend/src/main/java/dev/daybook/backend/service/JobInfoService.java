@@ -3,7 +3,7 @@ package dev.daybook.backend.service;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.backend.engine.EngineThread;
-import dev.daybook.backend.engine.JournalLog;
+import dev.daybook.backend.engine.StoredSecrets;
 import dev.daybook.backend.protocol.Envelope;
 import dev.daybook.backend.protocol.Errno;
 import dev.daybook.backend.protocol.Frames;
@@ -85,7 +85,7 @@ final class JobInfoService {
   /** An empty environment is not stored, and Flux's commands always send one. */
   private JsonNode asSubmitted(Job job) throws IOException {
     Job original = JobMachine.create(job.id(), job.submitted(), job.submit());
-    ObjectNode jobspec = JournalLog.wholeJobspec(services.dir(), original);
+    ObjectNode jobspec = StoredSecrets.wholeJobspec(services.dir(), original);
     jobspec.withObject("/attributes/system/environment");
     return jobspec;
   }

@@ -1,7 +1,10 @@
 package dev.daybook.backend.service;
 
+import dev.daybook.statemachine.jobspec.Jobspec;
+import dev.daybook.backend.process.Identity;
+import java.util.Optional;
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.daybook.backend.engine.LocalExecutor;
+import dev.daybook.backend.local.LocalExecutor;
 import dev.daybook.backend.protocol.Envelope;
 import dev.daybook.backend.protocol.Errno;
 import dev.daybook.backend.server.Call;
@@ -80,7 +83,7 @@ record JobIngestService(Services services, SubmissionReader reader) {
               + call.caller().userid());
     }
     Submission job = parse(envelope.jobspec());
-    LocalExecutor.requireRunnable(job.jobspec(), call.caller().userid());
+    requireRunnable(job.jobspec(), call.caller().userid());
     return new Submit(call.caller(), job, urgency, flags);
   }
 
@@ -90,6 +93,14 @@ record JobIngestService(Services services, SubmissionReader reader) {
     }
     if ((flags & WAITABLE) != 0) {
       throw new RpcException(Errno.EINVAL, "flags: only the instance's owner may give waitable");
+    }
+  }
+
+  /** Refuses a job whose tasks could not be run as their user. */
+  private static void requireRunnable(Jobspec jobspec, long userid) {
+    Optional<String> refusal = Identity.THIS.refusal(userid);
+    if (refusal.isPresent() && jobspec.simulation() == null) {
+      throw new RpcException(Errno.EPERM, refusal.get() + "; only a simulated job is accepted");
     }
   }
 

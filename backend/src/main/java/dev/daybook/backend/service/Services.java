@@ -2,7 +2,7 @@ package dev.daybook.backend.service;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.backend.engine.EngineThread;
-import dev.daybook.backend.engine.Snapshots;
+import dev.daybook.backend.snapshot.Snapshots;
 import dev.daybook.backend.engine.SystemClock;
 import dev.daybook.backend.server.Router;
 import dev.daybook.journal.Journal;

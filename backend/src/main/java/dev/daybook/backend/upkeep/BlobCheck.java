@@ -1,5 +1,6 @@
 package dev.daybook.backend.upkeep;
 
+import dev.daybook.backend.engine.StoredSecrets;
 import dev.daybook.journal.BlobRef;
 import dev.daybook.journal.Blobs;
 import dev.daybook.journal.JournalException;
@@ -32,7 +33,7 @@ record BlobCheck(int good, Map<String, List<JobId>> bad) {
     Map<String, List<JobId>> bad = new LinkedHashMap<>();
     for (var use : users.entrySet()) {
       try {
-        Blobs.read(dir, new BlobRef(use.getKey().address(), use.getKey().checksum()));
+        Blobs.read(dir, StoredSecrets.blobOf(use.getKey()));
         good++;
       } catch (JournalException e) {
         bad.computeIfAbsent(String.valueOf(e.getMessage()), unused -> new ArrayList<>())

@@ -1,4 +1,4 @@
-package dev.daybook.backend.engine;
+package dev.daybook.backend.local;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.backend.process.Identity;
@@ -79,7 +79,7 @@ public final class JobScripts implements Plugins, AutoCloseable {
   }
 
   /** Removes the files of a purged job's scripts. */
-  public void forget(Job job) {
+  void forget(Job job) {
     runners.values().forEach(runner -> runner.processes.forget(job.id()));
   }
 

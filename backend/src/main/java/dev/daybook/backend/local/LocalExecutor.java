@@ -1,7 +1,7 @@
-package dev.daybook.backend.engine;
+package dev.daybook.backend.local;
 
+import dev.daybook.backend.engine.StoredSecrets;
 import static java.util.Objects.requireNonNull;
-
 import dev.daybook.backend.process.Identity;
 import dev.daybook.backend.process.Launch;
 import dev.daybook.backend.process.LocalProcesses;
@@ -55,14 +55,7 @@ public final class LocalExecutor implements JobExecutor, AutoCloseable {
             });
   }
 
-  /** Refuses a job whose tasks could not be run as their user. Any thread may call it. */
-  public static void requireRunnable(Jobspec jobspec, long userid) {
-    Optional<String> refusal = Identity.THIS.refusal(userid);
-    if (refusal.isPresent() && jobspec.simulation() == null) {
-      throw new Rejection(
-          Rejection.Kind.DENIED, refusal.get() + "; only a simulated job is accepted");
-    }
-  }
+  
 
   @Override
   public void start(Job job) {
@@ -70,7 +63,7 @@ public final class LocalExecutor implements JobExecutor, AutoCloseable {
         job.id(),
         job.started() != null,
         () ->
-            new Launch(job.id(), job.userid(), JournalLog.wholeJobspec(dir, job), job.resources()));
+            new Launch(job.id(), job.userid(), StoredSecrets.wholeJobspec(dir, job), job.resources()));
     if (job.isSuspended()) {
       // Found again after a restart: it must stay stopped, whatever signal its user sends.
       processes.suspend(job.id(), problem -> {});

@@ -1,8 +1,9 @@
-package dev.daybook.backend.engine;
+package dev.daybook.backend.snapshot;
 
+import dev.daybook.backend.engine.EngineThread;
+import dev.daybook.backend.engine.StoredSecrets;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
-
 import dev.daybook.journal.BlobRef;
 import dev.daybook.journal.BlobsInUse;
 import dev.daybook.journal.Journal;
@@ -199,7 +200,7 @@ public final class Snapshots implements AutoCloseable {
     for (Job job : cut.jobs()) {
       SecretsRef ref = job.submit().secrets();
       if (ref != null) {
-        point.blobs().add(new BlobRef(ref.address(), ref.checksum()));
+        point.blobs().add(StoredSecrets.blobOf(ref));
       }
     }
     Snapshot snapshot =

@@ -1,4 +1,4 @@
-package dev.daybook.backend.engine;
+package dev.daybook.backend.snapshot;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,4 +1,4 @@
-package dev.daybook.backend.engine;
+package dev.daybook.backend.snapshot;
 
 import dev.daybook.scheduler.config.JournalConfig;
 import dev.daybook.statemachine.format.Timestamp;
