@@ -145,12 +145,12 @@ final class Attached implements Mode {
   }
 
   @Override
-  public Router serve(Services services) throws IOException {
+  public void serve(Services services, Router own) throws IOException {
     Link flux = link();
     Arrears arrears = Arrears.find(flux.kvs(), dir, engine);
     thread.execute(() -> flux.mirror().begin(arrears));
 
-    Router own = services.router();
+    
     Router forBroker = own.copy();
     new IntakeService(
             engine,
@@ -172,7 +172,7 @@ final class Attached implements Mode {
 
     Forwarding.addTo(own, flux.broker());
     flux.resources().override(own);
-    return own;
+    
   }
 
   /** Flux is shutting down. What is not written in time is left to the next start. */

@@ -1,7 +1,7 @@
 package dev.daybook.backend;
 
+import dev.daybook.backend.cluster.StatusService;
 import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.backend.engine.EngineThread;
 import dev.daybook.backend.engine.Heartbeat;
@@ -139,16 +139,18 @@ public final class Daemon implements AutoCloseable {
   }
 
   private void serve(Engine core, State state, Services services, long owner) throws IOException {
+    StatusService status = new StatusService(services);
     DaemonMetrics metrics =
         http == null
             ? null
             : parts.keep(
-                new DaemonMetrics(core, state, engine, services.journal(), services::status));
+                new DaemonMetrics(core, state, engine, services.journal(), status::status));
     mode.follow(core);
     engine.start(core, services.journal());
     parts.onClose(engine::stop);
     parts.keep(services.snapshots()).start();
-    router = mode.serve(services);
+    router = Topics.of(services);
+    mode.serve(services, router);
     parts.keep(
         new SocketServer(services.dir().socket(), owner, services.config().access(), router));
     await(
@@ -159,12 +161,7 @@ public final class Daemon implements AutoCloseable {
       http.serve(
           new Monitored(
               metrics::scrape,
-              () ->
-                  services
-                      .status()
-                      .thenApply(
-                          status ->
-                              status.path("problems").valueStream().map(JsonNode::asText).toList()),
+              status::problems,
               parts.keep(new EventFeed(services.dir(), EVENTS_HEARTBEAT))));
     }
   }

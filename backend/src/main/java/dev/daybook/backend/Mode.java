@@ -26,8 +26,8 @@ interface Mode {
   /** Before the engine's thread starts. */
   default void follow(Engine core) {}
 
-  /** Once the engine runs. It returns the topics of the daemon's own socket. */
-  Router serve(Services services) throws IOException;
+  /** Once the engine runs. It may change the topics of the daemon's own socket. */
+  default void serve(Services services, Router own) throws IOException {}
 
   /** A line for each thing that is not working. Any thread, at any time. */
   default List<String> problems() {

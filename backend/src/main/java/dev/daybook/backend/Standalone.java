@@ -95,8 +95,5 @@ final class Standalone implements Mode {
     return executor;
   }
 
-  @Override
-  public Router serve(Services services) {
-    return services.router();
-  }
+  
 }

@@ -2,7 +2,7 @@ package dev.daybook.backend.attach;
 
 import dev.daybook.backend.broker.Broker;
 import dev.daybook.backend.server.Router;
-import dev.daybook.backend.service.ShellService;
+import dev.daybook.backend.jobcontrol.ShellService;
 
 /** Passes to Flux what the daemon's own socket is asked, where only Flux can answer. */
 public final class Forwarding {

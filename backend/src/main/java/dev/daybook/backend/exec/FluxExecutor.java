@@ -212,7 +212,7 @@ public final class FluxExecutor implements JobExecutor {
               id,
               data.text("type"),
               (int) data.integer("severity", JobEvent.Raised.FATAL, JobEvent.Raised.MILDEST),
-              data.parse("note", Function.identity(), ""));
+              data.text("note", ""));
       case "release" -> data.bool("final", true) ? released(id) : null;
       default -> null;
     };

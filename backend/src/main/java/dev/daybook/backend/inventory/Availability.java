@@ -126,7 +126,7 @@ final class Availability {
   }
 
   static String reason(Fields context) {
-    return context.parse("reason", Function.identity(), "");
+    return context.text("reason", "");
   }
 
   static IdSet ids(Fields fields, String key) {

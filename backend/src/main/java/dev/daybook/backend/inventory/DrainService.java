@@ -40,7 +40,7 @@ record DrainService(Broker broker, EngineThread engine) {
     Fields request = call.fields();
     String targets = request.text("targets");
     String reason = Availability.reason(request);
-    String mode = request.parse("mode", Function.identity(), "");
+    String mode = request.text("mode", "");
     call.acknowledge(
         engine
             .execute(context -> ChangeNodes.resolve(context.state().resources(), targets))

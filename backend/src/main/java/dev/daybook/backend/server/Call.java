@@ -98,6 +98,10 @@ public final class Call {
         connection.lane());
   }
 
+  public void replyWith(CompletableFuture<? extends JsonNode> body) {
+    when(body, this::reply);
+  }
+
   public <R> void reply(CompletableFuture<R> result, Function<R, JsonNode> toJson) {
     when(result, value -> reply(toJson.apply(value)));
   }

@@ -51,7 +51,7 @@ public final class Allowances implements Manager {
   }
 
   /** Refuses a guest's change, too, if a job has had too many. */
-  <R> Command<R> changing(Caller caller, List<JobId> ids, Command<R> command) {
+  public <R> Command<R> changing(Caller caller, List<JobId> ids, Command<R> command) {
     if (caller.isOwner()) {
       return command;
     }
@@ -80,7 +80,7 @@ public final class Allowances implements Manager {
   }
 
   /** A job can always be ended, but a guest who is out of room does not get to end it twice. */
-  boolean mayCancel(Context context, Caller caller, JobId id) {
+  public boolean mayCancel(Context context, Caller caller, JobId id) {
     if (caller.isOwner()) {
       return true;
     }

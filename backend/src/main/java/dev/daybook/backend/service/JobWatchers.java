@@ -14,12 +14,12 @@ import java.util.function.Consumer;
 /**
  * Tells those who watch a job of each new value of it, once that is durable. Engine thread only.
  */
-final class JobWatchers {
+public final class JobWatchers {
   private final Map<JobId, Set<Consumer<Job>>> watchers = new HashMap<>();
   private boolean following;
 
   /** The watcher first hears of the job as it is now. */
-  Job add(Ledger ledger, Job job, Consumer<Job> watcher) {
+  public Job add(Ledger ledger, Job job, Consumer<Job> watcher) {
     if (!following) {
       following = true;
       ledger.addFollower(
@@ -39,7 +39,7 @@ final class JobWatchers {
     return job;
   }
 
-  JobId remove(JobId id, Consumer<Job> watcher) {
+  public JobId remove(JobId id, Consumer<Job> watcher) {
     watchers.computeIfPresent(
         id, (unused, all) -> all.remove(watcher) && all.isEmpty() ? null : all);
     return id;

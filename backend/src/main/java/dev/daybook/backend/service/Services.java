@@ -37,54 +37,23 @@ public record Services(
     Allowances allowances,
     Supplier<List<String>> problems,
     ExecutorService queries) {
-  public Router router() {
-    Router router = new Router();
-    Timestamp started = new SystemClock().wall();
-    QueueProperties queues = new QueueProperties(config);
-    JobWatchers watchers = new JobWatchers();
-
-    JournalStats journalStats = JournalStats.following(engine);
-    new JobIngestService(this, new SubmissionReader()).addTo(router);
-    new JobManagerService(this, allowances).addTo(router);
-    new JobListService(this, watchers).addTo(router);
-    new JobInfoService(this, watchers).addTo(router);
-    new PurgeService(this, journalStats).addTo(router);
-    new JournalService(this).addTo(router);
-    new SuspensionService(this).addTo(router);
-    new PriorityService(this).addTo(router);
-    new QueueService(this).addTo(router);
-    new ReservationService(this).addTo(router);
-    new ResourceService(this, queues).addTo(router);
-    new StatusService(this).addTo(router);
-    new WhyService(this).addTo(router);
-    new WaitService(this).addTo(router);
-    new IdleService(this).addTo(router);
-    new FeedService(this, started, journalStats).addTo(router);
-    new ShellService(this).addTo(router);
-    new BrokerService(this, queues, started).addTo(router);
-    return router;
-  }
-
-  /** The answer to {@code daybook.status}. */
-  public CompletableFuture<JsonNode> status() {
-    return new StatusService(this).status();
-  }
+  
 
   /** Something brief, read on the engine's thread. The answer waits until it is durable. */
-  <R> CompletableFuture<R> read(Function<State, R> reader) {
+  public <R> CompletableFuture<R> read(Function<State, R> reader) {
     return engine.execute(context -> reader.apply(context.state()));
   }
 
   /** Something long, read from the jobs as they are now. */
-  <R> CompletableFuture<R> scan(Function<Jobs, R> reader) {
+  public <R> CompletableFuture<R> scan(Function<Jobs, R> reader) {
     return read(State::cutJobs).thenApplyAsync(reader, queries);
   }
 
-  CompletableFuture<Job> job(JobId id) {
+  public CompletableFuture<Job> job(JobId id) {
     return read(state -> find(state, id));
   }
 
-  static Job find(State state, JobId id) {
+  public static Job find(State state, JobId id) {
     Job job = state.jobs().find(id);
     if (job == null) {
       throw new Rejection(Rejection.Kind.NOT_FOUND, "unknown job id");

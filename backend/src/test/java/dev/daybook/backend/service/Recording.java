@@ -15,11 +15,11 @@ import java.util.List;
 import java.util.Set;
 
 /** The messages between one stock command and flux-core 0.88. */
-record Recording(List<JsonNode> messages) {
+public record Recording(List<JsonNode> messages) {
   private static final Set<String> IDS_AND_TIMES =
       Set.of("id", "userid", "route", "timestamp", "starttime", "duration");
 
-  static Recording of(String name) {
+  public static Recording of(String name) {
     try (InputStream in = requireNonNull(Recording.class.getResourceAsStream(name + ".jsonl"))) {
       return new Recording(new String(in.readAllBytes(), UTF_8).lines().map(Json::parse).toList());
     } catch (IOException e) {
@@ -36,7 +36,7 @@ record Recording(List<JsonNode> messages) {
   }
 
   /** The payload of the first request. */
-  ObjectNode request(String topic) {
+  public ObjectNode request(String topic) {
     return payload(requests(topic).get(0));
   }
 

@@ -146,7 +146,7 @@ final class ResourceTranslation {
   }
 
   private static String reason(Fields context) {
-    return context.parse("reason", reason -> reason, "");
+    return context.text("reason", "");
   }
 
   /** By the R of that time or, lacking one, the next that is known. */

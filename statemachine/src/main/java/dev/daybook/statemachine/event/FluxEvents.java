@@ -132,7 +132,7 @@ public final class FluxEvents {
     return new JobEvent.Raised(
         context.text("type"),
         (int) context.integer("severity", JobEvent.Raised.FATAL, JobEvent.Raised.MILDEST),
-        context.parse("note", note -> note, ""),
+        context.text("note", ""),
         userid(context),
         (int) context.integer("wait_status", -1, Integer.MAX_VALUE, JobEvent.Raised.NO_STATUS));
   }

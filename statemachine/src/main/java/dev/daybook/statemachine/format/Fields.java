@@ -73,6 +73,10 @@ public final class Fields {
     return value.textValue();
   }
 
+  public String text(String key, String fallback) {
+    return has(key) ? text(key) : fallback;
+  }
+
   public @Nullable String optionalText(String key) {
     return has(key) ? text(key) : null;
   }

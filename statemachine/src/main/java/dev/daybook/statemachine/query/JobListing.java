@@ -1,5 +1,9 @@
 package dev.daybook.statemachine.query;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.Locale;
+import dev.daybook.statemachine.format.Json;
+import dev.daybook.statemachine.job.JobCounts;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobState;
@@ -32,6 +36,17 @@ public final class JobListing {
       }
     }
     return keepFirst(chosen, limit > 0 ? Math.min(limit, chosen.size()) : chosen.size());
+  }
+
+  /** How many jobs are in each state that a listing can show. */
+  public static ObjectNode countsByState(JobCounts counts) {
+    ObjectNode json = Json.object();
+    for (JobState state : JobState.values()) {
+      if (state != JobState.NEW) {
+        json.put(state.name().toLowerCase(Locale.ROOT), counts.in(state));
+      }
+    }
+    return json;
   }
 
   private static List<Job> keepFirst(List<Job> jobs, int count) {

@@ -1,0 +1,24 @@
+package dev.daybook.backend.cluster;
+
+import dev.daybook.backend.service.Services;
+import dev.daybook.backend.server.Call;
+import dev.daybook.backend.server.Router;
+import dev.daybook.statemachine.format.Json;
+
+/** {@code daybook.journal-snapshot}. */
+record SnapshotService(Services services) {
+  void addTo(Router router) {
+    router.add("daybook.journal-snapshot", this::snapshot);
+  }
+
+  private void snapshot(Call call) {
+    call.reply(
+        services.snapshots().take(),
+        taken ->
+            Json.object()
+                .put("seq", taken.snapshot().seq())
+                .put("file", taken.snapshot().file().toAbsolutePath().toString())
+                .put("bytes", taken.bytes())
+                .put("digest", taken.digest()));
+  }
+}

@@ -1,0 +1,62 @@
+package dev.daybook.backend.feed;
+
+import dev.daybook.scheduler.core.Manager;
+import dev.daybook.statemachine.state.State;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.daybook.backend.server.Router;
+import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.job.JobState;
+import dev.daybook.statemachine.format.Json;
+import java.util.concurrent.atomic.AtomicInteger;
+import dev.daybook.backend.service.Services;
+import dev.daybook.statemachine.event.JobEvent;
+/**
+ * {@code job-manager.stats-get}, which counts the job journal's events and readers since this daemon
+ * started.
+ */
+final class StatsService implements Manager {
+  private final Services services;
+  private final AtomicInteger listeners = new AtomicInteger();
+
+  /** The engine's thread only. */
+  private long events;
+
+  StatsService(Services services) {
+    this.services = services;
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // Adding a follower cannot fail.
+  void addTo(Router router) {
+    services.engine().execute(
+        context -> {
+          context.ledger().addFollower(this);
+          return this;
+        });
+    router.openToGuests().add("job-manager.stats-get", call -> call.replyWith(services.read(this::stats)));
+  }
+
+  /** Any thread may call it. */
+  void addListeners(int change) {
+    listeners.addAndGet(change);
+  }
+
+  @Override
+  public void onJob(Job before, Job after, JobEvent event) {
+    events++;
+  }
+
+  private JsonNode stats(State state) {
+    ObjectNode stats =
+        Json.object()
+            .put("active_jobs", state.counts().in(JobState.ACTIVE))
+            .put("inactive_jobs", state.counts().in(JobState.INACTIVE))
+            .set("max_jobid", state.lastId().toJson());
+    stats.putObject("journal").put("listeners", listeners.get()).put("events", events);
+    // flux resource status looks here for nodes in housekeeping, which Daybook does not run.
+    ObjectNode housekeeping = stats.putObject("housekeeping");
+    housekeeping.putObject("running");
+    housekeeping.putObject("config").put("release-after", -1.0).put("command", "");
+    return stats;
+  }
+}

@@ -1,0 +1,17 @@
+package dev.daybook.backend.jobcontrol;
+
+import dev.daybook.backend.server.Router;
+import dev.daybook.backend.service.Services;
+/** This package's services. */
+public final class JobControlTopics {
+  private JobControlTopics() {}
+
+  public static void addTo(Router router, Services services) {
+    JobIngestService.addTo(router, services);
+    new JobManagerService(services, services.allowances()).addTo(router);
+    new SuspensionService(services).addTo(router);
+    new WaitService(services).addTo(router);
+    new PurgeService(services).addTo(router);
+    new ShellService(services).addTo(router);
+  }
+}

@@ -1,0 +1,127 @@
+package dev.daybook.backend.jobcontrol;
+
+import dev.daybook.backend.service.Services;
+import dev.daybook.statemachine.jobspec.Jobspec;
+import dev.daybook.backend.process.Identity;
+import java.util.Optional;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.daybook.backend.local.LocalExecutor;
+import dev.daybook.backend.protocol.Envelope;
+import dev.daybook.backend.protocol.Errno;
+import dev.daybook.backend.server.Call;
+import dev.daybook.backend.server.Router;
+import dev.daybook.backend.server.RpcException;
+import dev.daybook.scheduler.command.Submit;
+import dev.daybook.statemachine.event.JobEvent;
+import dev.daybook.statemachine.format.Constraint;
+import dev.daybook.statemachine.format.Fields;
+import dev.daybook.statemachine.format.FormatException;
+import dev.daybook.statemachine.format.Json;
+import dev.daybook.statemachine.jobspec.Submission;
+import dev.daybook.statemachine.jobspec.SubmissionReader;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** {@code job-ingest}: submission. Parsing and checking a jobspec happen here, off the engine. */
+final class JobIngestService {
+  // The flags of a submission.
+  private static final int PRE_SIGNED = 1;
+  private static final int DEBUG = 2;
+  static final int WAITABLE = 4;
+
+  /** Daybook keeps it, and always validates. */
+  private static final int NOVALIDATE = 8;
+
+  private final Services services;
+  private final Router router;
+  private final SubmissionReader reader = new SubmissionReader();
+  private final Map<Long, Constraint> lastByUser = new ConcurrentHashMap<>();
+
+  private JobIngestService(Services services, Router router) {
+    this.services = services;
+    this.router = router;
+  }
+
+  static void addTo(Router router, Services services) {
+    router.openToGuests().addBulky("job-ingest.submit", new JobIngestService(services, router)::submit);
+  }
+
+  private void submit(Call call) {
+    Submit submit = submission(call);
+    Constraint constraint = submit.submission().jobspec().request().constraint();
+    long userid = call.caller().userid();
+    if (constraint.equals(Constraint.ANY) || constraint.equals(lastByUser.get(userid))) {
+      execute(call, submit);
+    } else {
+      // The engine must match a new constraint against the nodes, and then remembers the answer.
+      router.serveCostly(
+          call,
+          unused -> {
+            lastByUser.put(userid, constraint);
+            execute(call, submit);
+          });
+    }
+  }
+
+  private void execute(Call call, Submit submit) {
+    call.reply(
+        services.engine().execute(services.allowances().submitting(call.caller(), submit)),
+        id -> Json.object().set("id", id.toJson()));
+  }
+
+  private Submit submission(Call call) {
+    Fields request = call.fields();
+    int urgency =
+        (int)
+            request.integer(
+                "urgency",
+                JobEvent.Urgency.HOLD,
+                JobEvent.Urgency.EXPEDITE,
+                JobEvent.Urgency.DEFAULT);
+    int flags = (int) request.integer("flags", 0, PRE_SIGNED | DEBUG | WAITABLE | NOVALIDATE, 0);
+    if (!call.caller().isOwner()) {
+      checkGuestFlags(flags);
+    }
+    Envelope envelope = request.parse("J", Envelope::open);
+    if (envelope.userid() != call.caller().userid()) {
+      throw new RpcException(
+          Errno.EPERM,
+          "J: signed for user "
+              + envelope.userid()
+              + ", but sent by user "
+              + call.caller().userid());
+    }
+    Submission job = parse(envelope.jobspec());
+    requireRunnable(job.jobspec(), call.caller().userid());
+    return new Submit(call.caller(), job, urgency, flags);
+  }
+
+  private static void checkGuestFlags(int flags) {
+    if ((flags & NOVALIDATE) != 0) {
+      throw new RpcException(Errno.EPERM, "flags: only the instance's owner may give novalidate");
+    }
+    if ((flags & WAITABLE) != 0) {
+      throw new RpcException(Errno.EINVAL, "flags: only the instance's owner may give waitable");
+    }
+  }
+
+  /** Refuses a job whose tasks could not be run as their user. */
+  private static void requireRunnable(Jobspec jobspec, long userid) {
+    Optional<String> refusal = Identity.THIS.refusal(userid);
+    if (refusal.isPresent() && jobspec.simulation() == null) {
+      throw new RpcException(Errno.EPERM, refusal.get() + "; only a simulated job is accepted");
+    }
+  }
+
+  /** Flux answers EINVAL for bad JSON, and EPERM for a jobspec that fails validation. */
+  private Submission parse(byte[] jobspec) {
+    int errnum = Errno.EINVAL;
+    try {
+      JsonNode json = Json.parse(jobspec);
+      errnum = Errno.EPERM;
+      return reader.read(json);
+    } catch (FormatException e) {
+      throw new RpcException(errnum, "jobspec: " + e.getMessage());
+    }
+  }
+}

@@ -1,0 +1,214 @@
+package dev.daybook.backend.jobcontrol;
+
+import dev.daybook.backend.service.Allowances;
+import dev.daybook.backend.service.Services;
+import dev.daybook.backend.protocol.Message;
+import dev.daybook.backend.server.Call;
+import dev.daybook.backend.server.Router;
+import dev.daybook.scheduler.command.AddMemo;
+import dev.daybook.scheduler.command.Command;
+import dev.daybook.scheduler.command.Raise;
+import dev.daybook.scheduler.command.RaiseMany;
+import dev.daybook.scheduler.command.SetUrgency;
+import dev.daybook.scheduler.command.Signal;
+import dev.daybook.scheduler.command.SignalMany;
+import dev.daybook.scheduler.command.Update;
+import dev.daybook.scheduler.core.Ledger;
+import dev.daybook.statemachine.event.JobEvent;
+import dev.daybook.statemachine.format.Fields;
+import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Json;
+import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.job.JobState;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+
+/** {@code job-manager}: what clients do to jobs. */
+record JobManagerService(Services services, Allowances allowances) {
+  private static final int MAX_SIGNAL = 64;
+
+  /** Each job's event repeats the note, and a batch of them must fit in one record. */
+  private static final int BATCH_NOTE_CHARS = 256 << 10;
+
+  /** Room for what a client says by itself, such as that it was interrupted. */
+  private static final int PLAIN_NOTE_CHARS = 64;
+
+  void addTo(Router router) {
+    Router guests = router.openToGuests();
+    guests.add("job-manager.raise", this::raise);
+    guests.addCostly("job-manager.raiseall", this::raiseAll);
+    guests.add("job-manager.kill", this::kill);
+    guests.addCostly("job-manager.killall", this::killAll);
+    guests.add("job-manager.memo", this::memo);
+    guests.add("job-manager.urgency", this::urgency);
+    guests.add("job-manager.update", this::update);
+    
+  }
+
+  private void raise(Call call) {
+    Fields request = call.fields();
+    Raise raise =
+        new Raise(
+            call.caller(),
+            JobId.fromJson(request, "id"),
+            request.text("type"),
+            severity(request),
+            request.text("note", ""),
+            (int)
+                request.integer(
+                    "wait_status", JobEvent.Raised.NO_STATUS, 0xFFFF, JobEvent.Raised.NO_STATUS));
+    Command<JobId> cancel =
+        context ->
+            allowances.mayCancel(context, call.caller(), raise.id())
+                ? raise.execute(context)
+                : raise.id();
+    call.acknowledge(
+        isPlainCancel(raise.severity(), raise.note())
+            ? services.engine().execute(cancel)
+            : change(call, raise.id(), raise));
+  }
+
+  private void raiseAll(Call call) {
+    Fields request = call.fields();
+    int states = (int) request.integer("states", 0, 127) & JobState.ACTIVE;
+    String type = request.text("type");
+    int severity = severity(request);
+    String note = request.text("note", "");
+    Function<List<JobId>, Command<Integer>> raise =
+        batch -> new RaiseMany(call.caller(), batch, states, type, severity, note);
+    Function<List<JobId>, Command<Integer>> cancel =
+        batch ->
+            context ->
+                raise
+                    .apply(
+                        batch.stream()
+                            .filter(id -> allowances.mayCancel(context, call.caller(), id))
+                            .toList())
+                    .execute(context);
+    int batchSize =
+        Math.min(Ledger.BATCH_EVENTS, 1 + BATCH_NOTE_CHARS / (type.length() + note.length() + 1));
+    forAll(
+        call,
+        request,
+        states,
+        batchSize,
+        isPlainCancel(severity, note)
+            ? cancel
+            : batch -> allowances.changing(call.caller(), batch, raise.apply(batch)));
+  }
+
+  private static boolean isPlainCancel(int severity, String note) {
+    return severity == JobEvent.Raised.FATAL && note.length() <= PLAIN_NOTE_CHARS;
+  }
+
+  private <R> CompletableFuture<R> change(Call call, JobId id, Command<R> command) {
+    return services.engine().execute(allowances.changing(call.caller(), List.of(id), command));
+  }
+
+  private void killAll(Call call) {
+    Fields request = call.fields();
+    int signal = (int) request.integer("signum", 1, MAX_SIGNAL);
+    forAll(
+        call,
+        request,
+        JobState.RUN.bit(),
+        Ledger.BATCH_EVENTS,
+        batch -> new SignalMany(call.caller(), batch, signal));
+  }
+
+  /** Acts on the jobs in some states, of the user that the request names or of all. */
+  private void forAll(
+      Call call,
+      Fields request,
+      int states,
+      int batchSize,
+      Function<List<JobId>, Command<Integer>> command) {
+    long userid = request.integer("userid", -1, Message.USERID_UNKNOWN) & Message.USERID_UNKNOWN;
+    boolean dryRun = request.bool("dry_run", false);
+    if (userid != call.caller().userid()) {
+      call.caller().requireOwner();
+    }
+    CompletableFuture<Integer> count =
+        services
+            .scan(
+                jobs ->
+                    jobs.stream()
+                        .filter(
+                            job ->
+                                job.state().isIn(states)
+                                    && (userid == Message.USERID_UNKNOWN || userid == job.userid()))
+                        .map(Job::id)
+                        .toList())
+            .thenCompose(
+                ids ->
+                    dryRun
+                        ? CompletableFuture.completedFuture(ids.size())
+                        : inBatches(ids, batchSize, command));
+    call.reply(count, done -> Json.object().put("count", done).put("errors", 0));
+  }
+
+  /**
+   * One batch at a time, so that other clients are served in between. The newest go first: were the
+   * oldest cancelled first, the jobs that wait behind them would start.
+   */
+  private CompletableFuture<Integer> inBatches(
+      List<JobId> ids, int batchSize, Function<List<JobId>, Command<Integer>> command) {
+    CompletableFuture<Integer> count = CompletableFuture.completedFuture(0);
+    for (int end = ids.size(); end > 0; end -= batchSize) {
+      List<JobId> batch = ids.subList(Math.max(0, end - batchSize), end);
+      count =
+          count.thenCompose(
+              sum -> services.engine().execute(command.apply(batch)).thenApply(more -> sum + more));
+    }
+    return count;
+  }
+
+  private void kill(Call call) {
+    Fields request = call.fields();
+    call.acknowledge(
+        services
+            .engine()
+            .execute(
+                new Signal(
+                    call.caller(),
+                    JobId.fromJson(request, "id"),
+                    (int) request.integer("signum", 1, MAX_SIGNAL))));
+  }
+
+  private void memo(Call call) {
+    Fields request = call.fields();
+    AddMemo memo =
+        new AddMemo(
+            call.caller(),
+            JobId.fromJson(request, "id"),
+            request.object("memo").node(),
+            request.bool("volatile", false));
+    call.acknowledge(change(call, memo.id(), memo));
+  }
+
+  private void urgency(Call call) {
+    Fields request = call.fields();
+    int urgency =
+        (int) request.integer("urgency", JobEvent.Urgency.HOLD, JobEvent.Urgency.EXPEDITE);
+    JobId id = JobId.fromJson(request, "id");
+    call.reply(
+        change(call, id, new SetUrgency(call.caller(), id, urgency)),
+        old -> Json.object().put("old_urgency", old));
+  }
+
+  private void update(Call call) {
+    Fields request = call.fields();
+    Update update =
+        new Update(call.caller(), JobId.fromJson(request, "id"), request.object("updates").node());
+    call.acknowledge(change(call, update.id(), update));
+  }
+
+  
+
+  private static int severity(Fields request) {
+    return (int) request.integer("severity", JobEvent.Raised.FATAL, JobEvent.Raised.MILDEST);
+  }
+
+  
+}

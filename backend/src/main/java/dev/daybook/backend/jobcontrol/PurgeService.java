@@ -1,0 +1,73 @@
+package dev.daybook.backend.jobcontrol;
+
+import dev.daybook.backend.service.Services;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.daybook.backend.server.Call;
+import dev.daybook.backend.server.Router;
+import dev.daybook.scheduler.command.Purge;
+import dev.daybook.scheduler.command.PurgeOne;
+import dev.daybook.scheduler.config.PurgeLimits;
+import dev.daybook.scheduler.core.Ledger;
+import dev.daybook.statemachine.format.Fields;
+import dev.daybook.statemachine.format.Fsd;
+import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Json;
+import dev.daybook.statemachine.job.JobState;
+import dev.daybook.statemachine.state.State;
+import java.util.function.Function;
+
+/** The topics of {@code job-manager} that {@code flux job purge} uses. */
+record PurgeService(Services services) {
+  private static final int NO_LIMIT = -1;
+
+  void addTo(Router router) {
+    router.add("job-manager.purge", this::purge);
+    router.add("job-manager.purge-id", this::purgeOne);
+    
+  }
+
+  private void purge(Call call) {
+    Fields request = call.fields();
+    long count = request.integer("num_limit", NO_LIMIT, Integer.MAX_VALUE, NO_LIMIT);
+    double age = request.number("age_limit", NO_LIMIT);
+    if (age < 0 && age != NO_LIMIT) {
+      throw request.expected("age_limit", "seconds, or -1 for no limit");
+    }
+    PurgeLimits limits =
+        new PurgeLimits(
+            count == NO_LIMIT ? Integer.MAX_VALUE : count,
+            age == NO_LIMIT ? null : Fsd.ofSeconds(age));
+    int batch = (int) request.integer("batch", 1, Integer.MAX_VALUE, Integer.MAX_VALUE);
+    purgeBatch(call, new Purge(call.caller(), limits, batch, request.bool("force", false)), 0);
+  }
+
+  /**
+   * A client takes a short count for the end, so a batch too large for one record takes several.
+   */
+  private void purgeBatch(Call call, Purge purge, long soFar) {
+    call.when(
+        services.engine().execute(purge),
+        count -> {
+          if (purge.force() && count == Ledger.BATCH_EVENTS && count < purge.batch()) {
+            int left = purge.batch() - count.intValue();
+            purgeBatch(call, new Purge(purge.caller(), purge.limits(), left, true), soFar + count);
+          } else {
+            call.reply(Json.object().put("count", soFar + count));
+          }
+        });
+  }
+
+  private void purgeOne(Call call) {
+    Fields request = call.fields();
+    // Unlike that of job-manager.purge, this force is an integer.
+    boolean force = request.integer("force", 0, 1, 0) == 1;
+    call.reply(
+        services
+            .engine()
+            .execute(new PurgeOne(call.caller(), JobId.fromJson(request, "id"), force)),
+        id -> Json.object().put("count", 1));
+  }
+
+  
+}

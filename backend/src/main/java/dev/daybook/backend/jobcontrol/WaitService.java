@@ -1,0 +1,70 @@
+package dev.daybook.backend.jobcontrol;
+
+import dev.daybook.backend.service.Services;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.daybook.backend.engine.EngineThread;
+import dev.daybook.backend.server.Call;
+import dev.daybook.backend.server.Router;
+import dev.daybook.scheduler.core.Ledger;
+import dev.daybook.statemachine.event.JobEvent;
+import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Json;
+import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.job.JobResult;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** {@code job-manager.wait}. */
+final class WaitService {
+  /** A shell reports a task that a signal killed as this plus the signal. */
+  private static final int SIGNALLED = 128;
+
+  private final EngineThread engine;
+
+  /** Made at the first request, so that a site that never waits keeps no index. */
+  private @Nullable Waitables waitables;
+
+  WaitService(Services services) {
+    this.engine = services.engine();
+  }
+
+  void addTo(Router router) {
+    router.add("job-manager.wait", this::await);
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // The waiter is told of a refusal.
+  private void await(Call call) {
+    JobId id = JobId.fromJson(call.fields(), "id");
+    CompletableFuture<Job> waiter = new CompletableFuture<>();
+    call.linger(() -> engine.execute(context -> waitables(context.ledger()).remove(id, waiter)));
+    call.reply(waiter, WaitService::outcome);
+    engine.execute(context -> waitables(context.ledger()).add(id, waiter));
+  }
+
+  private Waitables waitables(Ledger ledger) {
+    if (waitables == null) {
+      waitables = new Waitables(ledger);
+      ledger.addFollower(waitables);
+    }
+    return waitables;
+  }
+
+  private static JsonNode outcome(Job job) {
+    boolean success = job.result() == JobResult.COMPLETED;
+    ObjectNode outcome = Json.object().set("id", job.id().toJson());
+    return outcome.put("success", success).put("errstr", success ? "" : failure(job));
+  }
+
+  private static String failure(Job job) {
+    JobEvent.Raised exception = job.worstException();
+    if (exception != null && job.endedByException()) {
+      return "Fatal exception type=" + exception.exceptionType() + " " + exception.note();
+    }
+    int status = job.waitStatus().orElse(0);
+    int code = (status & 0x7f) != 0 ? SIGNALLED + (status & 0x7f) : status >> 8;
+    return code > SIGNALLED
+        ? "task(s) killed by signal " + (code - SIGNALLED)
+        : "task(s) exited with exit code " + code;
+  }
+}

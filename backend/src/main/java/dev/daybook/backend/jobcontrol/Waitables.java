@@ -1,0 +1,102 @@
+package dev.daybook.backend.jobcontrol;
+
+import dev.daybook.backend.protocol.Errno;
+import dev.daybook.backend.server.RpcException;
+import dev.daybook.scheduler.core.Ledger;
+import dev.daybook.scheduler.core.Manager;
+import dev.daybook.statemachine.event.JobEvent;
+import dev.daybook.statemachine.event.JobEventType;
+import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.job.JobState;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * The jobs that were submitted as waitable. As with wait(2), each one's end goes to one waiter. As
+ * in Flux, that is not stored, so after a restart a job can be waited for again. Engine thread
+ * only.
+ */
+final class Waitables implements Manager {
+  private static final JobId ANY = new JobId(-1);
+  
+
+  private final Ledger ledger;
+  private final Set<JobId> active = new HashSet<>();
+  private final Set<JobId> ended = new LinkedHashSet<>();
+  private final Map<JobId, CompletableFuture<Job>> waitersById = new HashMap<>();
+  private final Deque<CompletableFuture<Job>> waitersForAny = new ArrayDeque<>();
+
+  Waitables(Ledger ledger) {
+    this.ledger = ledger;
+    for (Job job : ledger.state().jobs()) {
+      if (isWaitable(job)) {
+        (job.state() == JobState.INACTIVE ? ended : active).add(job.id());
+      }
+    }
+  }
+
+  private static boolean isWaitable(Job job) {
+    return (job.submit().flags() & JobIngestService.WAITABLE) != 0;
+  }
+
+  /** Completes the waiter once the end of that job, or of any, is durable. */
+  JobId add(JobId id, CompletableFuture<Job> waiter) {
+    JobId wanted = id.equals(ANY) && !ended.isEmpty() ? ended.iterator().next() : id;
+    if (ended.remove(wanted)) {
+      answer(waiter, ledger.state().job(wanted));
+    } else if (id.equals(ANY)) {
+      waitersForAny.add(waiter);
+    } else if (!active.contains(id)) {
+      refuse(waiter, "the job is unknown, was waited for already, or lacks --flags=waitable");
+    } else if (waitersById.putIfAbsent(id, waiter) != null) {
+      refuse(waiter, "another client is waiting for the job");
+    }
+    if (waitersForAny.size() + waitersById.size() > active.size()) {
+      refuse(waitersForAny.removeLast(), "no waitable job is left");
+    }
+    return id;
+  }
+
+  /** Forgets a waiter whose client has gone. */
+  @SuppressWarnings("CollectionUndefinedEquality") // A waiter is found by its identity.
+  boolean remove(JobId id, CompletableFuture<Job> waiter) {
+    return id.equals(ANY) ? waitersForAny.remove(waiter) : waitersById.remove(id, waiter);
+  }
+
+  @Override
+  public void onJob(Job before, Job after, JobEvent event) {
+    if (!isWaitable(after)) {
+      return;
+    }
+    if (event.type() == JobEventType.SUBMIT) {
+      active.add(after.id());
+    } else if (event.type() == JobEventType.PURGE) {
+      ended.remove(after.id());
+    } else if (after.state() == JobState.INACTIVE && active.remove(after.id())) {
+      CompletableFuture<Job> waiter =
+          waitersById.containsKey(after.id())
+              ? waitersById.remove(after.id())
+              : waitersForAny.poll();
+      if (waiter == null) {
+        ended.add(after.id());
+      } else {
+        answer(waiter, after);
+      }
+    }
+  }
+
+  private void answer(CompletableFuture<Job> waiter, Job job) {
+    ledger.afterCommit(() -> waiter.complete(job));
+  }
+
+  private void refuse(CompletableFuture<Job> waiter, String why) {
+    ledger.afterCommit(() -> waiter.completeExceptionally(new RpcException(Errno.ECHILD, why)));
+  }
+}

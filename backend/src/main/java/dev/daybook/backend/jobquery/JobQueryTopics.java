@@ -1,0 +1,18 @@
+package dev.daybook.backend.jobquery;
+
+import dev.daybook.backend.service.Services;
+import dev.daybook.backend.server.Router;
+import dev.daybook.backend.service.JobWatchers;
+/** This package's services. */
+public final class JobQueryTopics {
+  private JobQueryTopics() {}
+
+  public static void addTo(Router router, Services services) {
+    JobWatchers watchers = new JobWatchers();
+    new JobListService(services, watchers).addTo(router);
+    new JobInfoService(services, watchers).addTo(router);
+    new HistoryService(services).addTo(router);
+    new PriorityService(services).addTo(router);
+    new WhyService(services).addTo(router);
+  }
+}

@@ -1,0 +1,86 @@
+package dev.daybook.backend.jobquery;
+
+import dev.daybook.backend.service.Services;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.daybook.backend.server.Call;
+import dev.daybook.backend.server.Router;
+import dev.daybook.scheduler.command.Context;
+import dev.daybook.scheduler.config.PriorityConfig;
+import dev.daybook.scheduler.priority.ShareTree.Standing;
+import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Json;
+import dev.daybook.statemachine.job.Job;
+import java.util.Locale;
+import java.util.function.Function;
+
+/** {@code daybook.priority} and {@code daybook.shares}: what a job's priority is made of. */
+record PriorityService(Services services) {
+  void addTo(Router router) {
+    Router guests = router.openToGuests();
+    guests.add("daybook.priority", this::priority);
+    guests.addCostly("daybook.shares", this::shares);
+  }
+
+  private void priority(Call call) {
+    JobId id = JobId.fromJson(call.fields(), "id");
+    call.replyWith(
+        services.engine().execute(context -> explain(context, Services.find(context.state(), id))));
+  }
+
+  /** Factors are as of now, so they say nothing of a job that has left the queue. */
+  private JsonNode explain(Context context, Job job) {
+    ObjectNode json = Json.object().set("id", job.id().toJson());
+    json.put("type", type()).put("urgency", job.urgency());
+    job.priority().ifPresent(priority -> json.put("priority", priority));
+    PriorityConfig config = services.config().priority();
+    if (config.type() == PriorityConfig.Type.MULTIFACTOR && job.state().isPending()) {
+      ObjectNode factors = json.putObject("factors");
+      config
+          .weights()
+          .forEach(
+              (factor, weight) -> {
+                double value = context.multifactor().factor(factor, job);
+                factors
+                    .putObject(factor.label())
+                    .put("value", value)
+                    .put("weight", weight)
+                    .put("product", value * weight);
+              });
+    }
+    return json;
+  }
+
+  private void shares(Call call) {
+    call.reply(
+        services.engine().execute(context -> context.multifactor().standings()),
+        standings -> {
+          ObjectNode json = Json.object().put("type", type());
+          standings.stream()
+              .map(PriorityService::describe)
+              .forEach(json.putArray("standings")::add);
+          return json;
+        });
+  }
+
+  private static JsonNode describe(Standing standing) {
+    ObjectNode json = Json.object();
+    if (!standing.bank().isEmpty()) {
+      json.put("bank", standing.bank());
+    }
+    if (standing.userid() != null) {
+      json.put("userid", standing.userid());
+    }
+    return json.put("depth", standing.depth())
+        .put("shares", standing.shares())
+        .put("share", standing.share())
+        .put("core_seconds", standing.coreSeconds())
+        .put("usage", standing.usage())
+        .put("effective_usage", standing.effectiveUsage())
+        .put("factor", standing.factor());
+  }
+
+  private String type() {
+    return services.config().priority().type().name().toLowerCase(Locale.ROOT);
+  }
+}
