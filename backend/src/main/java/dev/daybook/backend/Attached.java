@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.backend.attach.FluxInstance;
 import dev.daybook.backend.attach.Forwarding;
 import dev.daybook.backend.attach.IntakeService;
-import dev.daybook.backend.attach.JobList;
+import dev.daybook.backend.attach.JobListModule;
 import dev.daybook.backend.broker.Broker;
 import dev.daybook.backend.broker.BrokerLink;
 import dev.daybook.backend.engine.EngineThread;
@@ -164,7 +164,7 @@ final class Attached implements Mode {
     requireNonNull(executor).addTo(forBroker);
     flux.resources().addTo(forBroker);
     forBroker.add("job-manager.detach", this::detach);
-    JobList jobList = JobList.find(flux.broker());
+    JobListModule jobList = JobListModule.find(flux.broker());
     for (String service : List.of("feasibility", "job-manager")) {
       FluxInstance.await("become Flux's " + service, flux.broker().serve(service, forBroker));
     }

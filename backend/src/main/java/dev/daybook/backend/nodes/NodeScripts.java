@@ -88,7 +88,7 @@ public final class NodeScripts implements Plugins, AutoCloseable {
     runs.put(key, run);
     List<String> arguments = new ArrayList<>(List.of("run", key.name()));
     arguments.addAll(settings == null ? NOTHING : settings.command());
-    Command command = Command.script(arguments, environment(job));
+    RemoteCommand command = RemoteCommand.script(arguments, environment(job));
     for (int rank : run.pending()) {
       rexec.runInBackground(
           rank,
@@ -151,7 +151,7 @@ public final class NodeScripts implements Plugins, AutoCloseable {
   }
 
   private void runOn(int[] ranks, List<String> arguments) {
-    Command command = Command.script(arguments, Map.of());
+    RemoteCommand command = RemoteCommand.script(arguments, Map.of());
     for (int rank : ranks) {
       rexec.run(rank, command, outcome -> {});
     }

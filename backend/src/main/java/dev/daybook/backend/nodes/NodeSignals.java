@@ -153,7 +153,7 @@ public final class NodeSignals implements AutoCloseable {
   }
 
   private void look(Delivery delivery, int[] ranks) {
-    Command command = Command.tasks(delivery.signal, delivery.job.id());
+    RemoteCommand command = RemoteCommand.tasks(delivery.signal, delivery.job.id());
     boolean idleIsExcused = delivery.excusesIdleRanks();
     for (int rank : ranks) {
       rexec.run(
@@ -214,7 +214,7 @@ public final class NodeSignals implements AutoCloseable {
           unanswered.clear();
           control.signal(job, Signal.KILL.number);
         };
-    Command command = Command.tasks(Signal.KILL, job.id());
+    RemoteCommand command = RemoteCommand.tasks(Signal.KILL, job.id());
     for (int rank : unanswered.stream().toArray()) {
       rexec.run(
           rank,

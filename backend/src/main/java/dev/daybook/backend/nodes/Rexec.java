@@ -43,7 +43,7 @@ final class Rexec {
   }
 
   /** For a short command with little output. It is killed if our connection ends. */
-  void run(int rank, Command command, Consumer<Outcome> then) {
+  void run(int rank, RemoteCommand command, Consumer<Outcome> then) {
     admit(
         leave -> {
           Responses responses =
@@ -61,7 +61,7 @@ final class Rexec {
   }
 
   /** For a command that must outlive our connection. It leaves the window once it has started. */
-  void runInBackground(int rank, String name, Command command, Consumer<Outcome> then) {
+  void runInBackground(int rank, String name, RemoteCommand command, Consumer<Outcome> then) {
     // The relay may still be waiting, for a daemon that is dead, on an earlier one of this name.
     String label = name + "-" + Long.toHexString(ThreadLocalRandom.current().nextLong());
     admit(

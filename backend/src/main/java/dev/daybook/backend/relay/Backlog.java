@@ -30,7 +30,7 @@ final class Backlog {
 
   private final Map<String, Kept> kept = new LinkedHashMap<>();
   private final Map<String, Sender> senders = new HashMap<>();
-  private final Allowance allowance = new Allowance();
+  private final Quota quota = new Quota();
   private long responseBytes;
   private long tickets;
 
@@ -46,8 +46,8 @@ final class Backlog {
     if (request.isDisconnection() && !sender.hasLeft && !request.payload().hasRemaining()) {
       // It always fits, or the sender's streams would be kept for ever.
       sender.hasLeft = true;
-      allowance.charge(ticketed, ticketed.footprint());
-    } else if (responseBytes > MAX_RESPONSE_BYTES || !allowance.take(ticketed)) {
+      quota.charge(ticketed, ticketed.footprint());
+    } else if (responseBytes > MAX_RESPONSE_BYTES || !quota.take(ticketed)) {
       return null;
     }
     sender.requests++;
@@ -90,7 +90,7 @@ final class Backlog {
       return;
     }
     responseBytes -= footprint(done.lastSent);
-    allowance.giveBack(done.message);
+    quota.giveBack(done.message);
     Sender sender = senders.get(done.message.sender());
     if (sender != null && --sender.requests == 0) {
       senders.remove(done.message.sender());

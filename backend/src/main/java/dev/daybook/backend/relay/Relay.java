@@ -70,7 +70,7 @@ public final class Relay {
             Exchange.class,
             Backlog.class,
             Outgoing.class,
-            Allowance.class,
+            Quota.class,
             Pipe.class,
             FrameReader.class,
             Frames.class,

@@ -236,7 +236,7 @@ public final class Call {
         failure instanceof CompletionException && failure.getCause() != null
             ? failure.getCause()
             : failure;
-    int errnum = Errnos.of(cause);
+    int errnum = Refusals.of(cause);
     if (errnum == Errno.EIO) {
       LOG.warn("{} failed", request.topic(), cause);
     }

@@ -111,7 +111,7 @@ class TaskLookTest {
   }
 
   private static String look(Signal signal) throws IOException {
-    ProcessBuilder look = new ProcessBuilder(Command.tasks(signal, JOB).arguments());
+    ProcessBuilder look = new ProcessBuilder(RemoteCommand.tasks(signal, JOB).arguments());
     return look.redirectErrorStream(true)
         .start()
         .inputReader()

@@ -10,16 +10,16 @@ import java.util.List;
  * Flux's job-list asks for the journal only when it is loaded. If its stream was lost with the
  * relay, it goes on listing stale jobs without an error, so it is loaded again.
  */
-public record JobList(Broker broker, boolean isLoaded, boolean isWanted) {
+public record JobListModule(Broker broker, boolean isLoaded, boolean isWanted) {
   private static final String NAME = "job-list";
 
   /** Before the daemon answers as the job manager, which is when a starting instance loads it. */
-  public static JobList find(Broker broker) throws IOException {
+  public static JobListModule find(Broker broker) throws IOException {
     List<String> loaded =
         FluxInstance.await("list Flux's modules", broker.call("module.list", null))
             .path("mods")
             .findValuesAsText("name");
-    return new JobList(broker, loaded.contains(NAME), loaded.contains("job-ingest"));
+    return new JobListModule(broker, loaded.contains(NAME), loaded.contains("job-ingest"));
   }
 
   /** Once the daemon serves. */

@@ -8,7 +8,7 @@ import java.util.Map;
  * How much memory the unanswered requests on a shared connection may hold. No guest can use up
  * another's share alone, nor all guests together the owner's. For one thread at a time.
  */
-final class Allowance {
+final class Quota {
   private static final long GUEST_BYTES = 24 << 20;
   private static final long ALL_GUESTS_BYTES = 96 << 20;
   private static final long OWNER_BYTES = 96 << 20;

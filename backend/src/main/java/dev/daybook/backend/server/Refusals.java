@@ -6,8 +6,8 @@ import dev.daybook.scheduler.core.Rejection;
 import dev.daybook.statemachine.format.FormatException;
 
 /** The errno that Flux gives for each way of failing. */
-final class Errnos {
-  private Errnos() {}
+final class Refusals {
+  private Refusals() {}
 
   static int of(Throwable failure) {
     if (failure instanceof Rejection rejection) {

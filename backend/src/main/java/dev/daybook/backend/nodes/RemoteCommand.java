@@ -14,24 +14,24 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** A run of one of this package's shell scripts. Immutable. */
-record Command(List<String> arguments, Map<String, String> variables) {
+record RemoteCommand(List<String> arguments, Map<String, String> variables) {
   private static final String PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
   private static final String SCRIPT = source("script.sh");
   private static final String TASKS = source("tasks.sh");
 
   /** Keeps a prolog or epilog. */
-  static Command script(List<String> arguments, Map<String, String> variables) {
+  static RemoteCommand script(List<String> arguments, Map<String, String> variables) {
     return shell(SCRIPT, arguments, variables);
   }
 
   /** Looks at whether a job's processes have obeyed a signal. */
-  static Command tasks(Signal signal, JobId job) {
+  static RemoteCommand tasks(Signal signal, JobId job) {
     return shell(TASKS, List.of(signal.name(), job.decimal()), Map.of());
   }
 
-  private static Command shell(
+  private static RemoteCommand shell(
       String source, List<String> arguments, Map<String, String> variables) {
-    return new Command(
+    return new RemoteCommand(
         Stream.concat(Stream.of("/bin/sh", "-c", source, "daybook"), arguments.stream()).toList(),
         variables);
   }
@@ -47,7 +47,7 @@ record Command(List<String> arguments, Map<String, String> variables) {
   }
 
   private static String source(String name) {
-    try (InputStream in = requireNonNull(Command.class.getResourceAsStream(name))) {
+    try (InputStream in = requireNonNull(RemoteCommand.class.getResourceAsStream(name))) {
       return new String(in.readAllBytes(), UTF_8);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
