@@ -1,7 +1,7 @@
 package dev.daybook.backend;
 
+import dev.daybook.backend.process.Identity;
 import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.backend.attach.FluxInstance;
 import dev.daybook.backend.attach.Forwarding;
@@ -85,7 +85,7 @@ final class Attached implements Mode {
   public Config configure(State state) throws IOException {
     parts.onClose(thread::shutdownNow);
     Broker broker = parts.keep(BrokerLink.open(dir, brokerSocket));
-    FluxInstance.check(broker, ThisHost.userid());
+    FluxInstance.check(broker, Identity.THIS.userid());
     Kvs kvs = new Kvs(broker);
     FluxResources resources = FluxResources.acquire(broker);
     link = new Link(broker, kvs, new KvsMirror(kvs, dir, thread), resources);
@@ -159,14 +159,14 @@ final class Attached implements Mode {
             flux.mirror(),
             thread,
             parts.keep(new Accounts()),
-            ThisHost.userid())
+            Identity.THIS.userid())
         .addTo(forBroker, FluxInstance.lastIdOfFlux(flux.kvs()));
     requireNonNull(executor).addTo(forBroker);
     flux.resources().addTo(forBroker);
     forBroker.add("job-manager.detach", this::detach);
     JobListModule jobList = JobListModule.find(flux.broker());
     for (String service : List.of("feasibility", "job-manager")) {
-      FluxInstance.await("become Flux's " + service, flux.broker().serve(service, forBroker));
+      Broker.await("become Flux's " + service, flux.broker().serve(service, forBroker));
     }
     jobList.refresh();
 
@@ -179,7 +179,7 @@ final class Attached implements Mode {
   private void detach(Call call) {
     call.when(
         engine
-            .execute(context -> context.ledger().lastSeq())
+            .durable()
             .thenComposeAsync(unused -> link().mirror().flush(), thread)
             .completeOnTimeout(null, FLUSH_PATIENCE.toSeconds(), TimeUnit.SECONDS),
         unused -> {

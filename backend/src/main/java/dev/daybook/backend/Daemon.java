@@ -1,5 +1,6 @@
 package dev.daybook.backend;
 
+import dev.daybook.backend.process.Identity;
 import dev.daybook.backend.cluster.StatusService;
 import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -113,7 +114,7 @@ public final class Daemon implements AutoCloseable {
     if (options.pin()) {
       Machine.THIS.pinDaemon(config.inventory());
     }
-    long owner = ThisHost.userid();
+    long owner = Identity.THIS.userid();
     SitePlugins plugins = parts.keep(new SitePlugins(config, engine, mode.scripts(config)));
     Clock clock = new SystemClock(parts.keep(new Heartbeat(dir)).previous());
     Ports ports = new Ports(clock, new JournalLog(journal), mode.executor(state), plugins, owner);
@@ -155,7 +156,7 @@ public final class Daemon implements AutoCloseable {
         new SocketServer(services.dir().socket(), owner, services.config().access(), router));
     await(
         CompletableFuture.anyOf(
-            engine.execute(context -> context.ledger().lastSeq()), engine.ended()));
+            engine.durable(), engine.ended()));
     if (http != null && metrics != null) {
       metrics.recovered(Duration.ofNanos(System.nanoTime() - startNanos));
       http.serve(

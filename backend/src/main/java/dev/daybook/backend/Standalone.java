@@ -1,7 +1,7 @@
 package dev.daybook.backend;
 
+import dev.daybook.backend.process.Machine;
 import static java.util.Objects.requireNonNull;
-
 import dev.daybook.backend.engine.EngineThread;
 import dev.daybook.backend.local.JobScripts;
 import dev.daybook.backend.local.LocalExecutor;
@@ -39,7 +39,7 @@ final class Standalone implements Mode {
     this.dir = dir;
     this.engine = engine;
     this.parts = parts;
-    Inventory.Host thisHost = ThisHost.describe();
+    Inventory.Host thisHost = Machine.THIS.describe();
     this.given =
         configFile == null
             ? null
@@ -62,7 +62,7 @@ final class Standalone implements Mode {
     // Falling back to this one host would fail every pending job of a cluster for a forgotten
     // option.
     Config config =
-        given != null ? given : Config.parse(ConfigFile.journaled(state), ThisHost.describe());
+        given != null ? given : Config.parse(ConfigFile.journaled(state), Machine.THIS.describe());
     // Nor may an empty or truncated file do that.
     if (namesNodes(state.configuration().json())
         && !namesNodes(config.json())

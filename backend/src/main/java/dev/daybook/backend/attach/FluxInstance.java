@@ -27,7 +27,7 @@ public final class FluxInstance {
   private static final Logger LOG = LoggerFactory.getLogger(FluxInstance.class);
   private static final String LOCAL = "local://";
   private static final Pattern VERSION = Pattern.compile("(\\d{1,4})\\.(\\d{1,4}).*");
-  private static final Duration PATIENCE = Duration.ofSeconds(30);
+  
 
   /** Flux has no 1.0 yet, so any minor version may change what its modules say to each other. */
   private static final int TESTED_MINOR = 88;
@@ -82,7 +82,7 @@ public final class FluxInstance {
 
   /** The instance's own TOML, as JSON. */
   public static JsonNode configuration(Broker broker) throws IOException {
-    return await("read Flux's configuration", broker.call("config.get", null));
+    return Broker.await("read Flux's configuration", broker.call("config.get", null));
   }
 
   /** The job manager that would have run the instance's own scripts is gone, so ours must. */
@@ -103,29 +103,17 @@ public final class FluxInstance {
   /** The highest id that Flux's own job manager gave, if the instance once had one. */
   public static JobId lastIdOfFlux(Kvs kvs) throws IOException {
     return new JobId(
-        await("read Flux's KVS", kvs.lookup("checkpoint.job-manager"))
+        Broker.await("read Flux's KVS", kvs.lookup("checkpoint.job-manager"))
             .map(text -> Json.parse(text).path("max_jobid").asLong())
             .orElse(0L));
   }
 
   private static String attribute(Broker broker, String name) throws IOException {
-    return await(
+    return Broker.await(
             "ask Flux for its " + name, broker.call("attr.get", Json.object().put("name", name)))
         .path("value")
         .asText();
   }
 
-  /** Waits for an answer of Flux's. The purpose completes the sentence "cannot ...". */
-  public static <T> T await(String purpose, CompletableFuture<T> answer) throws IOException {
-    try {
-      return answer.copy().orTimeout(PATIENCE.toSeconds(), TimeUnit.SECONDS).join();
-    } catch (CompletionException e) {
-      Throwable cause = requireNonNull(e.getCause());
-      String why =
-          cause instanceof TimeoutException
-              ? "no answer within " + Fsd.format(PATIENCE)
-              : cause.getMessage();
-      throw new IOException("cannot " + purpose + ": " + why, cause);
-    }
-  }
+  
 }

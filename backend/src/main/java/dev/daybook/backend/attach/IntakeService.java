@@ -1,7 +1,7 @@
 package dev.daybook.backend.attach;
 
+import dev.daybook.backend.protocol.Failures;
 import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import dev.daybook.backend.engine.EngineThread;
@@ -100,7 +100,6 @@ public record IntakeService(
   }
 
   private static JsonNode refusal(JobId id, Throwable failure) {
-    Throwable cause = Objects.requireNonNullElse(failure.getCause(), failure);
-    return Json.array().add(id.toJson()).add(cause.getMessage());
+    return Json.array().add(id.toJson()).add(Failures.messageOf(failure));
   }
 }

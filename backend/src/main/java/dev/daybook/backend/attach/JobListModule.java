@@ -16,7 +16,7 @@ public record JobListModule(Broker broker, boolean isLoaded, boolean isWanted) {
   /** Before the daemon answers as the job manager, which is when a starting instance loads it. */
   public static JobListModule find(Broker broker) throws IOException {
     List<String> loaded =
-        FluxInstance.await("list Flux's modules", broker.call("module.list", null))
+        Broker.await("list Flux's modules", broker.call("module.list", null))
             .path("mods")
             .findValuesAsText("name");
     return new JobListModule(broker, loaded.contains(NAME), loaded.contains("job-ingest"));
@@ -28,12 +28,12 @@ public record JobListModule(Broker broker, boolean isLoaded, boolean isWanted) {
       return;
     }
     if (isLoaded) {
-      FluxInstance.await(
+      Broker.await(
           "unload job-list", broker.call("module.remove", Json.object().put("name", NAME)));
     }
     if (isLoaded || isWanted) {
       JsonNode request = Json.object().put("path", NAME).set("args", Json.array());
-      FluxInstance.await("load job-list", broker.call("module.load", request));
+      Broker.await("load job-list", broker.call("module.load", request));
     }
   }
 }

@@ -1,7 +1,13 @@
 package dev.daybook.backend.broker;
 
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.CompletionException;
+import java.io.IOException;
+import dev.daybook.statemachine.format.Fsd;
+import java.time.Duration;
+import dev.daybook.backend.protocol.Failures;
+import java.util.concurrent.TimeoutException;
 import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.backend.protocol.Message;
 import dev.daybook.backend.server.Call;
@@ -47,8 +53,7 @@ public interface Broker {
             .put("payload", Base64.getEncoder().encodeToString(payload)));
   }
 
-  /** Sends a request that wants no response. */
-  void tell(String topic, @Nullable JsonNode body);
+  
 
   /** Sends a request with no matchtag. Its responses go to the handler of {@link #onUntagged}. */
   void sendUntagged(String topic, JsonNode body);
@@ -76,4 +81,19 @@ public interface Broker {
 
   /** Completes when the broker, or the relay, has gone. */
   CompletableFuture<?> lost();
+
+  /** Waits for an answer, as a start does. The purpose completes the sentence "cannot ...". */
+  static <T> T await(String purpose, CompletableFuture<T> answer) throws IOException {
+    Duration patience = Duration.ofSeconds(30);
+    try {
+      return answer.copy().orTimeout(patience.toSeconds(), TimeUnit.SECONDS).join();
+    } catch (CompletionException e) {
+      Throwable cause = Failures.causeOf(e);
+      String why =
+          cause instanceof TimeoutException
+              ? "no answer within " + Fsd.format(patience)
+              : cause.getMessage();
+      throw new IOException("cannot " + purpose + ": " + why, cause);
+    }
+  }
 }

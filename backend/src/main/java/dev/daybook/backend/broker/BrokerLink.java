@@ -92,7 +92,7 @@ public final class BrokerLink implements Broker, AutoCloseable {
   }
 
   /** The relay's process id. */
-  public long relayPid() {
+  long relayPid() {
     return relay.pid();
   }
 
@@ -121,10 +121,7 @@ public final class BrokerLink implements Broker, AutoCloseable {
     return sent;
   }
 
-  @Override
-  public void tell(String topic, @Nullable JsonNode body) {
-    post(Message.notice(topic, body));
-  }
+  
 
   @Override
   public void sendUntagged(String topic, JsonNode body) {

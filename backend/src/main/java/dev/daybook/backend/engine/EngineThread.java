@@ -57,6 +57,11 @@ public final class EngineThread implements Journal.Listener {
     return reply;
   }
 
+  /** Completes, with the last record's number, once the commands before it are durable. */
+  public CompletableFuture<Long> durable() {
+    return execute(context -> context.ledger().lastSeq());
+  }
+
   public void report(Report report) {
     post(engine -> engine.report(report));
   }

@@ -2,6 +2,7 @@ package dev.daybook.backend.engine;
 
 import dev.daybook.journal.StateDirectory;
 import dev.daybook.statemachine.format.Timestamp;
+import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,7 +23,7 @@ public final class Heartbeat implements AutoCloseable {
   private final Timestamp previous;
   private final ScheduledExecutorService thread =
       Executors.newSingleThreadScheduledExecutor(
-          new io.netty.util.concurrent.DefaultThreadFactory("heartbeat", true));
+          new DefaultThreadFactory("heartbeat", true));
 
   @SuppressWarnings("FutureReturnValueIgnored") // A beat deals with its own failure.
   public Heartbeat(StateDirectory dir) {

@@ -1,7 +1,7 @@
 package dev.daybook.backend.http;
 
+import dev.daybook.backend.protocol.Failures;
 import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.statemachine.format.Json;
 import io.netty.buffer.Unpooled;
@@ -112,7 +112,7 @@ final class Exchange extends SimpleChannelInboundHandler<HttpRequest> {
           if (failure == null) {
             answer.accept(value);
           } else {
-            refuse(HttpResponseStatus.INTERNAL_SERVER_ERROR, String.valueOf(failure.getMessage()));
+            refuse(HttpResponseStatus.INTERNAL_SERVER_ERROR, Failures.messageOf(failure));
           }
         },
         channel.eventLoop());

@@ -48,7 +48,7 @@ record DrainService(Broker broker, EngineThread engine) {
 
             // Flux tells its journal just after the caller. These two wait until that is in ours.
             .thenCompose(done -> broker.call("resource.status", Json.object()))
-            .thenCompose(status -> engine.execute(context -> context.ledger().lastSeq())));
+            .thenCompose(status -> engine.durable()));
   }
 
   /** Flux takes an empty reason for a reason, which would then stand in the way of a real one. */

@@ -1,7 +1,7 @@
 package dev.daybook.backend.inventory;
 
+import dev.daybook.backend.protocol.Failures;
 import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.backend.broker.Broker;
 import dev.daybook.backend.engine.EngineThread;
@@ -48,7 +48,7 @@ public final class FluxResources {
     try {
       return new FluxResources(broker, watch, watch.open().join().inventory());
     } catch (CompletionException e) {
-      throw new IOException(requireNonNull(e.getCause()).getMessage(), e);
+      throw new IOException(Failures.messageOf(e), e);
     }
   }
 

@@ -1,7 +1,8 @@
 package dev.daybook.backend.inventory;
 
+import dev.daybook.backend.protocol.Errno;
+import dev.daybook.backend.protocol.Failures;
 import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.backend.broker.Broker;
 import dev.daybook.backend.engine.EngineThread;
@@ -36,7 +37,6 @@ import org.jspecify.annotations.Nullable;
  * have lost its beginning, and may number the hosts as an earlier run did.
  */
 final class ResourceWatch {
-  private static final int EBUSY = 16;
   private static final int LEADER = 0;
   private static final Command<IdSet> ALL_OFFLINE =
       new ChangeNodes(
@@ -66,10 +66,7 @@ final class ResourceWatch {
   CompletableFuture<Instance> open() {
     var unused =
         broker.lost().whenComplete((result, failure) -> end("the connection to Flux was lost"));
-    if (broker.isResumed()) {
-      // The last daemon's streams are still open on this connection, and acquire has one holder.
-      broker.tell("resource.disconnect", Json.object());
-    }
+    
     stream("resource.acquire", this::acquired);
     // This fails, after any answer to the above, if Flux has no resources yet.
     unused =
@@ -123,7 +120,7 @@ final class ResourceWatch {
         topic,
         Json.object(),
         response -> {
-          if (response.errnum() == EBUSY) {
+          if (response.errnum() == Errno.EBUSY) {
             end(
                 "another scheduler holds Flux's resources; see flux module list, and remove it"
                     + " (sched-simple, or both of Fluxion's modules)");
@@ -151,7 +148,7 @@ final class ResourceWatch {
                     end(
                         topic
                             + " failed: "
-                            + Objects.requireNonNullElse(failure.getCause(), failure).getMessage());
+                            + Failures.messageOf(failure));
                   }
                 });
   }

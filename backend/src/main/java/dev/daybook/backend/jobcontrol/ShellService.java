@@ -21,7 +21,6 @@ import java.util.regex.Pattern;
 /** The service that a job's {@code shell.init} event names, to which clients send its input. */
 public final class ShellService {
   public static final Pattern STDIN = Pattern.compile("\\d+-shell-(\\w+)\\.stdin");
-  private static final int EPIPE = 32;
   private static final String TOO_MUCH =
       "standard input exceeds " + (JobInputs.MAX_BYTES >> 20) + " MiB; give the job a file instead";
 
@@ -76,7 +75,7 @@ public final class ShellService {
       // Only for this errno does Flux's attach say "stdin not accepted by job".
       case NOT_READ ->
           throw new RpcException(Errno.ENOSYS, "the job is not running, or reads a file");
-      case ALREADY_ENDED -> throw new RpcException(EPIPE, "the job's input has been ended");
+      case ALREADY_ENDED -> throw new RpcException(Errno.EPIPE, "the job's input has been ended");
       case OTHER_TASKS ->
           throw new RpcException(
               Errno.EINVAL, "rank: end the other tasks' input before any data is sent");

@@ -1,5 +1,6 @@
 package dev.daybook.backend.jobcontrol;
 
+import dev.daybook.statemachine.format.WaitStatus;
 import dev.daybook.backend.service.Services;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -61,8 +62,7 @@ final class WaitService {
     if (exception != null && job.endedByException()) {
       return "Fatal exception type=" + exception.exceptionType() + " " + exception.note();
     }
-    int status = job.waitStatus().orElse(0);
-    int code = (status & 0x7f) != 0 ? SIGNALLED + (status & 0x7f) : status >> 8;
+    int code = WaitStatus.exitCode(job.waitStatus().orElse(0));
     return code > SIGNALLED
         ? "task(s) killed by signal " + (code - SIGNALLED)
         : "task(s) exited with exit code " + code;

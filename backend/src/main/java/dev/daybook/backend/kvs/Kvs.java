@@ -1,7 +1,7 @@
 package dev.daybook.backend.kvs;
 
+import dev.daybook.backend.protocol.Failures;
 import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import dev.daybook.backend.broker.Broker;
@@ -23,8 +23,7 @@ public record Kvs(Broker broker) {
   private static final int APPEND = 32;
   private static final int WATCH_APPENDS = 4 | 256;
 
-  /** A guest's key leads to a namespace that is gone, as after a crash of the broker. */
-  private static final int ENOTSUP = 95;
+  
 
   public static String directoryOf(JobId id) {
     return "job." + id.dothex();
@@ -37,8 +36,9 @@ public record Kvs(Broker broker) {
         .thenApply(response -> Optional.of(textOf(response)))
         .exceptionallyCompose(
             failure -> {
-              int errnum = RefusedException.errnumOf(failure);
-              return errnum == Errno.ENOENT || errnum == ENOTSUP
+              // ENOTSUP: a guest's key leads to a namespace that is gone, as after a broker's crash.
+              int errnum = Failures.errnumOf(failure);
+              return errnum == Errno.ENOENT || errnum == Errno.ENOTSUP
                   ? CompletableFuture.completedFuture(Optional.empty())
                   : CompletableFuture.failedFuture(failure);
             });

@@ -1,7 +1,7 @@
 package dev.daybook.backend.kvs;
 
+import dev.daybook.backend.protocol.Failures;
 import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import dev.daybook.journal.StateDirectory;
 import dev.daybook.scheduler.core.Ledger;
@@ -200,9 +200,9 @@ public final class KvsMirror {
   /** Whether a failed commit took effect is not known, so its jobs are looked up again. */
   private void retry(List<Backlog.Entry> batch, Throwable failure) {
     if (problem == null) {
-      LOG.warn("Cannot write to Flux's KVS, and will keep trying: {}", failure.getMessage());
+      LOG.warn("Cannot write to Flux's KVS, and will keep trying: {}", Failures.messageOf(failure));
     }
-    problem = "Flux's KVS cannot be written, so no job starts: " + failure.getMessage();
+    problem = "Flux's KVS cannot be written, so no job starts: " + Failures.messageOf(failure);
     for (Backlog.Entry entry : batch) {
       stored.remove(entry.job().id());
       backlog.putBack(entry);

@@ -1,5 +1,7 @@
 package dev.daybook.backend.local;
 
+import dev.daybook.backend.plugin.SiteScripts;
+import dev.daybook.statemachine.format.WaitStatus;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.backend.process.Identity;
 import dev.daybook.backend.process.Launch;
@@ -32,11 +34,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class JobScripts implements Plugins, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(JobScripts.class);
-  private static final String PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
-  private static final int FAILED = 1 << 8;
-
-  /** A script that was taken out of the configuration before it began has nothing left to do. */
-  private static final List<String> NOTHING = List.of("true");
+  
 
   private final Consumer<Report> reports;
   private final Map<Script, Runner> runners = new EnumMap<>(Script.class);
@@ -52,7 +50,7 @@ public final class JobScripts implements Plugins, AutoCloseable {
       throws IOException {
     Path spool = dir.spool().resolve(script.label());
     if (settings != null || Files.exists(spool)) {
-      List<String> command = settings == null ? NOTHING : settings.command();
+      List<String> command = SiteScripts.command(settings);
       runners.put(script, new Runner(script, command, spool, "local://" + dir.socket()));
     }
   }
@@ -95,17 +93,13 @@ public final class JobScripts implements Plugins, AutoCloseable {
     runners.values().forEach(runner -> runner.processes.close());
   }
 
-  /** Nothing of the user's jobspec reaches a script, which has the daemon's rights. */
+  /** It runs as a job of one node, so the count of the real job's nodes is put back afterwards. */
   private static Launch launch(Job job, List<String> command) {
     ResourceSet all = job.resources();
     ObjectNode jobspec = Json.object();
     command.forEach(jobspec.putArray("tasks").addObject().putArray("command")::add);
-    jobspec
-        .withObject("/attributes/system/environment")
-        .put("PATH", PATH)
-        .put("FLUX_JOB_USERID", Long.toString(job.userid()))
-        .put("FLUX_JOB_RANKS", all.ranks().toString())
-        .put("FLUX_JOB_NODELIST", all.nodelist());
+    ObjectNode environment = jobspec.withObject("/attributes/system/environment");
+    SiteScripts.variables(job).forEach(environment.put("PATH", SiteScripts.PATH)::put);
     ObjectNode options = jobspec.withObject("/attributes/system/shell/options");
     options.put("cpu-affinity", "off").put("gpu-affinity", "off");
     options.withObject("/input/stdin").put("path", "/dev/null");
@@ -141,7 +135,7 @@ public final class JobScripts implements Plugins, AutoCloseable {
     public void ended(JobId id, OptionalInt waitStatus) {
       String problem = problems.remove(id);
       String note = problem != null ? problem : waitStatus.isEmpty() ? "its status was lost" : "";
-      int status = waitStatus.orElse(0) == 0 && !note.isEmpty() ? FAILED : waitStatus.orElse(0);
+      int status = waitStatus.orElse(0) == 0 && !note.isEmpty() ? WaitStatus.FAILED : waitStatus.orElse(0);
       if (status != 0) {
         log(id, note.isEmpty() ? "exit code " + (status >> 8) : note);
       }

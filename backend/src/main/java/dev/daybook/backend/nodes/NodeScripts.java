@@ -1,5 +1,6 @@
 package dev.daybook.backend.nodes;
 
+import dev.daybook.backend.plugin.SiteScripts;
 import dev.daybook.backend.broker.Broker;
 import dev.daybook.scheduler.command.Report;
 import dev.daybook.scheduler.config.DispatchConfig;
@@ -28,8 +29,7 @@ import org.jspecify.annotations.Nullable;
 public final class NodeScripts implements Plugins, AutoCloseable {
   private static final IdSet LEADER = IdSet.of(0);
 
-  /** A script that was taken out of the configuration before it began has nothing left to do. */
-  private static final List<String> NOTHING = List.of("true");
+  
 
   private record Key(JobId job, Script script) {
     String name() {
@@ -87,8 +87,9 @@ public final class NodeScripts implements Plugins, AutoCloseable {
             job, key.script, ranks(job, key.script), settings == null || settings.perRank());
     runs.put(key, run);
     List<String> arguments = new ArrayList<>(List.of("run", key.name()));
-    arguments.addAll(settings == null ? NOTHING : settings.command());
-    RemoteCommand command = RemoteCommand.script(arguments, environment(job));
+    arguments.addAll(SiteScripts.command(settings));
+    // The broker adds FLUX_URI.
+    RemoteCommand command = RemoteCommand.script(arguments, SiteScripts.variables(job));
     for (int rank : run.pending()) {
       rexec.runInBackground(
           rank,
@@ -174,14 +175,5 @@ public final class NodeScripts implements Plugins, AutoCloseable {
     return script == Script.PROLOG ? config.prolog() : config.epilog();
   }
 
-  /** Nothing of the user's jobspec reaches a script. The broker adds {@code FLUX_URI}. */
-  private static Map<String, String> environment(Job job) {
-    ResourceSet resources = job.resources();
-    return Map.of(
-        "FLUX_JOB_ID", job.id().toString(),
-        "FLUX_JOB_USERID", Long.toString(job.userid()),
-        "FLUX_JOB_RANKS", resources.ranks().toString(),
-        "FLUX_JOB_NODELIST", resources.nodelist(),
-        "FLUX_JOB_NNODES", Integer.toString(resources.shares().size()));
-  }
+  
 }

@@ -1,7 +1,8 @@
 package dev.daybook.backend.nodes;
 
+import dev.daybook.statemachine.format.WaitStatus;
+import dev.daybook.backend.protocol.Failures;
 import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.backend.protocol.Errno;
 import dev.daybook.backend.protocol.RefusedException;
@@ -15,7 +16,6 @@ import java.util.concurrent.CompletionException;
  * @param errnum 0, or why the broker gave no status; {@code error} then says so in words
  */
 record Outcome(int waitStatus, String stdout, String stderr, int errnum, String error) {
-  private static final int EHOSTUNREACH = 113;
 
   /** From RFC 42's I/O objects. */
   static Outcome ended(int waitStatus, Iterable<JsonNode> output) {
@@ -23,12 +23,12 @@ record Outcome(int waitStatus, String stdout, String stderr, int errnum, String 
   }
 
   static Outcome refused(int errnum, String error) {
-    return new Outcome(0, "", "", errnum, errnum == EHOSTUNREACH ? "its broker was lost" : error);
+    return new Outcome(0, "", "", errnum, errnum == Errno.EHOSTUNREACH ? "its broker was lost" : error);
   }
 
   /** From the failure of a call. */
   static Outcome refused(Throwable failure) {
-    Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+    Throwable cause = Failures.causeOf(failure);
     return cause instanceof RefusedException refusal
         ? refused(refusal.errnum(), String.valueOf(refusal.getMessage()))
         : refused(Errno.EPROTO, String.valueOf(cause));
@@ -39,13 +39,11 @@ record Outcome(int waitStatus, String stdout, String stderr, int errnum, String 
   }
 
   boolean isRankLost() {
-    return errnum == EHOSTUNREACH;
+    return errnum == Errno.EHOSTUNREACH;
   }
 
-  /** As a shell gives it: 128 more than the number of a fatal signal. */
   int exitCode() {
-    int signal = waitStatus & 0x7f;
-    return signal == 0 ? waitStatus >> 8 : 128 + signal;
+    return WaitStatus.exitCode(waitStatus);
   }
 
   /** The lines of standard error, fit for a log. */

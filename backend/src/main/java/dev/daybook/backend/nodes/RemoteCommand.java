@@ -1,8 +1,8 @@
 package dev.daybook.backend.nodes;
 
+import dev.daybook.backend.plugin.SiteScripts;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 
 /** A run of one of this package's shell scripts. Immutable. */
 record RemoteCommand(List<String> arguments, Map<String, String> variables) {
-  private static final String PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
+  
   private static final String SCRIPT = source("script.sh");
   private static final String TASKS = source("tasks.sh");
 
@@ -40,7 +40,7 @@ record RemoteCommand(List<String> arguments, Map<String, String> variables) {
   ObjectNode toJson() {
     ObjectNode command = Json.object().put("cwd", "/");
     arguments.forEach(command.putArray("cmdline")::add);
-    variables.forEach(command.putObject("env").put("PATH", PATH)::put);
+    variables.forEach(command.putObject("env").put("PATH", SiteScripts.PATH)::put);
     command.putObject("opts");
     command.putArray("channels");
     return command;

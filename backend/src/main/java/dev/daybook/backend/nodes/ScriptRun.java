@@ -1,5 +1,6 @@
 package dev.daybook.backend.nodes;
 
+import dev.daybook.statemachine.format.WaitStatus;
 import dev.daybook.scheduler.command.Report;
 import dev.daybook.scheduler.execution.Scripts;
 import dev.daybook.scheduler.port.Plugins;
@@ -17,7 +18,6 @@ import org.slf4j.LoggerFactory;
 /** The tally of one job's prolog or epilog over its ranks. For one thread. */
 final class ScriptRun {
   private static final Logger LOG = LoggerFactory.getLogger(ScriptRun.class);
-  private static final int FAILED = 1 << 8;
 
   /** So that a fault common to thousands of nodes does not flood the log. */
   private static final int MAX_OUTPUTS_LOGGED = 8;
@@ -63,7 +63,7 @@ final class ScriptRun {
   /** Fails the ranks that have not answered. */
   void abandon(String note) {
     if (!isOver()) {
-      failed.put(new Cause(FAILED, note, false), (BitSet) pending.clone());
+      failed.put(new Cause(WaitStatus.FAILED, note, false), (BitSet) pending.clone());
       pending.clear();
     }
   }
@@ -71,13 +71,13 @@ final class ScriptRun {
   /** A script that is cut short has failed, even if it catches the signal and exits with 0. */
   private static Cause cause(Outcome outcome) {
     if (outcome.isRefused()) {
-      return new Cause(FAILED, outcome.error(), false);
+      return new Cause(WaitStatus.FAILED, outcome.error(), false);
     }
     int status = outcome.exitCode() << 8;
     return switch (outcome.stdout()) {
-      case "terminated" -> new Cause(Math.max(status, FAILED), "it was terminated", true);
-      case "lost" -> new Cause(FAILED, "its status was lost", false);
-      case "unrecorded" -> new Cause(FAILED, "its record could not be made", false);
+      case "terminated" -> new Cause(Math.max(status, WaitStatus.FAILED), "it was terminated", true);
+      case "lost" -> new Cause(WaitStatus.FAILED, "its status was lost", false);
+      case "unrecorded" -> new Cause(WaitStatus.FAILED, "its record could not be made", false);
       default -> new Cause(status, "", false);
     };
   }

@@ -69,7 +69,7 @@ final class PriorityRequests implements Questions {
     progressed |= sent.remove(id) != null;
     if (++answers % ANSWERS_PER_BATCH == 0) {
       batchBeforeLast = lastBatch;
-      lastBatch = engine.execute(context -> context.ledger().lastSeq());
+      lastBatch = engine.durable();
     }
   }
 

@@ -1,9 +1,10 @@
 package dev.daybook.backend.process;
 
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
-
 import dev.daybook.statemachine.format.JobId;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -18,8 +19,6 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.logging.Level;
-import java.util.logging.Logger;
 
 /**
  * Runs jobs on this host, and finds them again after a restart.
@@ -29,7 +28,7 @@ import java.util.logging.Logger;
  * is for one open instance at a time.
  */
 public final class LocalProcesses implements AutoCloseable {
-  private static final Logger LOG = Logger.getLogger(LocalProcesses.class.getName());
+  private static final Logger LOG = LoggerFactory.getLogger(LocalProcesses.class);
   private static final Duration DEFAULT_GRACE = Duration.ofSeconds(5);
   private static final int LAUNCH_THREADS = 4;
   private static final int MAX_SIGNAL = 64;
@@ -255,7 +254,7 @@ public final class LocalProcesses implements AutoCloseable {
         lookAfter(job, job.pauseNanos());
       }
     } catch (IOException | RuntimeException e) {
-      LOG.log(Level.WARNING, "job " + id + ": " + e + "; trying again in a second");
+      LOG.warn("Cannot watch job {}; trying again in a second: {}", id.f58Plain(), e.toString());
       lookAfter(job, SECONDS.toNanos(1));
     }
   }
@@ -268,11 +267,7 @@ public final class LocalProcesses implements AutoCloseable {
     ScheduledThreadPoolExecutor pool =
         new ScheduledThreadPoolExecutor(
             count,
-            task -> {
-              Thread thread = new Thread(task, "daybook-process-" + name);
-              thread.setDaemon(true);
-              return thread;
-            },
+            new io.netty.util.concurrent.DefaultThreadFactory("process-" + name, true),
             new ThreadPoolExecutor.DiscardPolicy());
     pool.setRemoveOnCancelPolicy(true);
     return pool;

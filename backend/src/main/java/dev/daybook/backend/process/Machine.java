@@ -2,7 +2,9 @@ package dev.daybook.backend.process;
 
 import dev.daybook.statemachine.event.Inventory;
 import dev.daybook.statemachine.format.IdSet;
+import com.sun.management.OperatingSystemMXBean;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -43,6 +45,17 @@ public final class Machine {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** This machine as a cluster's only node. Its name is the kernel's, so no resolver is asked. */
+  public Inventory.Host describe() {
+    IdSet cores = IdSet.range(0, Runtime.getRuntime().availableProcessors() - 1);
+    long memoryBytes =
+        ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
+    return new Inventory.Host(
+        0,
+        name,
+        new Inventory.Traits(cores, IdSet.EMPTY, IdSet.EMPTY, memoryBytes, "", List.of(), false));
   }
 
   boolean isNamed(String host) {

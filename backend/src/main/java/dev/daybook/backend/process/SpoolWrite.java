@@ -1,8 +1,8 @@
 package dev.daybook.backend.process;
 
+import org.slf4j.LoggerFactory;
 import dev.daybook.statemachine.format.JobId;
 import java.io.IOException;
-import java.util.logging.Logger;
 
 /** A change to the spool that must not stop a job from ending if it fails, as on a full disk. */
 @FunctionalInterface
@@ -13,8 +13,8 @@ interface SpoolWrite {
     try {
       write.run();
     } catch (IOException e) {
-      Logger.getLogger(SpoolWrite.class.getName())
-          .warning("job " + id + ": cannot update the spool: " + e);
+      LoggerFactory.getLogger(SpoolWrite.class)
+          .warn("Cannot update the spool of job {}: {}", id.f58Plain(), e.toString());
     }
   }
 }

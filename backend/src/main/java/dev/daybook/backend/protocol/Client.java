@@ -157,7 +157,7 @@ public final class Client implements AutoCloseable {
   private void handleNext() {
     Message message = connection.read();
     Request request = outstanding.get(message.matchtag());
-    if (request == null || message.type() != Message.TYPE_RESPONSE) {
+    if (request == null || !message.isResponse()) {
       return;
     }
     if (!request.streaming() || message.errnum() != 0) {

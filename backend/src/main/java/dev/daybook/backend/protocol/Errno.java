@@ -7,9 +7,11 @@ public final class Errno {
   public static final int EIO = 5;
   public static final int ECHILD = 10;
   public static final int EAGAIN = 11;
+  public static final int EBUSY = 16;
   public static final int EEXIST = 17;
   public static final int EINVAL = 22;
   public static final int ENOSPC = 28;
+  public static final int EPIPE = 32;
   public static final int ENOSYS = 38;
 
   /** Not a failure: it ends a stream. */
@@ -17,9 +19,13 @@ public final class Errno {
 
   public static final int EPROTO = 71;
   public static final int EOVERFLOW = 75;
+  public static final int ENOTSUP = 95;
 
   /** The connection that a request went by has closed. */
   public static final int ECONNRESET = 104;
+
+  /** The broker that a request was for has been lost. */
+  public static final int EHOSTUNREACH = 113;
 
   private Errno() {}
 

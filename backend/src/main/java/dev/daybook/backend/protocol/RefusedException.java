@@ -18,9 +18,5 @@ public final class RefusedException extends RuntimeException {
     return errnum;
   }
 
-  /** The errno with which a future failed, or EIO if it was no refusal. */
-  public static int errnumOf(Throwable failure) {
-    Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
-    return cause instanceof RefusedException refused ? refused.errnum : Errno.EIO;
-  }
+  
 }

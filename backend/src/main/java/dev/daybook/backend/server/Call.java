@@ -24,13 +24,12 @@ import org.slf4j.LoggerFactory;
  * One request, until its last response. Methods are for the connection's thread unless they say.
  */
 public final class Call {
-  private static final Logger LOG = LoggerFactory.getLogger(Call.class);
+  
 
   /** A stream gives way to the connection's other work after so many responses, or one turn. */
   private static final int RESPONSES_PER_TURN = 128;
 
-  /** An error may repeat what the client sent, which can be of any length. */
-  private static final int MAX_ERROR_CHARS = 1000;
+  
 
   private final Peer connection;
   private final Message request;
@@ -43,9 +42,7 @@ public final class Call {
   private boolean cancelled;
   private boolean done;
 
-  Call(Peer connection, Message request, Caller caller) {
-    this(connection, request, caller, null);
-  }
+  
 
   Call(Peer connection, Message request, Caller caller, @Nullable Message lastSent) {
     this.lastSent = lastSent;
@@ -232,26 +229,7 @@ public final class Call {
   }
 
   private void fail(Throwable failure) {
-    Throwable cause =
-        failure instanceof CompletionException && failure.getCause() != null
-            ? failure.getCause()
-            : failure;
-    int errnum = Refusals.of(cause);
-    if (errnum == Errno.EIO) {
-      LOG.warn("{} failed", request.topic(), cause);
-    }
-    end(request.error(errnum, oneLine(cause.getMessage())));
-  }
-
-  private static @Nullable String oneLine(@Nullable String message) {
-    if (message == null) {
-      return null;
-    }
-    String brief =
-        message.length() > MAX_ERROR_CHARS
-            ? message.substring(0, MAX_ERROR_CHARS) + "..."
-            : message;
-    return brief.replaceAll("\\R", " ");
+    end(Refusals.of(request, failure));
   }
 
   private void endStream() {

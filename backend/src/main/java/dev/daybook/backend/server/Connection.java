@@ -141,7 +141,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Peer {
     int bytes = charged;
     charged = 0;
     if (message.isRequest()) {
-      Call call = new Call(this, message, caller);
+      Call call = new Call(this, message, caller, null);
       inFlight.put(call, bytes);
       if (closed) {
         call.cancel();

@@ -1,15 +1,45 @@
 package dev.daybook.backend.server;
 
+import org.jspecify.annotations.Nullable;
+import dev.daybook.backend.protocol.Message;
+import dev.daybook.backend.protocol.Failures;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import dev.daybook.backend.protocol.Errno;
 import dev.daybook.backend.protocol.RefusedException;
 import dev.daybook.scheduler.core.Rejection;
 import dev.daybook.statemachine.format.FormatException;
 
-/** The errno that Flux gives for each way of failing. */
+/** Turns each way of failing into the response that Flux gives for it. */
 final class Refusals {
+  private static final Logger LOG = LoggerFactory.getLogger(Refusals.class);
+
+  /** An error may repeat what the client sent, which can be of any length. */
+  private static final int MAX_ERROR_CHARS = 1000;
+
   private Refusals() {}
 
-  static int of(Throwable failure) {
+  static Message of(Message request, Throwable failure) {
+    Throwable cause = Failures.causeOf(failure);
+    int errnum = errnumOf(cause);
+    if (errnum == Errno.EIO) {
+      LOG.warn("{} failed", request.topic(), cause);
+    }
+    return request.error(errnum, oneLine(cause.getMessage()));
+  }
+
+  private static @Nullable String oneLine(@Nullable String message) {
+    if (message == null) {
+      return null;
+    }
+    String brief =
+        message.length() > MAX_ERROR_CHARS
+            ? message.substring(0, MAX_ERROR_CHARS) + "..."
+            : message;
+    return brief.replaceAll("\\R", " ");
+  }
+
+  private static int errnumOf(Throwable failure) {
     if (failure instanceof Rejection rejection) {
       return switch (rejection.kind()) {
         case INVALID -> Errno.EINVAL;
@@ -22,9 +52,6 @@ final class Refusals {
     if (failure instanceof RpcException rpc) {
       return rpc.errnum();
     }
-    if (failure instanceof RefusedException refused) {
-      return refused.errnum();
-    }
-    return failure instanceof FormatException ? Errno.EINVAL : Errno.EIO;
+    return failure instanceof FormatException ? Errno.EINVAL : Failures.errnumOf(failure);
   }
 }

@@ -1,7 +1,7 @@
 package dev.daybook.replay.simulate;
 
+import dev.daybook.statemachine.format.WaitStatus;
 import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.replay.rebuild.History;
 import dev.daybook.replay.rebuild.Until;
@@ -56,7 +56,7 @@ public final class JournalTrace {
     // A run time of zero would mean for ever.
     run.putObject("attributes.system.exec.test")
         .put("run_duration", Math.max(1e-6, Fsd.seconds(start.until(end))))
-        .put("wait_status", job.result() == JobResult.COMPLETED ? 0 : 1 << 8);
+        .put("wait_status", job.result() == JobResult.COMPLETED ? 0 : WaitStatus.FAILED);
     List<Prerequisite> prerequisites =
         job.eventlog().stream()
             .flatMap(

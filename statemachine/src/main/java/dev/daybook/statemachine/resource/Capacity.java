@@ -4,7 +4,7 @@ package dev.daybook.statemachine.resource;
 public record Capacity(long cores, long gpus, long memoryBytes) {
   public static final Capacity NONE = new Capacity(0, 0, 0);
 
-  public Capacity plus(Capacity other) {
+  Capacity plus(Capacity other) {
     return new Capacity(cores + other.cores, gpus + other.gpus, memoryBytes + other.memoryBytes);
   }
 
@@ -16,9 +16,7 @@ public record Capacity(long cores, long gpus, long memoryBytes) {
     return new Capacity(cores * count, gpus * count, memoryBytes * count);
   }
 
-  public boolean covers(Capacity other) {
-    return cores >= other.cores && gpus >= other.gpus && memoryBytes >= other.memoryBytes;
-  }
+  
 
   /** How many times a unit, which has at least one core, fits into this. */
   public long holds(Capacity unit) {
