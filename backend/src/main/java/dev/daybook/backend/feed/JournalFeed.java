@@ -111,12 +111,8 @@ final class JournalFeed implements Source {
 
   /** On the journal's sync thread. */
   private void committed() {
-    try {
-      if (!mayHaveMore.getAndSet(true)) {
-        call.wake();
-      }
-    } catch (RejectedExecutionException e) {
-      LOG.debug("A journal consumer's connection has closed", e);
+    if (!mayHaveMore.getAndSet(true)) {
+      call.wake();
     }
   }
 

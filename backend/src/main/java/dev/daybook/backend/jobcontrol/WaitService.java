@@ -39,8 +39,11 @@ final class WaitService {
     JobId id = JobId.fromJson(call.fields(), "id");
     CompletableFuture<Job> waiter = new CompletableFuture<>();
     call.linger(() -> engine.execute(context -> waitables(context.ledger()).remove(id, waiter)));
-    call.reply(waiter, WaitService::outcome);
+    // A client that has gone already would take the job's end from the next, and never be removed.
+    if (!call.isDone()) {
+      call.reply(waiter, WaitService::outcome);
     engine.execute(context -> waitables(context.ledger()).add(id, waiter));
+    }
   }
 
   private Waitables waitables(Ledger ledger) {

@@ -1,7 +1,7 @@
 package dev.daybook.backend.kvs;
 
+import dev.daybook.backend.broker.Broker;
 import static java.util.Objects.requireNonNull;
-
 import dev.daybook.backend.engine.EngineThread;
 import dev.daybook.journal.JournalReader;
 import dev.daybook.journal.StateDirectory;
@@ -34,8 +34,7 @@ public record Arrears(List<Job> jobs, Set<JobId> purged, long seq) {
     Jobs jobs = now.jobs();
     long seq = now.seq();
     long mark =
-        kvs.lookup(KvsMirror.MARK)
-            .join()
+        Broker.await("read Flux's KVS", kvs.lookup(KvsMirror.MARK))
             .filter(text -> text.matches("\\d{1,18}"))
             .map(Long::parseLong)
             .orElse(-1L);

@@ -1,5 +1,6 @@
 package dev.daybook.backend.server;
 
+import java.util.concurrent.RejectedExecutionException;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.backend.protocol.Errno;
 import dev.daybook.backend.protocol.Message;
@@ -139,6 +140,11 @@ public final class Call {
     stream(Source.silent(onEnd));
   }
 
+  /** Whether it has had its last response, which a stream has once its client has gone. */
+  public boolean isDone() {
+    return done;
+  }
+
   /** Goes on after a while, unless the call has ended by then. */
   @SuppressWarnings("FutureReturnValueIgnored") // Every failure becomes a response.
   public void after(Duration delay, Runnable next) {
@@ -149,10 +155,14 @@ public final class Call {
             () -> connection.lane().execute(unlessDone), delay.toNanos(), TimeUnit.NANOSECONDS);
   }
 
-  /** Says that the source may have more. Any thread. */
+  /** Says that the source may have more. Any thread, at any time. */
   public void wake() {
-    if (awake.compareAndSet(false, true)) {
-      connection.lane().execute(this::pump);
+    try {
+      if (awake.compareAndSet(false, true)) {
+        connection.lane().execute(this::pump);
+      }
+    } catch (RejectedExecutionException e) {
+      // The socket has closed, and the engine that is calling has yet to journal a clean stop.
     }
   }
 

@@ -81,6 +81,15 @@ class AttachedTest {
   }
 
   @Test
+  void aStartThatCannotReadTheKvsSaysSo() {
+    flux.broker.on("kvs.lookup", asked -> flux.broker.send(asked.error(Errno.EIO, "bad blob")));
+
+    assertThatThrownBy(() -> flux.start(null))
+        .isInstanceOf(IOException.class)
+        .hasMessage("cannot read Flux's KVS: bad blob");
+  }
+
+  @Test
   void withoutTheRelayJobsAreFollowedByTheirExecEventlogs() throws IOException {
     flux.start(null);
     ObjectNode limited = nodes(1);
@@ -180,6 +189,8 @@ class AttachedTest {
           .until(
               () ->
                   client.call("daybook.status", null).path("problems").toString().contains("KVS"));
+      assertThat(client.call("daybook.status", null).at("/problems/0").asText())
+          .isEqualTo("Flux's KVS cannot be written, so no job starts: No space left on device");
       assertThat(flux.broker.received())
           .noneMatch(message -> message.topic().matches("job-exec.start|job-manager.submit"));
       client.call(

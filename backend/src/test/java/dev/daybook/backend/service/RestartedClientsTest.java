@@ -1,8 +1,9 @@
 package dev.daybook.backend.service;
 
+import dev.daybook.backend.protocol.Message;
+import static org.awaitility.Awaitility.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.backend.Daemon;
@@ -21,7 +22,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
-/** What a restart keeps of memos and waits, which is what Flux keeps. */
+/** What a restart, or a client's leaving, keeps of memos and waits. It is what Flux keeps. */
 @SuppressWarnings("try") // A daemon is used through its socket.
 @Timeout(value = 30, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class RestartedClientsTest {
@@ -69,6 +70,26 @@ class RestartedClientsTest {
       assertThat(client.call("job-manager.wait", any).path("id")).isEqualTo(id);
       assertThatThrownBy(() -> client.call("job-manager.wait", any))
           .hasMessageContaining("no waitable job");
+    }
+  }
+
+  @Test
+  void aWaiterWhoLeftAtOnceDoesNotKeepTheJobFromTheNext(@TempDir Path root) throws IOException {
+    StateDirectory dir = new StateDirectory(root.resolve("state"));
+    try (Daemon daemon = Daemon.start(dir, null);
+        Client client = Client.connect(dir.socket())) {
+      JsonNode id = submitHeld(client);
+      JsonNode thisJob = json("{}").set("id", id);
+      try (Wire hasty = new Wire(dir.socket())) {
+        // Looking up the user that it names takes longer than leaving does.
+        hasty.send(Message.request("job-manager.wait", thisJob, 1, false).from(61000, Message.ROLE_OWNER));
+        hasty.send(Message.request("job-manager.memo", json("{'memo':{'left':1}}").set("id", id), 2, false));
+      }
+      await().pollInSameThread().until(() -> memos(client, id).has("left"));
+
+      client.call("job-manager.raise", json("{'type':'cancel','severity':0}").set("id", id));
+
+      assertThat(client.call("job-manager.wait", thisJob).path("id")).isEqualTo(id);
     }
   }
 
