@@ -35,7 +35,7 @@ public final class ConfigFile {
   }
 
   /** The configuration of the last start, which goes on when there is no other. */
-  public static JsonNode journaled(State state) {
+  static JsonNode journaled(State state) {
     JsonNode last = Json.parse(state.configuration().json());
     if (!last.isEmpty()) {
       LOG.info("No --config: going on with the configuration of the last start");

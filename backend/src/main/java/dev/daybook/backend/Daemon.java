@@ -79,12 +79,10 @@ public final class Daemon implements AutoCloseable {
             : new Attached(dir, options.broker(), options.configFile(), engine, parts);
   }
 
-  public static Daemon start(StateDirectory dir, @Nullable Path configFile) throws IOException {
-    return startWith(dir, new Options(configFile, false, null, null));
-  }
+  
 
   /** Returns once it serves and the events of its restart are durable. */
-  public static Daemon startWith(StateDirectory dir, Options options) throws IOException {
+  public static Daemon start(StateDirectory dir, Options options) throws IOException {
     SocketServer.checkPath(dir.socket());
     Daemon daemon = new Daemon(dir, options);
     try {
@@ -168,7 +166,7 @@ public final class Daemon implements AutoCloseable {
   }
 
   /** What its socket serves. */
-  public Set<String> topics() {
+  Set<String> topics() {
     return router.topics();
   }
 

@@ -54,7 +54,7 @@ class BadInputTest {
             directory.resolve("cluster.toml"),
             "[[resource.config]]\nhosts = 'node[0-3]'\ncores = '0-3'\n");
     state = new StateDirectory(directory.resolve("state"));
-    daemon = Daemon.start(state, config);
+    daemon = Daemons.start(state, config);
     client = Client.connect(state.socket());
     heldId = client.call("job-ingest.submit", held(jobspec("/"))).required("id").asLong();
   }

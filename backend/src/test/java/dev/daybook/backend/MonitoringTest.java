@@ -252,7 +252,7 @@ class MonitoringTest {
     stop();
     dir = new StateDirectory(scratch.resolve("state"));
     daemon =
-        Daemon.startWith(
+        Daemon.start(
             dir,
             new Daemon.Options(
                 Files.writeString(scratch.resolve("cluster.toml"), settings + ONE_CORE),

@@ -186,7 +186,7 @@ class SnapshotsTest {
   private void start(String settings) throws IOException {
     String config = settings + "[[resource.config]]\nhosts = 'node0'\ncores = '0-3'\n";
     dir = new StateDirectory(scratch.resolve("state"));
-    daemon = Daemon.start(dir, Files.writeString(scratch.resolve("cluster.toml"), config));
+    daemon = Daemons.start(dir, Files.writeString(scratch.resolve("cluster.toml"), config));
     client = Client.connect(dir.socket());
   }
 

@@ -1,11 +1,18 @@
 package dev.daybook.cli;
 
+import java.util.List;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.stream.Stream;
+import static org.assertj.core.api.Assertions.assertThat;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
-
 import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaCall;
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
+import com.tngtech.archunit.core.domain.properties.HasModifiers;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import java.util.regex.Pattern;
@@ -19,6 +26,10 @@ class ArchitectureTest {
       new ClassFileImporter()
           .withImportOption(new ImportOption.DoNotIncludeTests())
           .importPackages("dev.daybook");
+
+  /** What other programs may compile against. */
+  private static final String PROMISED =
+      "dev\\.daybook\\.(replay\\.api\\..*|backend\\.plugin\\.(PriorityPlugin|RunHook)(\\$.*)?)";
 
   private static final String[] PURE = {"dev.daybook.statemachine..", "dev.daybook.scheduler.."};
 
@@ -95,6 +106,45 @@ class ArchitectureTest {
         "dev.daybook.cli..");
     forbidTypes(
         "dev\\.daybook\\.(scheduler\\.(core|command)\\..*|journal\\.Journal)", "dev.daybook.cli..");
+  }
+
+  @Test
+  void thePromisedInterfacesExposeOnlyThemselvesAndTheJdk() {
+    List<JavaClass> promised =
+        PRODUCT.stream().filter(type -> type.getName().matches(PROMISED)).toList();
+
+    assertThat(promised)
+        .filteredOn(ArchitectureTest::isVisible)
+        .map(JavaClass::getSimpleName)
+        .containsExactlyInAnyOrder("DaybookEvent", "JournalConsumer", "PriorityPlugin", "RunHook");
+    assertThat(promised.stream().filter(ArchitectureTest::isVisible).flatMap(ArchitectureTest::exposedBy))
+        .filteredOn(type -> !type.isPrimitive())
+        .map(JavaClass::getName)
+        .allMatch(name -> name.startsWith("java.") || name.matches(PROMISED));
+  }
+
+  /** The types in its supertypes and visible members, with their type arguments and exceptions. */
+  private static Stream<JavaClass> exposedBy(JavaClass type) {
+    Set<JavaClass> exposed = new HashSet<>();
+    type.getSuperclass().ifPresent(parent -> exposed.addAll(parent.getAllInvolvedRawTypes()));
+    type.getInterfaces().forEach(parent -> exposed.addAll(parent.getAllInvolvedRawTypes()));
+    type.getMembers().stream()
+        .filter(ArchitectureTest::isVisible)
+        .forEach(member -> exposed.addAll(member.getAllInvolvedRawTypes()));
+    type.getCodeUnits().stream()
+        .filter(ArchitectureTest::isVisible)
+        .forEach(member -> exposed.addAll(member.getExceptionTypes()));
+    return exposed.stream();
+  }
+
+  private static boolean isVisible(HasModifiers part) {
+    return part.getModifiers().contains(JavaModifier.PUBLIC)
+        || part.getModifiers().contains(JavaModifier.PROTECTED);
+  }
+
+  @Test
+  void everyLogLineGoesThroughSlf4j() {
+    forbidTypes("java\\.util\\.logging\\..*", "dev.daybook..");
   }
 
   private static void forbidTypes(String names, String... packages) {

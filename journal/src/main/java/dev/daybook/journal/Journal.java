@@ -19,7 +19,7 @@ import org.slf4j.LoggerFactory;
  * do not say otherwise. Do not interrupt that thread: an interrupt closes the files under it.
  */
 public final class Journal implements AutoCloseable {
-  public static final int MAX_RECORD_BYTES = RecordFormat.MAX_PAYLOAD_BYTES;
+  static final int MAX_RECORD_BYTES = RecordFormat.MAX_PAYLOAD_BYTES;
 
   private static final Logger LOG = LoggerFactory.getLogger(Journal.class);
   private static final Pattern NETWORK_FILE_SYSTEM =
@@ -232,7 +232,7 @@ public final class Journal implements AutoCloseable {
    * Goes on in a new segment, and leaves the old one for the sync thread to seal. It does nothing
    * if this one is empty, or if the disk has no room for a second reserve.
    */
-  public void roll() {
+  void roll() {
     requireOpen();
     appender.roll();
   }

@@ -16,7 +16,7 @@ public record StateDirectory(Path root) {
     return root.resolve("journal");
   }
 
-  public Path snapshots() {
+  Path snapshots() {
     return root.resolve("snapshots");
   }
 

@@ -66,7 +66,7 @@ class RecordedJobspecsTest {
         assertThat(ours.expiration().equals(Timestamp.NEVER))
             .isEqualTo(fluxs.expiration().equals(Timestamp.NEVER));
         if (submit.submission().jobspec().request().gpusPerSlot() > 0) {
-          assertThat(ours.gpuCount()).isEqualTo(fluxs.gpuCount());
+          assertThat(gpus(ours)).isEqualTo(gpus(fluxs));
         }
       }
       case "waits in DEPEND" -> cluster.check(cluster.run(submit)).isAt(JobState.DEPEND);
@@ -81,5 +81,9 @@ class RecordedJobspecsTest {
 
   private static JsonNode read(JsonNode name) throws IOException {
     return Json.parse(Files.readAllBytes(RECORDINGS.resolve(name.asText())));
+  }
+
+  private static int gpus(ResourceSet resources) {
+    return resources.shares().stream().mapToInt(share -> share.gpus().size()).sum();
   }
 }

@@ -1,6 +1,7 @@
 package dev.daybook.backend.http;
 
 import dev.daybook.statemachine.format.FormatException;
+import io.netty.util.NetUtil;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.Objects;
@@ -34,7 +35,7 @@ public final class ListenAddress {
 
   static String url(InetSocketAddress address) {
     return "http://"
-        + io.netty.util.NetUtil.toSocketAddressString(
+        + NetUtil.toSocketAddressString(
             address.getAddress().getHostAddress(), address.getPort());
   }
 }

@@ -58,10 +58,7 @@ public final class JobOutput {
     return entries;
   }
 
-  /** Whether the last entry has been read. Never true of a job that this executor did not take. */
-  public boolean finished() {
-    return begun && unfinished.isEmpty();
-  }
+  
 
   private void begin(boolean done, List<ObjectNode> entries) throws IOException {
     Optional<Layout> layout = Layout.read(spool);

@@ -12,10 +12,10 @@ import org.jspecify.annotations.Nullable;
 
 /** One RFC 3 message. Immutable, so any thread may use it. */
 public final class Message {
-  public static final int TYPE_REQUEST = 1;
-  public static final int TYPE_RESPONSE = 2;
+  static final int TYPE_REQUEST = 1;
+  static final int TYPE_RESPONSE = 2;
 
-  public static final int TYPE_CONTROL = 8;
+  static final int TYPE_CONTROL = 8;
 
   public static final int ROLE_NONE = 0;
   public static final int ROLE_OWNER = 1;
@@ -163,11 +163,11 @@ public final class Message {
     return header;
   }
 
-  public int type() {
+  int type() {
     return header.type();
   }
 
-  public int flags() {
+  int flags() {
     return header.flags();
   }
 

@@ -1,11 +1,11 @@
 package dev.daybook.backend.attach;
 
+import dev.daybook.backend.Daemons;
 import static dev.daybook.backend.attach.ScriptedFlux.OWNER;
 import static dev.daybook.backend.attach.ScriptedFlux.eventually;
 import static dev.daybook.backend.attach.ScriptedFlux.json;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.backend.Daemon;
@@ -101,7 +101,7 @@ class AttachedTest {
     flux.loseRelay();
     // The first timed out, the second runs on, and job-exec never got the third.
     complete(FIRST, 9e9, 142 << 8);
-    assertThatThrownBy(() -> Daemon.start(flux.dir, null)).hasMessageContaining("add --attach");
+    assertThatThrownBy(() -> Daemons.start(flux.dir, null)).hasMessageContaining("add --attach");
     flux.executing.add(SECOND);
     flux.modules = "{'mods':[{'name':'job-list'}]}";
 

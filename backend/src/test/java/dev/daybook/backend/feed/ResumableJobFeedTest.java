@@ -1,8 +1,8 @@
 package dev.daybook.backend.feed;
 
+import dev.daybook.backend.Daemons;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.backend.Daemon;
@@ -42,7 +42,7 @@ class ResumableJobFeedTest {
   @BeforeAll
   static void makeHistory(@TempDir Path root) throws IOException {
     dir = new StateDirectory(root.resolve("state"));
-    try (Daemon daemon = Daemon.start(dir, null);
+    try (Daemon daemon = Daemons.start(dir, null);
         Client client = Client.connect(dir.socket())) {
       client.call("job-manager.queue-start", Json.object().put("start", false));
       JsonNode cancelled = submit(client);
@@ -64,7 +64,7 @@ class ResumableJobFeedTest {
       memo(client, wordy, "{\"k\":".repeat(62) + "1" + "}".repeat(62));
       submit(client);
     }
-    try (Daemon daemon = Daemon.start(dir, null);
+    try (Daemon daemon = Daemons.start(dir, null);
         Client client = Client.connect(dir.socket())) {
       client.call("job-manager.urgency", Json.object().put("urgency", 3).set("id", noted));
     }
@@ -165,7 +165,7 @@ class ResumableJobFeedTest {
     Path config =
         Files.writeString(root.resolve("brief.toml"), "[journal]\nretention-size = '1K'\n");
     List<JsonNode> sent;
-    try (Daemon daemon = Daemon.start(brief, config);
+    try (Daemon daemon = Daemons.start(brief, config);
         Client client = Client.connect(brief.socket())) {
       client.call("job-manager.queue-start", Json.object().put("start", false));
       ResumableJobFeed.Cut empty = cut(brief, Until.END);

@@ -1,8 +1,8 @@
 package dev.daybook.backend.plugin;
 
+import dev.daybook.backend.Daemons;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-
 import dev.daybook.backend.Daemon;
 import dev.daybook.journal.StateDirectory;
 import dev.daybook.statemachine.format.JobId;
@@ -34,7 +34,7 @@ public class DaemonEndTest extends PluginFixture {
 
     public static void main(String[] arguments) throws IOException {
       Daemon daemon =
-          Daemon.start(new StateDirectory(Path.of(arguments[0])), Path.of(arguments[1]));
+          Daemons.start(new StateDirectory(Path.of(arguments[0])), Path.of(arguments[1]));
       System.out.println("ready");
       daemon.awaitEnd();
     }

@@ -1,10 +1,10 @@
 package dev.daybook.backend.plugin;
 
+import dev.daybook.backend.Daemons;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.backend.Daemon;
@@ -57,7 +57,7 @@ abstract class PluginFixture {
   }
 
   void start(String tables) throws IOException {
-    daemon = Daemon.start(state(), config(tables));
+    daemon = Daemons.start(state(), config(tables));
     connect();
   }
 

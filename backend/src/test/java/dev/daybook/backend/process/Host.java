@@ -86,9 +86,10 @@ final class Host implements LocalProcesses.Listener, AutoCloseable {
   List<ObjectNode> output(int maxBytes) throws IOException {
     JobOutput output = JobOutput.open(spool.root(), ID);
     List<ObjectNode> entries = new ArrayList<>();
-    while (!output.finished()) {
-      entries.addAll(output.read(maxBytes));
-    }
+    boolean done;
+    do {
+      done = Files.exists(spool.done());
+    } while (entries.addAll(output.read(maxBytes)) || !done);
     return entries;
   }
 

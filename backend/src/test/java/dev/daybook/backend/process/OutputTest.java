@@ -47,12 +47,13 @@ class OutputTest extends HostTest {
 
     assertThat(Host.text(output.read(4096))).isEqualTo("caf");
     assertThat(output.read(4096)).isEmpty();
-    assertThat(output.finished()).isFalse();
+    
 
     host.release();
     host.awaitEnd();
-    assertThat(Host.text(output.read(4096))).isEqualTo("é");
-    assertThat(output.finished()).isTrue();
+    List<ObjectNode> rest = output.read(4096);
+    assertThat(Host.text(rest)).isEqualTo("é");
+    assertThat(rest).filteredOn(entry -> entry.at("/context/eof").asBoolean()).hasSize(2);
   }
 
   @Test

@@ -1,7 +1,7 @@
 package dev.daybook.backend.service;
 
+import dev.daybook.backend.Daemons;
 import static org.assertj.core.api.Assertions.assertThat;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.backend.Daemon;
@@ -67,15 +67,15 @@ class GuestTopicsTest {
   void aGuestLearnsNoSecretAndChangesNothing(@TempDir Path root) throws IOException {
     StateDirectory dir = new StateDirectory(root.resolve("state"));
     String config = "[[resource.config]]\nhosts = 'node0'\ncores = '0'\n[queues.size]\n";
-    try (Daemon daemon = Daemon.start(dir, Files.writeString(root.resolve("site.toml"), config));
+    try (Daemon daemon = Daemons.start(dir, Files.writeString(root.resolve("site.toml"), config));
         Client owner = Client.connect(dir.socket())) {
       ObjectNode submission = Guest.submission(ME, Guest.jobspec(), 0);
       JsonNode request =
           aboutJob(owner.call("job-ingest.submit", submission).path("id")).setAll(submission);
       JsonNode journal = owner.call("daybook.status", null).at("/journal/seq");
 
-      assertThat(daemon.topics()).containsAll(ANSWERED_FOR_ANYONE).containsAll(FOR_ONES_OWN_JOBS);
-      for (String topic : daemon.topics()) {
+      assertThat(Daemons.topicsOf(daemon)).containsAll(ANSWERED_FOR_ANYONE).containsAll(FOR_ONES_OWN_JOBS);
+      for (String topic : Daemons.topicsOf(daemon)) {
         try (Wire wire = new Wire(dir.socket())) {
           boolean streams = topic.endsWith("watch") || topic.endsWith("journal");
           check(

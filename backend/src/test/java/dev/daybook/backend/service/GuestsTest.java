@@ -1,9 +1,9 @@
 package dev.daybook.backend.service;
 
+import dev.daybook.backend.Daemons;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -60,7 +60,7 @@ class GuestsTest {
   static void start(@TempDir Path root) throws IOException {
     Guest.assumeRoot();
     dir = new StateDirectory(root.resolve("state"));
-    daemon = Daemon.start(dir, Files.writeString(root.resolve("site.toml"), CONFIG));
+    daemon = Daemons.start(dir, Files.writeString(root.resolve("site.toml"), CONFIG));
     alice = Guest.of(61001, dir);
     bob = Guest.of(61002, dir);
   }
@@ -174,7 +174,7 @@ class GuestsTest {
     Files.setPosixFilePermissions(open.root(), PosixFilePermissions.fromString("rwxr-xr-x"));
     Files.setPosixFilePermissions(open.journal(), PosixFilePermissions.fromString("rwxr-xr-x"));
     Path config = Files.writeString(root.resolve("site.toml"), CONFIG);
-    assertThatThrownBy(() -> Daemon.start(open, config))
+    assertThatThrownBy(() -> Daemons.start(open, config))
         .hasMessageContainingAll("journal", "chmod o=");
   }
 

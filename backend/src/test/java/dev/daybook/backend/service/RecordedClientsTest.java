@@ -1,10 +1,10 @@
 package dev.daybook.backend.service;
 
+import dev.daybook.backend.Daemons;
 import static dev.daybook.backend.service.Recording.comparable;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.awaitility.Awaitility.await;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.backend.Daemon;
@@ -51,7 +51,7 @@ class RecordedClientsTest {
     dir = new StateDirectory(root.resolve("state"));
     String config =
         "[resource]\nnoverify = true\n[[resource.config]]\nhosts = 'node[0-3]'\ncores = '0-1'\n";
-    daemon = Daemon.start(dir, Files.writeString(root.resolve("cluster.toml"), config));
+    daemon = Daemons.start(dir, Files.writeString(root.resolve("cluster.toml"), config));
   }
 
   @AfterAll

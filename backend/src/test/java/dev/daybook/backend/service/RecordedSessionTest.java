@@ -1,10 +1,10 @@
 package dev.daybook.backend.service;
 
+import dev.daybook.backend.Daemons;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.backend.Daemon;
@@ -70,7 +70,7 @@ class RecordedSessionTest {
   }
 
   private Daemon start(String config) throws IOException {
-    return Daemon.start(dir, Files.writeString(dir.root().resolveSibling("site.toml"), config));
+    return Daemons.start(dir, Files.writeString(dir.root().resolveSibling("site.toml"), config));
   }
 
   @AfterEach

@@ -1,5 +1,6 @@
 package dev.daybook.backend.service;
 
+import dev.daybook.backend.Daemons;
 import dev.daybook.backend.protocol.Message;
 import static org.awaitility.Awaitility.await;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -32,7 +33,7 @@ class RestartedClientsTest {
   void aVolatileMemoIsShownButNeitherLoggedNorKept(@TempDir Path root) throws IOException {
     StateDirectory dir = new StateDirectory(root.resolve("state"));
     JsonNode id;
-    try (Daemon daemon = Daemon.start(dir, null);
+    try (Daemon daemon = Daemons.start(dir, null);
         Client client = Client.connect(dir.socket())) {
       id = submitHeld(client);
       memo(client, id, "{'memo':{'a':1,'b':1}}");
@@ -48,7 +49,7 @@ class RestartedClientsTest {
     Job stored = Rebuild.of(dir, Until.END).state().job(new JobId(id.asLong()));
     assertThat(JobAttributes.memos(stored)).as("replay has it").isEqualTo(json("{'b':3,'c':2}"));
 
-    try (Daemon daemon = Daemon.start(dir, null);
+    try (Daemon daemon = Daemons.start(dir, null);
         Client client = Client.connect(dir.socket())) {
       assertThat(memos(client, id)).isEqualTo(json("{'a':1,'b':3}"));
     }
@@ -59,13 +60,13 @@ class RestartedClientsTest {
     StateDirectory dir = new StateDirectory(root.resolve("state"));
     JsonNode any = json("{'id':-1}");
     JsonNode id;
-    try (Daemon daemon = Daemon.start(dir, null);
+    try (Daemon daemon = Daemons.start(dir, null);
         Client client = Client.connect(dir.socket())) {
       id = submitHeld(client);
       client.call("job-manager.raise", json("{'type':'cancel','severity':0}").set("id", id));
       assertThat(client.call("job-manager.wait", any).path("id")).isEqualTo(id);
     }
-    try (Daemon daemon = Daemon.start(dir, null);
+    try (Daemon daemon = Daemons.start(dir, null);
         Client client = Client.connect(dir.socket())) {
       assertThat(client.call("job-manager.wait", any).path("id")).isEqualTo(id);
       assertThatThrownBy(() -> client.call("job-manager.wait", any))
@@ -76,7 +77,7 @@ class RestartedClientsTest {
   @Test
   void aWaiterWhoLeftAtOnceDoesNotKeepTheJobFromTheNext(@TempDir Path root) throws IOException {
     StateDirectory dir = new StateDirectory(root.resolve("state"));
-    try (Daemon daemon = Daemon.start(dir, null);
+    try (Daemon daemon = Daemons.start(dir, null);
         Client client = Client.connect(dir.socket())) {
       JsonNode id = submitHeld(client);
       JsonNode thisJob = json("{}").set("id", id);

@@ -1,9 +1,9 @@
 package dev.daybook.backend.service;
 
+import dev.daybook.backend.Daemons;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
-
 import dev.daybook.backend.Daemon;
 import dev.daybook.journal.StateDirectory;
 import java.io.File;
@@ -48,7 +48,7 @@ class StockCommandsTest {
     List<String> lines =
         resource("stock-commands.txt").lines().filter(line -> !line.startsWith("#")).toList();
 
-    try (Daemon unused = Daemon.start(dir, Files.writeString(root.resolve("site.toml"), CONFIG))) {
+    try (Daemon unused = Daemons.start(dir, Files.writeString(root.resolve("site.toml"), CONFIG))) {
       for (String line : lines) {
         String[] commandAndOutcome = line.split(" => ", 2);
         String[] codeAndOutput = commandAndOutcome[1].split(" ", 2);

@@ -1,8 +1,8 @@
 package dev.daybook.backend.upkeep;
 
+import dev.daybook.backend.Daemons;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.backend.Daemon;
@@ -23,7 +23,7 @@ record Running(Daemon daemon, Client client) implements AutoCloseable {
   static Running on(StateDirectory dir) throws IOException {
     Path config = dir.root().resolveSibling("cluster.toml");
     Files.writeString(config, "[[resource.config]]\nhosts = 'node[0-1]'\ncores = '0-1'\n");
-    return new Running(Daemon.start(dir, config), Client.connect(dir.socket()));
+    return new Running(Daemons.start(dir, config), Client.connect(dir.socket()));
   }
 
   static ObjectNode realJob(String script) {

@@ -65,7 +65,7 @@ public final class ServeCommand implements Subcommand {
   private void serve(Invocation invocation) throws IOException {
     StateDirectory dir = invocation.stateDirectory();
     Daemon daemon =
-        Daemon.startWith(
+        Daemon.start(
             dir,
             new Daemon.Options(
                 config == null ? null : invocation.caller().path(config),

@@ -1,2 +1,2 @@
-/** The Java API for consumers of the journal. It is the only public surface of this module. */
+/** The Java API for consumers of the journal. No other package here is for other programs. */
 package dev.daybook.replay.api;

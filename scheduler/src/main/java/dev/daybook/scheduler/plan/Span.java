@@ -49,7 +49,7 @@ public final class Span {
       return node;
     }
 
-    public Capacity amount() {
+    Capacity amount() {
       return amount;
     }
 
@@ -125,7 +125,7 @@ public final class Span {
     return start;
   }
 
-  public Timestamp end() {
+  Timestamp end() {
     return end;
   }
 

@@ -8,7 +8,7 @@ import java.util.Arrays;
 public final class ClusterEventCodec {
   private ClusterEventCodec() {}
 
-  public static ClusterEventType typeOf(int code) {
+  static ClusterEventType typeOf(int code) {
     return Arrays.stream(ClusterEventType.values())
         .filter(type -> type.code() == code)
         .findFirst()

@@ -77,7 +77,7 @@ public final class Decoder {
     return (int) value;
   }
 
-  public int signedInt() {
+  int signedInt() {
     long value = signed();
     if (value != (int) value) {
       throw new FormatException("a number is out of range");
@@ -94,11 +94,11 @@ public final class Decoder {
     return count;
   }
 
-  public boolean flag() {
+  boolean flag() {
     return unsigned() != 0;
   }
 
-  public JobId id() {
+  JobId id() {
     return new JobId(unsigned());
   }
 

@@ -40,11 +40,11 @@ public final class Encoder {
     return unsigned((value << 1) ^ (value >> 63));
   }
 
-  public Encoder flag(boolean value) {
+  Encoder flag(boolean value) {
     return unsigned(value ? 1 : 0);
   }
 
-  public Encoder id(JobId id) {
+  Encoder id(JobId id) {
     return unsigned(id.value());
   }
 

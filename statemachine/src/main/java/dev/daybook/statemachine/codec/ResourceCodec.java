@@ -20,7 +20,7 @@ public final class ResourceCodec {
 
   private ResourceCodec() {}
 
-  public static Encoder writeIds(Encoder out, IdSet ids) {
+  static Encoder writeIds(Encoder out, IdSet ids) {
     out.unsigned(ids.rangeCount());
     for (int i = 0; i < ids.rangeCount(); i++) {
       out.unsigned(ids.rangeFirst(i)).unsigned(ids.rangeLast(i) - ids.rangeFirst(i));
@@ -28,7 +28,7 @@ public final class ResourceCodec {
     return out;
   }
 
-  public static IdSet readIds(Decoder in) {
+  static IdSet readIds(Decoder in) {
     int[] bounds = new int[2 * in.count()];
     for (int i = 0; i < bounds.length; i += 2) {
       bounds[i] = in.unsignedInt();
@@ -40,7 +40,7 @@ public final class ResourceCodec {
     return bounds.length == 0 ? IdSet.EMPTY : IdSet.ofRanges(bounds);
   }
 
-  public static Encoder writeResources(Encoder out, ResourceSet resources) {
+  static Encoder writeResources(Encoder out, ResourceSet resources) {
     out.unsigned(resources.shares().size());
     ResourceSet.Share previous = null;
     for (ResourceSet.Share share : resources.shares()) {
@@ -80,7 +80,7 @@ public final class ResourceCodec {
         || writeResources(new Encoder(64), resources).size() <= bytes;
   }
 
-  public static ResourceSet readResources(Decoder in) {
+  static ResourceSet readResources(Decoder in) {
     var shares = new ResourceSet.Share[in.count()];
     for (int i = 0; i < shares.length; i++) {
       int rank = readRankAfter(in, i == 0 ? -1 : shares[i - 1].rank());

@@ -77,13 +77,7 @@ public record ResourceSet(
     return count;
   }
 
-  public int gpuCount() {
-    int count = 0;
-    for (Share share : shares) {
-      count += share.gpus().size();
-    }
-    return count;
-  }
+  
 
   public ResourceSet withExpiration(Timestamp newExpiration) {
     return new ResourceSet(shares, slots, properties, start, newExpiration);

@@ -54,7 +54,7 @@ public final class Node implements Vertex {
     return host.traits();
   }
 
-  public Subtree rack() {
+  Subtree rack() {
     return rack;
   }
 

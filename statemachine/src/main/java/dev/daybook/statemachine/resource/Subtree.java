@@ -18,7 +18,7 @@ public final class Subtree implements Vertex {
     this.name = name;
   }
 
-  public String name() {
+  String name() {
     return name;
   }
 

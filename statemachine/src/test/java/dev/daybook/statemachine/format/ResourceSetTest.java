@@ -51,7 +51,7 @@ class ResourceSetTest {
         .containsExactly("0b", "1a1", "4a2");
     assertThat(set.summary()).isEqualTo("rank[0,4]/core[0-3] rank1/core0,gpu[0-1]");
     assertThat(set.coreCount()).isEqualTo(9);
-    assertThat(set.gpuCount()).isEqualTo(2);
+    assertThat(set.shares().stream().mapToInt(share -> share.gpus().size()).sum()).isEqualTo(2);
     assertThat(set.start()).isEqualTo(Timestamp.EPOCH);
     assertThat(set.expiration()).isEqualTo(Timestamp.NEVER);
   }

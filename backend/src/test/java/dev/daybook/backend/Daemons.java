@@ -1,0 +1,19 @@
+package dev.daybook.backend;
+
+import org.jspecify.annotations.Nullable;
+import java.io.IOException;
+import java.util.Set;
+import java.nio.file.Path;
+import dev.daybook.journal.StateDirectory;
+/** Standalone daemons in the test's own process. */
+public final class Daemons {
+  private Daemons() {}
+
+  public static Daemon start(StateDirectory dir, @Nullable Path configFile) throws IOException {
+    return Daemon.start(dir, new Daemon.Options(configFile, false, null, null));
+  }
+
+  public static Set<String> topicsOf(Daemon daemon) {
+    return daemon.topics();
+  }
+}
