@@ -1,4 +1,2 @@
-/**
- * Puts together attached mode, in which the daemon is a Flux instance's job manager and scheduler.
- */
+/** Checks the Flux instance that the daemon attaches to, and takes the place of its job manager. */
 package dev.daybook.backend.attach;

@@ -42,8 +42,9 @@ public final class JobScripts implements Plugins, AutoCloseable {
   public JobScripts(StateDirectory dir, DispatchConfig config, Consumer<Report> reports)
       throws IOException {
     this.reports = reports;
-    open(dir, Script.PROLOG, config.prolog());
-    open(dir, Script.EPILOG, config.epilog());
+    for (Script script : Script.values()) {
+      open(dir, script, script.settingsIn(config));
+    }
   }
 
   private void open(StateDirectory dir, Script script, DispatchConfig.@Nullable Script settings)

@@ -56,7 +56,7 @@ public final class NodeScripts implements Plugins, AutoCloseable {
   }
 
   private void check(Script script) {
-    DispatchConfig.Script settings = settings(script);
+    DispatchConfig.Script settings = script.settingsIn(config);
     if (settings == null || !settings.command().get(0).contains("/")) {
       return;
     }
@@ -81,7 +81,7 @@ public final class NodeScripts implements Plugins, AutoCloseable {
     if (runs.containsKey(key)) {
       return;
     }
-    DispatchConfig.Script settings = settings(key.script);
+    DispatchConfig.Script settings = key.script.settingsIn(config);
     ScriptRun run =
         new ScriptRun(
             job, key.script, ranks(job, key.script), settings == null || settings.perRank());
@@ -106,7 +106,7 @@ public final class NodeScripts implements Plugins, AutoCloseable {
   @Override
   public void killScript(Job job, Script script) {
     Key key = new Key(job.id(), script);
-    DispatchConfig.Script settings = settings(script);
+    DispatchConfig.Script settings = script.settingsIn(config);
     Duration grace =
         settings == null ? DispatchConfig.Script.DEFAULT_KILL_TIMEOUT : settings.killTimeout();
     loop.run(
@@ -130,7 +130,7 @@ public final class NodeScripts implements Plugins, AutoCloseable {
     List<String> arguments = new ArrayList<>(List.of("forget"));
     IdSet ranks = IdSet.EMPTY;
     for (Script script : Script.values()) {
-      if ((script == Script.PROLOG ? job.prolog() : job.epilog()) != Phase.NOT_BEGUN) {
+      if (script.phaseOf(job) != Phase.NOT_BEGUN) {
         arguments.add(new Key(job.id(), script).name());
         ranks = ranks.union(ranks(job, script));
       }
@@ -166,14 +166,12 @@ public final class NodeScripts implements Plugins, AutoCloseable {
 
   /** One that is no longer configured may have begun in either place. */
   private IdSet ranks(Job job, Script script) {
-    DispatchConfig.Script settings = settings(script);
+    DispatchConfig.Script settings = script.settingsIn(config);
     IdSet own = job.resources().ranks();
     return settings == null ? own.union(LEADER) : settings.perRank() ? own : LEADER;
   }
 
-  private DispatchConfig.@Nullable Script settings(Script script) {
-    return script == Script.PROLOG ? config.prolog() : config.epilog();
-  }
+  
 
   
 }

@@ -1,4 +1,5 @@
 /**
- * The Unix socket: connections, their limits, and requests routed by topic. It knows no service.
+ * Requests, from the daemon's Unix socket or from a broker: whose they are, their limits, and their
+ * routing by topic. It knows no service.
  */
 package dev.daybook.backend.server;

@@ -96,7 +96,7 @@ public final class Scripts implements AllocationManager {
   public void recover(Job job) {
     if (job.holdsResources()) {
       Arrays.stream(Plugins.Script.values())
-          .filter(script -> phase(job, script) == Phase.RUNNING)
+          .filter(script -> script.phaseOf(job) == Phase.RUNNING)
           .forEach(script -> run(job, script));
       if (cancelsProlog(job)) {
         kill(job, Plugins.Script.PROLOG);
@@ -156,7 +156,7 @@ public final class Scripts implements AllocationManager {
   /** Takes the news that a script has ended, as {@code Report.ScriptEnded} gives it. */
   public void ended(
       Job job, Plugins.Script script, int status, String note, List<Failure> failures) {
-    if (phase(job, script) != Phase.RUNNING) {
+    if (script.phaseOf(job) != Phase.RUNNING) {
       return;
     }
     Run run = new Run(job.id(), script);
@@ -226,19 +226,13 @@ public final class Scripts implements AllocationManager {
   /** After a restart the timeout starts again, since the script may have ended well meanwhile. */
   private void run(Job job, Plugins.Script script) {
     ledger.afterCommit(() -> plugins.runScript(job, script));
-    DispatchConfig.Script settings = settings(script);
+    DispatchConfig.Script settings = script.settingsIn(config);
     if (settings != null && !settings.timeout().isZero()) {
       timeouts.set(new Run(job.id(), script), ledger.now().plus(settings.timeout()));
     }
   }
 
-  private DispatchConfig.@Nullable Script settings(Plugins.Script script) {
-    return script == Plugins.Script.PROLOG ? config.prolog() : config.epilog();
-  }
-
-  private static Phase phase(Job job, Plugins.Script script) {
-    return script == Plugins.Script.PROLOG ? job.prolog() : job.epilog();
-  }
+  
 
   private static String description(Plugins.Script script) {
     return "job-manager." + script.label();

@@ -1,5 +1,8 @@
 package dev.daybook.scheduler.port;
 
+import dev.daybook.statemachine.job.Phase;
+import dev.daybook.scheduler.config.DispatchConfig;
+import org.jspecify.annotations.Nullable;
 import dev.daybook.statemachine.job.Job;
 import java.util.Locale;
 import java.util.OptionalLong;
@@ -15,6 +18,14 @@ public interface Plugins {
 
     public String label() {
       return name().toLowerCase(Locale.ROOT);
+    }
+
+    public DispatchConfig.@Nullable Script settingsIn(DispatchConfig config) {
+      return this == PROLOG ? config.prolog() : config.epilog();
+    }
+
+    public Phase phaseOf(Job job) {
+      return this == PROLOG ? job.prolog() : job.epilog();
     }
   }
 
