@@ -1,7 +1,7 @@
 package dev.daybook.backend;
 
-import dev.daybook.backend.process.Identity;
 import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.backend.attach.FluxInstance;
 import dev.daybook.backend.attach.Forwarding;
@@ -17,6 +17,7 @@ import dev.daybook.backend.kvs.Kvs;
 import dev.daybook.backend.kvs.KvsMirror;
 import dev.daybook.backend.nodes.NodeScripts;
 import dev.daybook.backend.nodes.NodeSignals;
+import dev.daybook.backend.process.Identity;
 import dev.daybook.backend.server.Accounts;
 import dev.daybook.backend.server.Call;
 import dev.daybook.backend.server.Router;
@@ -150,7 +151,6 @@ final class Attached implements Mode {
     Arrears arrears = Arrears.find(flux.kvs(), dir, engine);
     thread.execute(() -> flux.mirror().begin(arrears));
 
-    
     Router forBroker = own.copy();
     new IntakeService(
             engine,
@@ -172,7 +172,6 @@ final class Attached implements Mode {
 
     Forwarding.addTo(own, flux.broker());
     flux.resources().override(own);
-    
   }
 
   /** Flux is shutting down. What is not written in time is left to the next start. */

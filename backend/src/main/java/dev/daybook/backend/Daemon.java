@@ -1,24 +1,24 @@
 package dev.daybook.backend;
 
-import dev.daybook.backend.process.Identity;
-import dev.daybook.backend.cluster.StatusService;
 import static java.util.Objects.requireNonNull;
-import com.fasterxml.jackson.databind.JsonNode;
+
+import dev.daybook.backend.cluster.StatusService;
 import dev.daybook.backend.engine.EngineThread;
 import dev.daybook.backend.engine.Heartbeat;
 import dev.daybook.backend.engine.JournalLog;
-import dev.daybook.backend.snapshot.Snapshots;
 import dev.daybook.backend.engine.SystemClock;
 import dev.daybook.backend.http.EventFeed;
 import dev.daybook.backend.http.HttpServer;
 import dev.daybook.backend.http.Monitored;
 import dev.daybook.backend.metrics.DaemonMetrics;
 import dev.daybook.backend.plugin.SitePlugins;
+import dev.daybook.backend.process.Identity;
 import dev.daybook.backend.process.Machine;
 import dev.daybook.backend.server.Router;
 import dev.daybook.backend.server.SocketServer;
 import dev.daybook.backend.service.Allowances;
 import dev.daybook.backend.service.Services;
+import dev.daybook.backend.snapshot.Snapshots;
 import dev.daybook.journal.Journal;
 import dev.daybook.journal.StateDirectory;
 import dev.daybook.replay.rebuild.Rebuild;
@@ -78,8 +78,6 @@ public final class Daemon implements AutoCloseable {
             ? new Standalone(dir, options.configFile(), engine, parts)
             : new Attached(dir, options.broker(), options.configFile(), engine, parts);
   }
-
-  
 
   /** Returns once it serves and the events of its restart are durable. */
   public static Daemon start(StateDirectory dir, Options options) throws IOException {
@@ -152,9 +150,7 @@ public final class Daemon implements AutoCloseable {
     mode.serve(services, router);
     parts.keep(
         new SocketServer(services.dir().socket(), owner, services.config().access(), router));
-    await(
-        CompletableFuture.anyOf(
-            engine.durable(), engine.ended()));
+    await(CompletableFuture.anyOf(engine.durable(), engine.ended()));
     if (http != null && metrics != null) {
       metrics.recovered(Duration.ofNanos(System.nanoTime() - startNanos));
       http.serve(

@@ -1,12 +1,11 @@
 package dev.daybook.backend;
 
-import dev.daybook.backend.process.Machine;
 import static java.util.Objects.requireNonNull;
+
 import dev.daybook.backend.engine.EngineThread;
 import dev.daybook.backend.local.JobScripts;
 import dev.daybook.backend.local.LocalExecutor;
-import dev.daybook.backend.server.Router;
-import dev.daybook.backend.service.Services;
+import dev.daybook.backend.process.Machine;
 import dev.daybook.journal.StateDirectory;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.port.JobExecutor;
@@ -94,6 +93,4 @@ final class Standalone implements Mode {
     executor.forgetPurged(state);
     return executor;
   }
-
-  
 }

@@ -1,10 +1,11 @@
 package dev.daybook.backend;
 
-import org.jspecify.annotations.Nullable;
-import java.io.IOException;
-import java.util.Set;
-import java.nio.file.Path;
 import dev.daybook.journal.StateDirectory;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
 /** Standalone daemons in the test's own process. */
 public final class Daemons {
   private Daemons() {}

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.sun.security.auth.module.UnixSystem;
 import dev.daybook.backend.engine.StoredSecrets;
 import dev.daybook.backend.protocol.Client;
 import dev.daybook.backend.protocol.Envelope;

@@ -1,12 +1,9 @@
 package dev.daybook.cli;
 
-import java.util.List;
-import java.util.HashSet;
-import java.util.Set;
-import java.util.stream.Stream;
-import static org.assertj.core.api.Assertions.assertThat;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaCall;
 import com.tngtech.archunit.core.domain.JavaClass;
@@ -15,7 +12,11 @@ import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.domain.properties.HasModifiers;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -117,7 +118,10 @@ class ArchitectureTest {
         .filteredOn(ArchitectureTest::isVisible)
         .map(JavaClass::getSimpleName)
         .containsExactlyInAnyOrder("DaybookEvent", "JournalConsumer", "PriorityPlugin", "RunHook");
-    assertThat(promised.stream().filter(ArchitectureTest::isVisible).flatMap(ArchitectureTest::exposedBy))
+    assertThat(
+            promised.stream()
+                .filter(ArchitectureTest::isVisible)
+                .flatMap(ArchitectureTest::exposedBy))
         .filteredOn(type -> !type.isPrimitive())
         .map(JavaClass::getName)
         .allMatch(name -> name.startsWith("java.") || name.matches(PROMISED));

@@ -37,7 +37,8 @@ class StoredFormatsTest extends CommandFixture {
         .as("the snapshot equals a full replay, and the blobs are whole")
         .isZero();
 
-    try (Daemon unused = Daemon.start(new StateDirectory(dir), new Daemon.Options(null, false, null, null))) {
+    try (Daemon unused =
+        Daemon.start(new StateDirectory(dir), new Daemon.Options(null, false, null, null))) {
       assertThat(states(daybook("jobs -a -A --json --state " + dir).jsonLines()))
           .isEqualTo(
               states(

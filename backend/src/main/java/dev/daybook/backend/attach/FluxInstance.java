@@ -1,22 +1,14 @@
 package dev.daybook.backend.attach;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.backend.broker.Broker;
 import dev.daybook.backend.kvs.Kvs;
 import dev.daybook.statemachine.format.FormatException;
-import dev.daybook.statemachine.format.Fsd;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.slf4j.Logger;
@@ -27,7 +19,6 @@ public final class FluxInstance {
   private static final Logger LOG = LoggerFactory.getLogger(FluxInstance.class);
   private static final String LOCAL = "local://";
   private static final Pattern VERSION = Pattern.compile("(\\d{1,4})\\.(\\d{1,4}).*");
-  
 
   /** Flux has no 1.0 yet, so any minor version may change what its modules say to each other. */
   private static final int TESTED_MINOR = 88;
@@ -114,6 +105,4 @@ public final class FluxInstance {
         .path("value")
         .asText();
   }
-
-  
 }

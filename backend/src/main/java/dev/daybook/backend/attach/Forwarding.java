@@ -1,8 +1,8 @@
 package dev.daybook.backend.attach;
 
 import dev.daybook.backend.broker.Broker;
-import dev.daybook.backend.server.Router;
 import dev.daybook.backend.jobcontrol.ShellService;
+import dev.daybook.backend.server.Router;
 
 /** Passes to Flux what the daemon's own socket is asked, where only Flux can answer. */
 public final class Forwarding {

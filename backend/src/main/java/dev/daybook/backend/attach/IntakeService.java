@@ -1,13 +1,14 @@
 package dev.daybook.backend.attach;
 
-import dev.daybook.backend.protocol.Failures;
 import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import dev.daybook.backend.engine.EngineThread;
 import dev.daybook.backend.kvs.JobKeys;
 import dev.daybook.backend.kvs.Kvs;
 import dev.daybook.backend.kvs.KvsMirror;
+import dev.daybook.backend.protocol.Failures;
 import dev.daybook.backend.protocol.Message;
 import dev.daybook.backend.server.Accounts;
 import dev.daybook.backend.server.Call;
@@ -26,7 +27,6 @@ import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.jobspec.Submission;
 import java.util.Collections;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;

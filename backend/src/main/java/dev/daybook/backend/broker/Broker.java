@@ -1,20 +1,21 @@
 package dev.daybook.backend.broker;
 
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.CompletionException;
-import java.io.IOException;
-import dev.daybook.statemachine.format.Fsd;
-import java.time.Duration;
-import dev.daybook.backend.protocol.Failures;
-import java.util.concurrent.TimeoutException;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.daybook.backend.protocol.Failures;
 import dev.daybook.backend.protocol.Message;
 import dev.daybook.backend.server.Call;
 import dev.daybook.backend.server.Router;
+import dev.daybook.statemachine.format.Fsd;
 import dev.daybook.statemachine.format.Json;
+import java.io.IOException;
+import java.time.Duration;
 import java.util.Base64;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -52,8 +53,6 @@ public interface Broker {
             .put("flags", isPrivate ? 32 : 0)
             .put("payload", Base64.getEncoder().encodeToString(payload)));
   }
-
-  
 
   /** Sends a request with no matchtag. Its responses go to the handler of {@link #onUntagged}. */
   void sendUntagged(String topic, JsonNode body);

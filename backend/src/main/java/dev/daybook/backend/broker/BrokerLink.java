@@ -37,7 +37,6 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("FutureReturnValueIgnored") // Failures reach the caller, or end the link.
 public final class BrokerLink implements Broker, AutoCloseable {
-
   private final EventLoopGroup thread =
       new MultiThreadIoEventLoopGroup(
           1, new DefaultThreadFactory("broker", true), EpollIoHandler.newFactory());
@@ -120,8 +119,6 @@ public final class BrokerLink implements Broker, AutoCloseable {
     }
     return sent;
   }
-
-  
 
   @Override
   public void sendUntagged(String topic, JsonNode body) {

@@ -1,6 +1,5 @@
 package dev.daybook.backend.cluster;
 
-import dev.daybook.backend.service.Services;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.backend.engine.SystemClock;
@@ -9,6 +8,7 @@ import dev.daybook.backend.protocol.Message;
 import dev.daybook.backend.server.Call;
 import dev.daybook.backend.server.Router;
 import dev.daybook.backend.server.RpcException;
+import dev.daybook.backend.service.Services;
 import dev.daybook.scheduler.command.Context;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.core.Rejection;
@@ -29,7 +29,6 @@ record BrokerService(Services services, QueueProperties queues, Timestamp starte
   /** Lets a client cache an attribute. */
   private static final int IMMUTABLE = 1;
 
-  
   void addTo(Router router) {
     Router guests = router.openToGuests();
     guests.addCostly("attr.get", this::attribute);

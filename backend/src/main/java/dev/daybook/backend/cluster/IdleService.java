@@ -1,8 +1,8 @@
 package dev.daybook.backend.cluster;
 
-import dev.daybook.backend.service.Services;
 import dev.daybook.backend.server.Call;
 import dev.daybook.backend.server.Router;
+import dev.daybook.backend.service.Services;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.job.JobState;
 import dev.daybook.statemachine.job.Jobs;

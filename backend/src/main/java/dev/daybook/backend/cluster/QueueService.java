@@ -1,15 +1,14 @@
 package dev.daybook.backend.cluster;
 
-import dev.daybook.backend.service.Services;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import dev.daybook.backend.server.Call;
 import dev.daybook.backend.server.Router;
+import dev.daybook.backend.service.Services;
 import dev.daybook.scheduler.command.ChangeQueue;
 import dev.daybook.statemachine.event.ClusterEventType;
 import dev.daybook.statemachine.format.Fields;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.state.QueueStatus;
-import java.util.function.Function;
 
 /** The queue topics of {@code job-manager} (RFC 33). */
 record QueueService(Services services) {

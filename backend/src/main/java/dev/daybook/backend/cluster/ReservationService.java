@@ -1,12 +1,12 @@
 package dev.daybook.backend.cluster;
 
-import dev.daybook.backend.service.Services;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.backend.protocol.Message;
 import dev.daybook.backend.server.Call;
 import dev.daybook.backend.server.Router;
+import dev.daybook.backend.service.Services;
 import dev.daybook.scheduler.command.Command;
 import dev.daybook.scheduler.command.Reserve;
 import dev.daybook.scheduler.command.Unreserve;
@@ -19,7 +19,6 @@ import dev.daybook.statemachine.state.State;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
-import java.util.function.Function;
 
 /** Maintenance windows. Their times travel as epoch seconds on the wall clock. */
 record ReservationService(Services services) {

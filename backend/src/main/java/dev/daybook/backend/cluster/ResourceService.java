@@ -1,10 +1,10 @@
 package dev.daybook.backend.cluster;
 
-import dev.daybook.backend.service.Services;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import dev.daybook.backend.server.Call;
 import dev.daybook.backend.server.Router;
+import dev.daybook.backend.service.Services;
 import dev.daybook.scheduler.command.ChangeNodes;
 import dev.daybook.statemachine.event.ClusterEventType;
 import dev.daybook.statemachine.format.Fields;

@@ -1,17 +1,16 @@
 package dev.daybook.backend.cluster;
 
-import dev.daybook.statemachine.query.JobListing;
-import dev.daybook.backend.service.Services;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.backend.engine.SystemClock;
 import dev.daybook.backend.server.Router;
+import dev.daybook.backend.service.Services;
 import dev.daybook.statemachine.format.Fsd;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.format.Timestamp;
-import dev.daybook.statemachine.job.JobCounts;
 import dev.daybook.statemachine.job.JobState;
+import dev.daybook.statemachine.query.JobListing;
 import dev.daybook.statemachine.resource.NodeState;
 import dev.daybook.statemachine.resource.Subtree;
 import dev.daybook.statemachine.state.State;
@@ -20,16 +19,12 @@ import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
 
 /** {@code daybook.status}: the backend at a glance, from counts alone. */
 public record StatusService(Services services) {
   void addTo(Router router) {
-    router
-        .openToGuests()
-        .addCostly("daybook.status", call -> call.replyWith(status()));
+    router.openToGuests().addCostly("daybook.status", call -> call.replyWith(status()));
   }
 
   public CompletableFuture<JsonNode> status() {
@@ -127,6 +122,4 @@ public record StatusService(Services services) {
     }
     return problems;
   }
-
-  
 }

@@ -22,8 +22,7 @@ public final class Heartbeat implements AutoCloseable {
   private final Path file;
   private final Timestamp previous;
   private final ScheduledExecutorService thread =
-      Executors.newSingleThreadScheduledExecutor(
-          new DefaultThreadFactory("heartbeat", true));
+      Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("heartbeat", true));
 
   @SuppressWarnings("FutureReturnValueIgnored") // A beat deals with its own failure.
   public Heartbeat(StateDirectory dir) {

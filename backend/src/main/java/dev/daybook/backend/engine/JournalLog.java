@@ -1,14 +1,9 @@
 package dev.daybook.backend.engine;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.journal.BlobRef;
-import dev.daybook.journal.Blobs;
 import dev.daybook.journal.Journal;
-import dev.daybook.journal.StateDirectory;
 import dev.daybook.scheduler.port.Log;
 import dev.daybook.statemachine.event.SecretsRef;
-import dev.daybook.statemachine.job.Job;
-import dev.daybook.statemachine.jobspec.Submission;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
@@ -33,6 +28,4 @@ public record JournalLog(Journal journal) implements Log {
     BlobRef ref = journal.store(secrets);
     return new SecretsRef(ref.address(), ref.checksum());
   }
-
-  
 }

@@ -1,13 +1,14 @@
 package dev.daybook.backend.engine;
 
-import dev.daybook.statemachine.jobspec.Submission;
-import dev.daybook.statemachine.job.Job;
-import dev.daybook.journal.StateDirectory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.daybook.statemachine.event.SecretsRef;
-import dev.daybook.journal.Blobs;
-import java.io.IOException;
 import dev.daybook.journal.BlobRef;
+import dev.daybook.journal.Blobs;
+import dev.daybook.journal.StateDirectory;
+import dev.daybook.statemachine.event.SecretsRef;
+import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.jobspec.Submission;
+import java.io.IOException;
+
 /** Finds a job's environment and files, which are kept beside the journal. Any thread. */
 public final class StoredSecrets {
   private StoredSecrets() {}

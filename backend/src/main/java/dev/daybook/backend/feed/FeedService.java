@@ -1,11 +1,11 @@
 package dev.daybook.backend.feed;
 
-import dev.daybook.backend.service.Services;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.backend.protocol.Errno;
 import dev.daybook.backend.server.Call;
 import dev.daybook.backend.server.Router;
 import dev.daybook.backend.server.RpcException;
+import dev.daybook.backend.service.Services;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.state.State;
 import java.util.Optional;

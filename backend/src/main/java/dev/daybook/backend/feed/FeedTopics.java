@@ -3,6 +3,7 @@ package dev.daybook.backend.feed;
 import dev.daybook.backend.engine.SystemClock;
 import dev.daybook.backend.server.Router;
 import dev.daybook.backend.service.Services;
+
 /** This package's services. */
 public final class FeedTopics {
   private FeedTopics() {}

@@ -1,14 +1,15 @@
 package dev.daybook.backend.feed;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.Optional;
-import java.util.function.Function;
-import dev.daybook.statemachine.job.Jobs;
 import dev.daybook.statemachine.job.Job;
-import java.util.List;
-import java.util.Iterator;
-import java.util.Queue;
+import dev.daybook.statemachine.job.Jobs;
 import java.util.ArrayDeque;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.function.Function;
+
 /**
  * The responses for a cut of the jobs, made as they are read, and then the one that marks the end.
  * A job with no response gives an empty step, so that no step takes long.

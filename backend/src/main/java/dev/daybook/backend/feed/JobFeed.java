@@ -13,7 +13,6 @@ import dev.daybook.statemachine.format.ResourceSet;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.query.JobAttributes;
 import dev.daybook.statemachine.state.State;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -41,7 +40,9 @@ record JobFeed(boolean full, Predicate<String> wanted) {
   JournalFeed.Content cut(State state, long seq) {
     AnnotatedEvents annotated = new AnnotatedEvents();
     return new JournalFeed.Content(
-        seq, new JobBacklog(state.cutJobs(), job -> backlog(job, annotated), endOfBacklog()), event -> live(event, annotated));
+        seq,
+        new JobBacklog(state.cutJobs(), job -> backlog(job, annotated), endOfBacklog()),
+        event -> live(event, annotated));
   }
 
   /** One response a job. */

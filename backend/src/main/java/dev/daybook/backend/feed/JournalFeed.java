@@ -1,9 +1,9 @@
 package dev.daybook.backend.feed;
 
-import dev.daybook.backend.service.Services;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.backend.server.Call;
 import dev.daybook.backend.server.Source;
+import dev.daybook.backend.service.Services;
 import dev.daybook.replay.tail.Cursor;
 import dev.daybook.replay.tail.EventTail;
 import dev.daybook.replay.tail.JournalEvent;

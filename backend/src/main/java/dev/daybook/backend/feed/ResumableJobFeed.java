@@ -1,6 +1,5 @@
 package dev.daybook.backend.feed;
 
-import java.util.ArrayList;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.journal.JournalReader;
@@ -17,12 +16,10 @@ import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.Jobs;
 import dev.daybook.statemachine.state.State;
 import java.io.IOException;
-import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
-import java.util.Queue;
 
 /**
  * The job journal for readers behind a broker, Flux's job-list above all. Their streams outlast the

@@ -1,19 +1,20 @@
 package dev.daybook.backend.feed;
 
-import dev.daybook.scheduler.core.Manager;
-import dev.daybook.statemachine.state.State;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.backend.server.Router;
+import dev.daybook.backend.service.Services;
+import dev.daybook.scheduler.core.Manager;
+import dev.daybook.statemachine.event.JobEvent;
+import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobState;
-import dev.daybook.statemachine.format.Json;
+import dev.daybook.statemachine.state.State;
 import java.util.concurrent.atomic.AtomicInteger;
-import dev.daybook.backend.service.Services;
-import dev.daybook.statemachine.event.JobEvent;
+
 /**
- * {@code job-manager.stats-get}, which counts the job journal's events and readers since this daemon
- * started.
+ * {@code job-manager.stats-get}, which counts the job journal's events and readers since this
+ * daemon started.
  */
 final class StatsService implements Manager {
   private final Services services;
@@ -28,12 +29,16 @@ final class StatsService implements Manager {
 
   @SuppressWarnings("FutureReturnValueIgnored") // Adding a follower cannot fail.
   void addTo(Router router) {
-    services.engine().execute(
-        context -> {
-          context.ledger().addFollower(this);
-          return this;
-        });
-    router.openToGuests().add("job-manager.stats-get", call -> call.replyWith(services.read(this::stats)));
+    services
+        .engine()
+        .execute(
+            context -> {
+              context.ledger().addFollower(this);
+              return this;
+            });
+    router
+        .openToGuests()
+        .add("job-manager.stats-get", call -> call.replyWith(services.read(this::stats)));
   }
 
   /** Any thread may call it. */

@@ -1,8 +1,9 @@
 package dev.daybook.backend.http;
 
-import dev.daybook.backend.protocol.Failures;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.daybook.backend.protocol.Failures;
 import dev.daybook.statemachine.format.Json;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;

@@ -35,7 +35,6 @@ public final class ListenAddress {
 
   static String url(InetSocketAddress address) {
     return "http://"
-        + NetUtil.toSocketAddressString(
-            address.getAddress().getHostAddress(), address.getPort());
+        + NetUtil.toSocketAddressString(address.getAddress().getHostAddress(), address.getPort());
   }
 }

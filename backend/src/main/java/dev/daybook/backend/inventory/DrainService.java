@@ -12,7 +12,6 @@ import dev.daybook.statemachine.format.Fields;
 import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.format.Json;
 import java.util.List;
-import java.util.function.Function;
 
 /** The topics of the daemon's own socket that change nodes, which are Flux's to change. */
 record DrainService(Broker broker, EngineThread engine) {

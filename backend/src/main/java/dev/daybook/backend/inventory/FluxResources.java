@@ -1,10 +1,11 @@
 package dev.daybook.backend.inventory;
 
-import dev.daybook.backend.protocol.Failures;
 import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.backend.broker.Broker;
 import dev.daybook.backend.engine.EngineThread;
+import dev.daybook.backend.protocol.Failures;
 import dev.daybook.backend.server.Router;
 import dev.daybook.scheduler.Engine;
 import dev.daybook.scheduler.config.Config;

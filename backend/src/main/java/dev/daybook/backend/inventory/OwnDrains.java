@@ -1,8 +1,8 @@
 package dev.daybook.backend.inventory;
 
-import dev.daybook.backend.protocol.Failures;
 import dev.daybook.backend.broker.Broker;
 import dev.daybook.backend.engine.EngineThread;
+import dev.daybook.backend.protocol.Failures;
 import dev.daybook.scheduler.core.Manager;
 import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.event.ClusterEventType;
@@ -62,7 +62,8 @@ final class OwnDrains implements Manager {
   private synchronized void sent(@Nullable Throwable failure) {
     sending = false;
     if (failure != null && !broker.lost().isDone()) {
-      LOG.warn("Flux did not take a drain, which will be sent again: {}", Failures.messageOf(failure));
+      LOG.warn(
+          "Flux did not take a drain, which will be sent again: {}", Failures.messageOf(failure));
       LATER.execute(this::send);
     } else if (more) {
       send();

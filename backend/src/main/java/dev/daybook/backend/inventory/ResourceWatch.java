@@ -1,11 +1,12 @@
 package dev.daybook.backend.inventory;
 
-import dev.daybook.backend.protocol.Errno;
-import dev.daybook.backend.protocol.Failures;
 import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.backend.broker.Broker;
 import dev.daybook.backend.engine.EngineThread;
+import dev.daybook.backend.protocol.Errno;
+import dev.daybook.backend.protocol.Failures;
 import dev.daybook.scheduler.Engine;
 import dev.daybook.scheduler.command.AlignNodes;
 import dev.daybook.scheduler.command.Caller;
@@ -23,7 +24,6 @@ import dev.daybook.statemachine.format.ResourceSet;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -66,7 +66,6 @@ final class ResourceWatch {
   CompletableFuture<Instance> open() {
     var unused =
         broker.lost().whenComplete((result, failure) -> end("the connection to Flux was lost"));
-    
     stream("resource.acquire", this::acquired);
     // This fails, after any answer to the above, if Flux has no resources yet.
     unused =
@@ -145,10 +144,7 @@ final class ResourceWatch {
                   if (failure == null) {
                     take(topic, () -> answer, handler);
                   } else {
-                    end(
-                        topic
-                            + " failed: "
-                            + Failures.messageOf(failure));
+                    end(topic + " failed: " + Failures.messageOf(failure));
                   }
                 });
   }

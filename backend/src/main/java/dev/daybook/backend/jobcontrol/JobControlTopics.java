@@ -2,6 +2,7 @@ package dev.daybook.backend.jobcontrol;
 
 import dev.daybook.backend.server.Router;
 import dev.daybook.backend.service.Services;
+
 /** This package's services. */
 public final class JobControlTopics {
   private JobControlTopics() {}

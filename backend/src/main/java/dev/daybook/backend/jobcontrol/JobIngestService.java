@@ -1,25 +1,24 @@
 package dev.daybook.backend.jobcontrol;
 
-import dev.daybook.backend.service.Services;
-import dev.daybook.statemachine.jobspec.Jobspec;
-import dev.daybook.backend.process.Identity;
-import java.util.Optional;
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.daybook.backend.local.LocalExecutor;
+import dev.daybook.backend.process.Identity;
 import dev.daybook.backend.protocol.Envelope;
 import dev.daybook.backend.protocol.Errno;
 import dev.daybook.backend.server.Call;
 import dev.daybook.backend.server.Router;
 import dev.daybook.backend.server.RpcException;
+import dev.daybook.backend.service.Services;
 import dev.daybook.scheduler.command.Submit;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.Constraint;
 import dev.daybook.statemachine.format.Fields;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.Json;
+import dev.daybook.statemachine.jobspec.Jobspec;
 import dev.daybook.statemachine.jobspec.Submission;
 import dev.daybook.statemachine.jobspec.SubmissionReader;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** {@code job-ingest}: submission. Parsing and checking a jobspec happen here, off the engine. */
@@ -43,7 +42,9 @@ final class JobIngestService {
   }
 
   static void addTo(Router router, Services services) {
-    router.openToGuests().addBulky("job-ingest.submit", new JobIngestService(services, router)::submit);
+    router
+        .openToGuests()
+        .addBulky("job-ingest.submit", new JobIngestService(services, router)::submit);
   }
 
   private void submit(Call call) {

@@ -1,10 +1,10 @@
 package dev.daybook.backend.jobcontrol;
 
-import dev.daybook.backend.service.Allowances;
-import dev.daybook.backend.service.Services;
 import dev.daybook.backend.protocol.Message;
 import dev.daybook.backend.server.Call;
 import dev.daybook.backend.server.Router;
+import dev.daybook.backend.service.Allowances;
+import dev.daybook.backend.service.Services;
 import dev.daybook.scheduler.command.AddMemo;
 import dev.daybook.scheduler.command.Command;
 import dev.daybook.scheduler.command.Raise;
@@ -43,7 +43,6 @@ record JobManagerService(Services services, Allowances allowances) {
     guests.add("job-manager.memo", this::memo);
     guests.add("job-manager.urgency", this::urgency);
     guests.add("job-manager.update", this::update);
-    
   }
 
   private void raise(Call call) {
@@ -204,11 +203,7 @@ record JobManagerService(Services services, Allowances allowances) {
     call.acknowledge(change(call, update.id(), update));
   }
 
-  
-
   private static int severity(Fields request) {
     return (int) request.integer("severity", JobEvent.Raised.FATAL, JobEvent.Raised.MILDEST);
   }
-
-  
 }

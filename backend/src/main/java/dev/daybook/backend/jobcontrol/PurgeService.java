@@ -1,10 +1,8 @@
 package dev.daybook.backend.jobcontrol;
 
-import dev.daybook.backend.service.Services;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.backend.server.Call;
 import dev.daybook.backend.server.Router;
+import dev.daybook.backend.service.Services;
 import dev.daybook.scheduler.command.Purge;
 import dev.daybook.scheduler.command.PurgeOne;
 import dev.daybook.scheduler.config.PurgeLimits;
@@ -13,9 +11,6 @@ import dev.daybook.statemachine.format.Fields;
 import dev.daybook.statemachine.format.Fsd;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
-import dev.daybook.statemachine.job.JobState;
-import dev.daybook.statemachine.state.State;
-import java.util.function.Function;
 
 /** The topics of {@code job-manager} that {@code flux job purge} uses. */
 record PurgeService(Services services) {
@@ -24,7 +19,6 @@ record PurgeService(Services services) {
   void addTo(Router router) {
     router.add("job-manager.purge", this::purge);
     router.add("job-manager.purge-id", this::purgeOne);
-    
   }
 
   private void purge(Call call) {
@@ -68,6 +62,4 @@ record PurgeService(Services services) {
             .execute(new PurgeOne(call.caller(), JobId.fromJson(request, "id"), force)),
         id -> Json.object().put("count", 1));
   }
-
-  
 }

@@ -1,7 +1,7 @@
 package dev.daybook.backend.jobcontrol;
 
-import dev.daybook.backend.service.Services;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.daybook.backend.process.JobInputs;
 import dev.daybook.backend.process.JobInputs.Outcome;
 import dev.daybook.backend.process.JobInputs.Piece;
@@ -9,6 +9,7 @@ import dev.daybook.backend.protocol.Errno;
 import dev.daybook.backend.server.Call;
 import dev.daybook.backend.server.Router;
 import dev.daybook.backend.server.RpcException;
+import dev.daybook.backend.service.Services;
 import dev.daybook.scheduler.command.Caller;
 import dev.daybook.scheduler.command.Raise;
 import dev.daybook.statemachine.event.JobEvent;

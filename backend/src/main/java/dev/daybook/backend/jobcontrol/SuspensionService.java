@@ -1,9 +1,9 @@
 package dev.daybook.backend.jobcontrol;
 
-import dev.daybook.backend.service.JobWatchers;
-import dev.daybook.backend.service.Services;
 import dev.daybook.backend.server.Call;
 import dev.daybook.backend.server.Router;
+import dev.daybook.backend.service.JobWatchers;
+import dev.daybook.backend.service.Services;
 import dev.daybook.scheduler.command.Resume;
 import dev.daybook.scheduler.command.Suspend;
 import dev.daybook.scheduler.core.Rejection;

@@ -1,16 +1,16 @@
 package dev.daybook.backend.jobcontrol;
 
-import dev.daybook.statemachine.format.WaitStatus;
-import dev.daybook.backend.service.Services;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.backend.engine.EngineThread;
 import dev.daybook.backend.server.Call;
 import dev.daybook.backend.server.Router;
+import dev.daybook.backend.service.Services;
 import dev.daybook.scheduler.core.Ledger;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
+import dev.daybook.statemachine.format.WaitStatus;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobResult;
 import java.util.concurrent.CompletableFuture;
@@ -42,7 +42,7 @@ final class WaitService {
     // A client that has gone already would take the job's end from the next, and never be removed.
     if (!call.isDone()) {
       call.reply(waiter, WaitService::outcome);
-    engine.execute(context -> waitables(context.ledger()).add(id, waiter));
+      engine.execute(context -> waitables(context.ledger()).add(id, waiter));
     }
   }
 

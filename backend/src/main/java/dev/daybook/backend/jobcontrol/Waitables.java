@@ -25,7 +25,6 @@ import java.util.concurrent.CompletableFuture;
  */
 final class Waitables implements Manager {
   private static final JobId ANY = new JobId(-1);
-  
 
   private final Ledger ledger;
   private final Set<JobId> active = new HashSet<>();

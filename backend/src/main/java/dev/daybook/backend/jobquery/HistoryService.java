@@ -2,12 +2,13 @@ package dev.daybook.backend.jobquery;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import dev.daybook.backend.server.Call;
 import dev.daybook.backend.server.Router;
+import dev.daybook.backend.service.Services;
+import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.job.Job;
 import java.util.List;
-import dev.daybook.statemachine.format.Json;
-import dev.daybook.backend.server.Call;
-import dev.daybook.backend.service.Services;
+
 /** {@code job-manager.history.get}, behind {@code flux job last}. */
 record HistoryService(Services services) {
   void addTo(Router router) {

@@ -1,7 +1,5 @@
 package dev.daybook.backend.jobquery;
 
-import dev.daybook.backend.service.JobWatchers;
-import dev.daybook.backend.service.Services;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.backend.engine.EngineThread;
@@ -12,6 +10,8 @@ import dev.daybook.backend.protocol.Frames;
 import dev.daybook.backend.server.Call;
 import dev.daybook.backend.server.Router;
 import dev.daybook.backend.server.RpcException;
+import dev.daybook.backend.service.JobWatchers;
+import dev.daybook.backend.service.Services;
 import dev.daybook.statemachine.format.Fields;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
@@ -23,7 +23,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
 
 /** {@code job-info}: a job's jobspec, R and eventlogs (RFC 41). */
 final class JobInfoService {

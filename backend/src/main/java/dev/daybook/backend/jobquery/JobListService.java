@@ -1,7 +1,5 @@
 package dev.daybook.backend.jobquery;
 
-import dev.daybook.backend.service.JobWatchers;
-import dev.daybook.backend.service.Services;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -11,6 +9,8 @@ import dev.daybook.backend.server.Call;
 import dev.daybook.backend.server.Router;
 import dev.daybook.backend.server.RpcException;
 import dev.daybook.backend.server.Source;
+import dev.daybook.backend.service.JobWatchers;
+import dev.daybook.backend.service.Services;
 import dev.daybook.statemachine.format.Fields;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
@@ -63,9 +63,7 @@ final class JobListService {
     guests.addCostly("job-list.list", this::list);
     guests.add("job-list.list-id", this::listId);
     guests.add("job-list.list-attrs", JobListService::listAttributes);
-    guests.add(
-        "job-list.job-stats",
-        call -> call.replyWith(services.read(JobListService::stats)));
+    guests.add("job-list.job-stats", call -> call.replyWith(services.read(JobListService::stats)));
   }
 
   private void list(Call call) {
@@ -82,8 +80,7 @@ final class JobListService {
     if (call.isStreaming()) {
       call.when(services.scan(select), jobs -> stream(call, attributes, jobs));
     } else {
-      call.replyWith(
-          services.scan(select.andThen(jobs -> whole(attributes, jobs))));
+      call.replyWith(services.scan(select.andThen(jobs -> whole(attributes, jobs))));
     }
   }
 

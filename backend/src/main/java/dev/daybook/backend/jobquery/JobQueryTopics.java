@@ -1,8 +1,9 @@
 package dev.daybook.backend.jobquery;
 
-import dev.daybook.backend.service.Services;
 import dev.daybook.backend.server.Router;
 import dev.daybook.backend.service.JobWatchers;
+import dev.daybook.backend.service.Services;
+
 /** This package's services. */
 public final class JobQueryTopics {
   private JobQueryTopics() {}

@@ -1,10 +1,10 @@
 package dev.daybook.backend.jobquery;
 
-import dev.daybook.backend.service.Services;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.backend.server.Call;
 import dev.daybook.backend.server.Router;
+import dev.daybook.backend.service.Services;
 import dev.daybook.scheduler.command.Context;
 import dev.daybook.scheduler.config.PriorityConfig;
 import dev.daybook.scheduler.priority.ShareTree.Standing;
@@ -12,7 +12,6 @@ import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.job.Job;
 import java.util.Locale;
-import java.util.function.Function;
 
 /** {@code daybook.priority} and {@code daybook.shares}: what a job's priority is made of. */
 record PriorityService(Services services) {

@@ -1,7 +1,8 @@
 package dev.daybook.backend.kvs;
 
-import dev.daybook.backend.broker.Broker;
 import static java.util.Objects.requireNonNull;
+
+import dev.daybook.backend.broker.Broker;
 import dev.daybook.backend.engine.EngineThread;
 import dev.daybook.journal.JournalReader;
 import dev.daybook.journal.StateDirectory;

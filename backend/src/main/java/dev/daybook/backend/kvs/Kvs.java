@@ -1,12 +1,12 @@
 package dev.daybook.backend.kvs;
 
-import dev.daybook.backend.protocol.Failures;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import dev.daybook.backend.broker.Broker;
 import dev.daybook.backend.protocol.Errno;
-import dev.daybook.backend.protocol.RefusedException;
+import dev.daybook.backend.protocol.Failures;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
@@ -23,8 +23,6 @@ public record Kvs(Broker broker) {
   private static final int APPEND = 32;
   private static final int WATCH_APPENDS = 4 | 256;
 
-  
-
   public static String directoryOf(JobId id) {
     return "job." + id.dothex();
   }
@@ -36,7 +34,8 @@ public record Kvs(Broker broker) {
         .thenApply(response -> Optional.of(textOf(response)))
         .exceptionallyCompose(
             failure -> {
-              // ENOTSUP: a guest's key leads to a namespace that is gone, as after a broker's crash.
+              // ENOTSUP: a guest's key leads to a namespace that is gone, as after a broker's
+              // crash.
               int errnum = Failures.errnumOf(failure);
               return errnum == Errno.ENOENT || errnum == Errno.ENOTSUP
                   ? CompletableFuture.completedFuture(Optional.empty())

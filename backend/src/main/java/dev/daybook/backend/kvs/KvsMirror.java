@@ -1,8 +1,9 @@
 package dev.daybook.backend.kvs;
 
-import dev.daybook.backend.protocol.Failures;
 import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import dev.daybook.backend.protocol.Failures;
 import dev.daybook.journal.StateDirectory;
 import dev.daybook.scheduler.core.Ledger;
 import dev.daybook.scheduler.core.Manager;

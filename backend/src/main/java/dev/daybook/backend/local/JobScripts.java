@@ -1,8 +1,7 @@
 package dev.daybook.backend.local;
 
-import dev.daybook.backend.plugin.SiteScripts;
-import dev.daybook.statemachine.format.WaitStatus;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.daybook.backend.plugin.SiteScripts;
 import dev.daybook.backend.process.Identity;
 import dev.daybook.backend.process.Launch;
 import dev.daybook.backend.process.LocalProcesses;
@@ -13,6 +12,7 @@ import dev.daybook.scheduler.port.Plugins;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.format.ResourceSet;
+import dev.daybook.statemachine.format.WaitStatus;
 import dev.daybook.statemachine.job.Job;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -34,7 +34,6 @@ import org.slf4j.LoggerFactory;
  */
 public final class JobScripts implements Plugins, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(JobScripts.class);
-  
 
   private final Consumer<Report> reports;
   private final Map<Script, Runner> runners = new EnumMap<>(Script.class);
@@ -136,7 +135,8 @@ public final class JobScripts implements Plugins, AutoCloseable {
     public void ended(JobId id, OptionalInt waitStatus) {
       String problem = problems.remove(id);
       String note = problem != null ? problem : waitStatus.isEmpty() ? "its status was lost" : "";
-      int status = waitStatus.orElse(0) == 0 && !note.isEmpty() ? WaitStatus.FAILED : waitStatus.orElse(0);
+      int status =
+          waitStatus.orElse(0) == 0 && !note.isEmpty() ? WaitStatus.FAILED : waitStatus.orElse(0);
       if (status != 0) {
         log(id, note.isEmpty() ? "exit code " + (status >> 8) : note);
       }

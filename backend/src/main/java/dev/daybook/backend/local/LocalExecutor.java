@@ -1,21 +1,18 @@
 package dev.daybook.backend.local;
 
-import dev.daybook.backend.engine.StoredSecrets;
 import static java.util.Objects.requireNonNull;
-import dev.daybook.backend.process.Identity;
+
+import dev.daybook.backend.engine.StoredSecrets;
 import dev.daybook.backend.process.Launch;
 import dev.daybook.backend.process.LocalProcesses;
 import dev.daybook.journal.StateDirectory;
 import dev.daybook.scheduler.command.Report;
-import dev.daybook.scheduler.core.Rejection;
 import dev.daybook.scheduler.port.JobExecutor;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
-import dev.daybook.statemachine.jobspec.Jobspec;
 import dev.daybook.statemachine.state.State;
 import java.io.IOException;
-import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -55,15 +52,14 @@ public final class LocalExecutor implements JobExecutor, AutoCloseable {
             });
   }
 
-  
-
   @Override
   public void start(Job job) {
     processes.start(
         job.id(),
         job.started() != null,
         () ->
-            new Launch(job.id(), job.userid(), StoredSecrets.wholeJobspec(dir, job), job.resources()));
+            new Launch(
+                job.id(), job.userid(), StoredSecrets.wholeJobspec(dir, job), job.resources()));
     if (job.isSuspended()) {
       // Found again after a restart: it must stay stopped, whatever signal its user sends.
       processes.suspend(job.id(), problem -> {});

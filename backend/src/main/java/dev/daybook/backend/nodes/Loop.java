@@ -17,9 +17,7 @@ final class Loop implements AutoCloseable {
   Loop(String name) {
     executor =
         new ScheduledThreadPoolExecutor(
-            1,
-            new DefaultThreadFactory(name, true),
-            new ThreadPoolExecutor.DiscardPolicy());
+            1, new DefaultThreadFactory(name, true), new ThreadPoolExecutor.DiscardPolicy());
     executor.setRemoveOnCancelPolicy(true);
   }
 

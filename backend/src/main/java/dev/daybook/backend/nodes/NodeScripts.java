@@ -1,7 +1,7 @@
 package dev.daybook.backend.nodes;
 
-import dev.daybook.backend.plugin.SiteScripts;
 import dev.daybook.backend.broker.Broker;
+import dev.daybook.backend.plugin.SiteScripts;
 import dev.daybook.scheduler.command.Report;
 import dev.daybook.scheduler.config.DispatchConfig;
 import dev.daybook.scheduler.port.Plugins;
@@ -9,7 +9,6 @@ import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.Fsd;
 import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.format.JobId;
-import dev.daybook.statemachine.format.ResourceSet;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.Phase;
 import java.io.File;
@@ -19,7 +18,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Runs prologs and epilogs through Flux: on each of a job's ranks with {@code per-rank}, and else
@@ -28,8 +26,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class NodeScripts implements Plugins, AutoCloseable {
   private static final IdSet LEADER = IdSet.of(0);
-
-  
 
   private record Key(JobId job, Script script) {
     String name() {
@@ -170,8 +166,4 @@ public final class NodeScripts implements Plugins, AutoCloseable {
     IdSet own = job.resources().ranks();
     return settings == null ? own.union(LEADER) : settings.perRank() ? own : LEADER;
   }
-
-  
-
-  
 }

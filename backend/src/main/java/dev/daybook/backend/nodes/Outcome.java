@@ -1,14 +1,14 @@
 package dev.daybook.backend.nodes;
 
-import dev.daybook.statemachine.format.WaitStatus;
-import dev.daybook.backend.protocol.Failures;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.backend.protocol.Errno;
+import dev.daybook.backend.protocol.Failures;
 import dev.daybook.backend.protocol.RefusedException;
+import dev.daybook.statemachine.format.WaitStatus;
 import java.util.Base64;
 import java.util.List;
-import java.util.concurrent.CompletionException;
 
 /**
  * What came of a command on one rank.
@@ -16,14 +16,14 @@ import java.util.concurrent.CompletionException;
  * @param errnum 0, or why the broker gave no status; {@code error} then says so in words
  */
 record Outcome(int waitStatus, String stdout, String stderr, int errnum, String error) {
-
   /** From RFC 42's I/O objects. */
   static Outcome ended(int waitStatus, Iterable<JsonNode> output) {
     return new Outcome(waitStatus, text(output, "stdout"), text(output, "stderr"), 0, "");
   }
 
   static Outcome refused(int errnum, String error) {
-    return new Outcome(0, "", "", errnum, errnum == Errno.EHOSTUNREACH ? "its broker was lost" : error);
+    return new Outcome(
+        0, "", "", errnum, errnum == Errno.EHOSTUNREACH ? "its broker was lost" : error);
   }
 
   /** From the failure of a call. */

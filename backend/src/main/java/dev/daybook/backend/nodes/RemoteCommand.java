@@ -1,9 +1,10 @@
 package dev.daybook.backend.nodes;
 
-import dev.daybook.backend.plugin.SiteScripts;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.daybook.backend.plugin.SiteScripts;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
 import java.io.IOException;
@@ -15,7 +16,6 @@ import java.util.stream.Stream;
 
 /** A run of one of this package's shell scripts. Immutable. */
 record RemoteCommand(List<String> arguments, Map<String, String> variables) {
-  
   private static final String SCRIPT = source("script.sh");
   private static final String TASKS = source("tasks.sh");
 

@@ -1,10 +1,10 @@
 package dev.daybook.backend.nodes;
 
-import dev.daybook.statemachine.format.WaitStatus;
 import dev.daybook.scheduler.command.Report;
 import dev.daybook.scheduler.execution.Scripts;
 import dev.daybook.scheduler.port.Plugins;
 import dev.daybook.statemachine.format.IdSet;
+import dev.daybook.statemachine.format.WaitStatus;
 import dev.daybook.statemachine.job.Job;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -75,7 +75,8 @@ final class ScriptRun {
     }
     int status = outcome.exitCode() << 8;
     return switch (outcome.stdout()) {
-      case "terminated" -> new Cause(Math.max(status, WaitStatus.FAILED), "it was terminated", true);
+      case "terminated" ->
+          new Cause(Math.max(status, WaitStatus.FAILED), "it was terminated", true);
       case "lost" -> new Cause(WaitStatus.FAILED, "its status was lost", false);
       case "unrecorded" -> new Cause(WaitStatus.FAILED, "its record could not be made", false);
       default -> new Cause(status, "", false);

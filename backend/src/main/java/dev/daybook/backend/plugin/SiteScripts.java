@@ -1,11 +1,12 @@
 package dev.daybook.backend.plugin;
 
-import java.util.Map;
-import dev.daybook.statemachine.format.ResourceSet;
 import dev.daybook.scheduler.config.DispatchConfig;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+import dev.daybook.statemachine.format.ResourceSet;
 import dev.daybook.statemachine.job.Job;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
 /** What a prolog or epilog is given, on this host or on a Flux instance's nodes. */
 public final class SiteScripts {
   public static final String PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";

@@ -58,8 +58,6 @@ public final class JobOutput {
     return entries;
   }
 
-  
-
   private void begin(boolean done, List<ObjectNode> entries) throws IOException {
     Optional<Layout> layout = Layout.read(spool);
     if (layout.isPresent()) {

@@ -1,11 +1,11 @@
 package dev.daybook.backend.process;
 
+import com.sun.management.OperatingSystemMXBean;
 import dev.daybook.statemachine.event.Inventory;
 import dev.daybook.statemachine.format.IdSet;
-import com.sun.management.OperatingSystemMXBean;
 import java.io.IOException;
-import java.lang.management.ManagementFactory;
 import java.io.UncheckedIOException;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.daybook.backend.process;
 
-import org.slf4j.LoggerFactory;
 import dev.daybook.statemachine.format.JobId;
 import java.io.IOException;
+import org.slf4j.LoggerFactory;
 
 /** A change to the spool that must not stop a job from ending if it fails, as on a full disk. */
 @FunctionalInterface

@@ -1,7 +1,8 @@
 package dev.daybook.backend.protocol;
 
-import java.util.concurrent.CompletionException;
 import java.util.Objects;
+import java.util.concurrent.CompletionException;
+
 /** Reads the failure of a future. */
 public final class Failures {
   private Failures() {}

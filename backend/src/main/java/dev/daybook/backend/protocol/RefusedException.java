@@ -1,7 +1,5 @@
 package dev.daybook.backend.protocol;
 
-import java.util.concurrent.CompletionException;
-
 /** The server answered a request with an error. The message is one line for the user. */
 public final class RefusedException extends RuntimeException {
   private static final long serialVersionUID = 1L;
@@ -17,6 +15,4 @@ public final class RefusedException extends RuntimeException {
   public int errnum() {
     return errnum;
   }
-
-  
 }

@@ -1,6 +1,5 @@
 package dev.daybook.backend.server;
 
-import java.util.concurrent.RejectedExecutionException;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.backend.protocol.Errno;
 import dev.daybook.backend.protocol.Message;
@@ -12,25 +11,19 @@ import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * One request, until its last response. Methods are for the connection's thread unless they say.
  */
 public final class Call {
-  
-
   /** A stream gives way to the connection's other work after so many responses, or one turn. */
   private static final int RESPONSES_PER_TURN = 128;
-
-  
 
   private final Peer connection;
   private final Message request;
@@ -42,8 +35,6 @@ public final class Call {
   private @Nullable Runnable onLanding;
   private boolean cancelled;
   private boolean done;
-
-  
 
   Call(Peer connection, Message request, Caller caller, @Nullable Message lastSent) {
     this.lastSent = lastSent;

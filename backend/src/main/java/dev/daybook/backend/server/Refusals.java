@@ -1,14 +1,13 @@
 package dev.daybook.backend.server;
 
-import org.jspecify.annotations.Nullable;
-import dev.daybook.backend.protocol.Message;
-import dev.daybook.backend.protocol.Failures;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import dev.daybook.backend.protocol.Errno;
-import dev.daybook.backend.protocol.RefusedException;
+import dev.daybook.backend.protocol.Failures;
+import dev.daybook.backend.protocol.Message;
 import dev.daybook.scheduler.core.Rejection;
 import dev.daybook.statemachine.format.FormatException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Turns each way of failing into the response that Flux gives for it. */
 final class Refusals {

@@ -1,19 +1,14 @@
 package dev.daybook.backend.service;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.backend.engine.EngineThread;
 import dev.daybook.backend.snapshot.Snapshots;
-import dev.daybook.backend.engine.SystemClock;
-import dev.daybook.backend.server.Router;
 import dev.daybook.journal.Journal;
 import dev.daybook.journal.StateDirectory;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.core.Rejection;
 import dev.daybook.statemachine.format.JobId;
-import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.Jobs;
-import dev.daybook.statemachine.jobspec.SubmissionReader;
 import dev.daybook.statemachine.state.State;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -37,7 +32,6 @@ public record Services(
     Allowances allowances,
     Supplier<List<String>> problems,
     ExecutorService queries) {
-  
 
   /** Something brief, read on the engine's thread. The answer waits until it is durable. */
   public <R> CompletableFuture<R> read(Function<State, R> reader) {

@@ -1,10 +1,10 @@
 package dev.daybook.backend.snapshot;
 
-import dev.daybook.backend.engine.EngineThread;
-import dev.daybook.backend.engine.StoredSecrets;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
-import dev.daybook.journal.BlobRef;
+
+import dev.daybook.backend.engine.EngineThread;
+import dev.daybook.backend.engine.StoredSecrets;
 import dev.daybook.journal.BlobsInUse;
 import dev.daybook.journal.Journal;
 import dev.daybook.journal.Retention;

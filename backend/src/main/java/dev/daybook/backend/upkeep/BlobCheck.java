@@ -1,7 +1,6 @@
 package dev.daybook.backend.upkeep;
 
 import dev.daybook.backend.engine.StoredSecrets;
-import dev.daybook.journal.BlobRef;
 import dev.daybook.journal.Blobs;
 import dev.daybook.journal.JournalException;
 import dev.daybook.journal.StateDirectory;

@@ -1,14 +1,14 @@
 package dev.daybook.backend.attach;
 
-import dev.daybook.backend.Daemons;
 import static dev.daybook.backend.attach.ScriptedFlux.OWNER;
 import static dev.daybook.backend.attach.ScriptedFlux.eventually;
 import static dev.daybook.backend.attach.ScriptedFlux.json;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.daybook.backend.Daemon;
+import dev.daybook.backend.Daemons;
 import dev.daybook.backend.broker.ScriptedBroker;
 import dev.daybook.backend.kvs.Kvs;
 import dev.daybook.backend.protocol.Client;

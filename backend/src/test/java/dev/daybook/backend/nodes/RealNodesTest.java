@@ -162,7 +162,8 @@ class RealNodesTest {
   @Test
   void aFailedScriptsLastLinesComeBackFitForALogAsOftenAsTheyAreAskedFor() {
     String script = "seq 20; printf 'no \\377\\033 disk' >&2; exit 2";
-    RemoteCommand command = RemoteCommand.script(List.of("run", "noisy", "sh", "-c", script), Map.of());
+    RemoteCommand command =
+        RemoteCommand.script(List.of("run", "noisy", "sh", "-c", script), Map.of());
     Queue<Outcome> outcomes = new ConcurrentLinkedQueue<>();
     try (Loop loop = new Loop("test")) {
       Rexec rexec = new Rexec(link, loop);

@@ -1,9 +1,10 @@
 package dev.daybook.backend.plugin;
 
-import dev.daybook.backend.Daemons;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.daybook.backend.Daemon;
+import dev.daybook.backend.Daemons;
 import dev.daybook.journal.StateDirectory;
 import dev.daybook.statemachine.format.JobId;
 import java.io.IOException;

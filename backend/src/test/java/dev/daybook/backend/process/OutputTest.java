@@ -47,7 +47,6 @@ class OutputTest extends HostTest {
 
     assertThat(Host.text(output.read(4096))).isEqualTo("caf");
     assertThat(output.read(4096)).isEmpty();
-    
 
     host.release();
     host.awaitEnd();

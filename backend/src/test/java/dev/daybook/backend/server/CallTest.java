@@ -1,22 +1,24 @@
 package dev.daybook.backend.server;
 
-import org.junit.jupiter.api.io.TempDir;
-import dev.daybook.backend.protocol.Client;
+import static org.assertj.core.api.Assertions.assertThatCode;
+
 import dev.daybook.backend.process.Identity;
-import java.nio.file.Path;
-import dev.daybook.scheduler.config.Config;
+import dev.daybook.backend.process.Machine;
+import dev.daybook.backend.protocol.Client;
 import dev.daybook.scheduler.config.AccessConfig;
-import org.junit.jupiter.api.Test;
+import dev.daybook.scheduler.config.Config;
 import dev.daybook.statemachine.format.Json;
 import java.io.IOException;
-import dev.daybook.backend.process.Machine;
+import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
-import static org.assertj.core.api.Assertions.assertThatCode;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 @SuppressWarnings("try") // A server is used through its socket.
 class CallTest {
   @Test
-  void wakingAStreamAfterTheSocketHasClosedDoesNotHaltTheWaker(@TempDir Path dir) throws IOException {
+  void wakingAStreamAfterTheSocketHasClosedDoesNotHaltTheWaker(@TempDir Path dir)
+      throws IOException {
     CompletableFuture<Call> lingering = new CompletableFuture<>();
     Router router = new Router();
     router.add(

@@ -1,10 +1,11 @@
 package dev.daybook.backend.service;
 
-import dev.daybook.backend.Daemons;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.backend.Daemon;
+import dev.daybook.backend.Daemons;
 import dev.daybook.backend.protocol.Client;
 import dev.daybook.backend.protocol.Errno;
 import dev.daybook.backend.protocol.Message;
@@ -74,7 +75,9 @@ class GuestTopicsTest {
           aboutJob(owner.call("job-ingest.submit", submission).path("id")).setAll(submission);
       JsonNode journal = owner.call("daybook.status", null).at("/journal/seq");
 
-      assertThat(Daemons.topicsOf(daemon)).containsAll(ANSWERED_FOR_ANYONE).containsAll(FOR_ONES_OWN_JOBS);
+      assertThat(Daemons.topicsOf(daemon))
+          .containsAll(ANSWERED_FOR_ANYONE)
+          .containsAll(FOR_ONES_OWN_JOBS);
       for (String topic : Daemons.topicsOf(daemon)) {
         try (Wire wire = new Wire(dir.socket())) {
           boolean streams = topic.endsWith("watch") || topic.endsWith("journal");

@@ -1,13 +1,14 @@
 package dev.daybook.backend.service;
 
-import dev.daybook.backend.Daemons;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.backend.Daemon;
+import dev.daybook.backend.Daemons;
 import dev.daybook.backend.protocol.Client;
 import dev.daybook.backend.protocol.Errno;
 import dev.daybook.backend.protocol.Frames;

@@ -1,14 +1,15 @@
 package dev.daybook.backend.service;
 
-import dev.daybook.backend.Daemons;
-import dev.daybook.backend.protocol.Message;
-import static org.awaitility.Awaitility.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.backend.Daemon;
+import dev.daybook.backend.Daemons;
 import dev.daybook.backend.protocol.Client;
+import dev.daybook.backend.protocol.Message;
 import dev.daybook.journal.StateDirectory;
 import dev.daybook.replay.rebuild.Rebuild;
 import dev.daybook.replay.rebuild.Until;
@@ -83,8 +84,11 @@ class RestartedClientsTest {
       JsonNode thisJob = json("{}").set("id", id);
       try (Wire hasty = new Wire(dir.socket())) {
         // Looking up the user that it names takes longer than leaving does.
-        hasty.send(Message.request("job-manager.wait", thisJob, 1, false).from(61000, Message.ROLE_OWNER));
-        hasty.send(Message.request("job-manager.memo", json("{'memo':{'left':1}}").set("id", id), 2, false));
+        hasty.send(
+            Message.request("job-manager.wait", thisJob, 1, false).from(61000, Message.ROLE_OWNER));
+        hasty.send(
+            Message.request(
+                "job-manager.memo", json("{'memo':{'left':1}}").set("id", id), 2, false));
       }
       await().pollInSameThread().until(() -> memos(client, id).has("left"));
 

@@ -1,10 +1,11 @@
 package dev.daybook.backend.service;
 
-import dev.daybook.backend.Daemons;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import dev.daybook.backend.Daemon;
+import dev.daybook.backend.Daemons;
 import dev.daybook.journal.StateDirectory;
 import java.io.File;
 import java.io.IOException;

@@ -1,7 +1,7 @@
 package dev.daybook.replay.simulate;
 
-import dev.daybook.statemachine.format.WaitStatus;
 import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.replay.rebuild.History;
 import dev.daybook.replay.rebuild.Until;
@@ -9,6 +9,7 @@ import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.Fsd;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.format.Timestamp;
+import dev.daybook.statemachine.format.WaitStatus;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobResult;
 import dev.daybook.statemachine.job.JobState;

@@ -23,7 +23,6 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Runs the prolog before a job's tasks and the epilog after them. One that fails, or overruns its
@@ -231,8 +230,6 @@ public final class Scripts implements AllocationManager {
       timeouts.set(new Run(job.id(), script), ledger.now().plus(settings.timeout()));
     }
   }
-
-  
 
   private static String description(Plugins.Script script) {
     return "job-manager." + script.label();

@@ -1,11 +1,11 @@
 package dev.daybook.scheduler.port;
 
-import dev.daybook.statemachine.job.Phase;
 import dev.daybook.scheduler.config.DispatchConfig;
-import org.jspecify.annotations.Nullable;
 import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.job.Phase;
 import java.util.Locale;
 import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A site's own code. The engine calls it only once the reason is durable, and never waits for it:

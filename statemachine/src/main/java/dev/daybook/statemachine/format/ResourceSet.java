@@ -77,8 +77,6 @@ public record ResourceSet(
     return count;
   }
 
-  
-
   public ResourceSet withExpiration(Timestamp newExpiration) {
     return new ResourceSet(shares, slots, properties, start, newExpiration);
   }

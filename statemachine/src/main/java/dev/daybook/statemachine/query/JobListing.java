@@ -1,16 +1,16 @@
 package dev.daybook.statemachine.query;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.Locale;
 import dev.daybook.statemachine.format.Json;
-import dev.daybook.statemachine.job.JobCounts;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.job.JobCounts;
 import dev.daybook.statemachine.job.JobState;
 import dev.daybook.statemachine.job.Jobs;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.Predicate;
 
 /** RFC 43's order: pending jobs by priority, then running and inactive ones, the latest first. */

@@ -16,8 +16,6 @@ public record Capacity(long cores, long gpus, long memoryBytes) {
     return new Capacity(cores * count, gpus * count, memoryBytes * count);
   }
 
-  
-
   /** How many times a unit, which has at least one core, fits into this. */
   public long holds(Capacity unit) {
     long count = cores / unit.cores;

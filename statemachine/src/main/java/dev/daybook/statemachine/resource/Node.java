@@ -8,7 +8,6 @@ import java.util.List;
 
 /** One host, and what jobs hold of it. A shrunk one is outside the graph but keeps its accounts. */
 public final class Node implements Vertex {
-
   private final Subtree rack;
   private final Capacity total;
   private final int rank;
