@@ -105,7 +105,7 @@ final class Diagnosis {
     JobEvent.Dispatch hold = job.hold();
     if (hold != null) {
       return hold.victims().isEmpty()
-          ? new Reason(Cause.RUN_HOOK, "waiting for the run hook's answer")
+          ? Wait.HOOK_CALL
           : new Reason(
               Cause.RESOURCES_BUSY,
               "it is preempting",

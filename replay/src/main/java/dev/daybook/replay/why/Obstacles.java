@@ -96,7 +96,8 @@ final class Obstacles {
     String detail =
         "its user may have "
             + (atJobs ? limits.userJobs() + " running job(s)" : limits.userNodes() + " node(s)")
-            + " in its queue, and is running";
+            + " in its queue"
+            + (theirs.isEmpty() ? "" : ", and is running");
     return new Reason(
         Cause.LIMIT,
         detail,

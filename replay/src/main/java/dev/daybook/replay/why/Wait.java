@@ -7,11 +7,13 @@ import java.util.List;
 
 /** One job's wait, as intervals that follow each other without a gap. */
 final class Wait {
-  /** Less than this with no cause, or waiting for a priority, is the job manager at its work. */
+  /** Less than this with no cause, or waiting for a plugin, is the job manager at its work. */
   private static final Duration HANDLING = Duration.ofMillis(250);
 
   /** The steps on the way to a job's first priority. */
   static final Reason INTAKE = new Reason(Cause.PRIORITY, "being taken in");
+
+  static final Reason HOOK_CALL = new Reason(Cause.RUN_HOOK, "waiting for the run hook's answer");
 
   private final List<Interval> closed = new ArrayList<>();
   private Timestamp since;
@@ -35,7 +37,7 @@ final class Wait {
   List<Interval> until(Timestamp end) {
     List<Interval> all = new ArrayList<>(closed);
     add(all, new Interval(since, Timestamp.max(since, end), reason));
-    if (all.size() == 1 && isHandling(all.get(0))) {
+    if (all.size() == 1 && isHandling(all.get(0)) && all.get(0).reason().cause() == Cause.UNKNOWN) {
       // It has no neighbour to join, and is no mystery.
       return List.of(new Interval(all.get(0).from(), all.get(0).to(), INTAKE));
     }
@@ -62,7 +64,9 @@ final class Wait {
 
   private static boolean isHandling(Interval interval) {
     Cause cause = interval.reason().cause();
-    return (cause == Cause.UNKNOWN || cause == Cause.PRIORITY)
+    return (cause == Cause.UNKNOWN
+            || cause == Cause.PRIORITY
+            || interval.reason().equals(HOOK_CALL))
         && interval.from().until(interval.to()).compareTo(HANDLING) < 0;
   }
 }

@@ -72,6 +72,31 @@ class ExplanationTest {
         .containsExactly(Cause.UNKNOWN);
   }
 
+  /** The manual's way to look at a restored queue rests on this. */
+  @Test
+  void aLimitOfNoRunningJobsKeepsEveryJobWaiting() throws IOException {
+    JobId job = cluster.submit(nodes(1).urgency(0));
+    cluster.restart("[policy.limits.per-user]\nrunning-jobs = 0\n" + nodesOf(2, 1));
+    cluster.urgency(job, 31);
+    cluster.advance(5);
+
+    assertThat(story(job))
+        .containsExactly("0-5 limit: its user may have 0 running job(s) in its queue");
+  }
+
+  @Test
+  void theSameRefusalOverAndOverIsOneInterval() {
+    Wait wait = new Wait(FakeClock.START);
+    Reason refused = new Reason(Cause.RUN_HOOK, "refused: over budget");
+    for (int second = 0; second < 5; second++) {
+      wait.note(FakeClock.at(second), Wait.HOOK_CALL);
+      wait.note(FakeClock.at(second).plus(Duration.ofMillis(30)), refused);
+    }
+
+    assertThat(wait.until(FakeClock.at(5)))
+        .containsExactly(new Interval(FakeClock.START, FakeClock.at(5), refused));
+  }
+
   @Test
   void aJobThatFitsIsToldWhomTheRoomIsKeptFor() throws IOException {
     cluster.submit(nodes(1).limit(100));
