@@ -30,6 +30,7 @@ class SchedulingCommandsTest extends CommandFixture {
     "reservation add a 0, 2, either --end",
     "reservation add a 0 --end +1h --duration 1h, 2, either --end",
     "reservation add a 0 --duration inf, 2, resource drain",
+    "reservation add a 0 --start 22:00 --end 02:00, 2, give the date too",
     "reservation add a 0 --duration 1h --user no-such-user, 2, no user"
   })
   void aMistakeIsNamedAndChangesNothing(String line, int code, String message) {
@@ -45,10 +46,11 @@ class SchedulingCommandsTest extends CommandFixture {
   void aReservationNeedsNoName() {
     backend.answers("daybook.reservation-add", "{'name':'maintenance-1','jobs':[]}");
 
-    assertThat(daybook("reservation add 0-3 --start 1000 --duration 1m -u 5,6"))
+    assertThat(daybook("reservation add 0-3 --start 9000000000 --duration 1m -u 5,6"))
         .isEqualTo(new Result(0, "maintenance-1\n", ""));
     assertThat(backend.received("daybook.reservation-add"))
         .containsExactly(
-            json("{'targets':'0-3','start':1000.0,'end':1060.0,'reason':'','users':[5,6]}"));
+            json(
+                "{'targets':'0-3','start':9000000000.0,'end':9000000060.0,'reason':'','users':[5,6]}"));
   }
 }

@@ -74,7 +74,7 @@ public final class QueueCommand implements Subcommand {
     public int run(Invocation invocation) {
       Client client = invocation.client();
       change(client, naming(name).put("all", name == null));
-      Table table = new Table().text("QUEUE").word("SUBMISSION").word("SCHEDULING").text("REASON");
+      Table table = new Table().text("QUEUE").word("SUBMISSION").word("SCHEDULING").prose("REASON");
       for (ObjectNode queue : selected(client)) {
         JsonNode status = client.call("job-manager.queue-status", queue);
         status.properties().forEach(entry -> queue.set(entry.getKey(), entry.getValue()));

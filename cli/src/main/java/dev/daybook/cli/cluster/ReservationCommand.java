@@ -97,11 +97,18 @@ public final class ReservationCommand implements Subcommand {
       }
       Timestamp now = WallClock.now();
       Timestamp from = time("--start", start, now);
+      Timestamp to = until(from, now);
+      if (!to.isAfter(from) || !to.isAfter(now)) {
+        throw new UsageException(
+            "the window would end at "
+                + Text.time(to.seconds())
+                + ", before its start or before now; give the date too, as 02:00 alone is today's");
+      }
       ObjectNode request =
           Json.object()
               .put("targets", words.get(words.size() - 1))
               .put("start", from.seconds())
-              .put("end", until(from, now).seconds())
+              .put("end", to.seconds())
               .put("reason", reason);
       users.stream().map(String::strip).map(Users::id).forEach(request.putArray("users")::add);
       return words.size() == 2 ? request.put("name", words.get(0)) : request;
@@ -173,7 +180,7 @@ public final class ReservationCommand implements Subcommand {
               .text("HOSTS")
               .text("USERS")
               .optional()
-              .text("REASON");
+              .prose("REASON");
       for (JsonNode window : windows) {
         table.row(
             window.path("name").asText(),

@@ -44,7 +44,7 @@ public final class ResourcePrinter {
             .text("PROPERTIES")
             .optional()
             .text("HOSTS")
-            .text("REASON");
+            .prose("REASON");
     for (List<JsonNode> nodes : alike(resources.path("nodes"))) {
       JsonNode first = nodes.get(0);
       StringJoiner properties = new StringJoiner(",");

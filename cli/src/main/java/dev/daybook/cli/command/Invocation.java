@@ -19,7 +19,10 @@ public final class Invocation implements AutoCloseable {
       names = "--state",
       paramLabel = "DIR",
       scope = ScopeType.INHERIT,
-      description = "The state directory. Default: $DAYBOOK_STATE, else ~/.local/state/daybook.")
+      description = {
+        "The state directory. Default: $DAYBOOK_STATE,",
+        "else ~/.local/state/daybook."
+      })
   @Nullable String state;
 
   @Option(names = "--debug", scope = ScopeType.INHERIT, description = "Show stack traces.")

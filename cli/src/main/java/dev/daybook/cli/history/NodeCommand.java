@@ -13,6 +13,7 @@ import dev.daybook.cli.print.Text;
 import dev.daybook.replay.compare.NodeStory;
 import dev.daybook.replay.rebuild.Until;
 import dev.daybook.statemachine.format.Timestamp;
+import dev.daybook.statemachine.format.WaitStatus;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -77,7 +78,7 @@ final class NodeCommand implements Subcommand {
     return switch (entry.path("name").asText()) {
       case "alloc" -> context.at("/annotations/sched/resource_summary").asText();
       case "exception" -> context.path("type").asText() + ": " + context.path("note").asText();
-      case "finish" -> "status " + context.path("status").asText();
+      case "finish" -> "exit " + WaitStatus.exitCode(context.path("status").asInt());
       case "preempt" -> context.path("mode").asText();
       case "restart" -> "down since " + Text.time(context.path("down_since").asDouble());
       default -> context.path("reason").asText();

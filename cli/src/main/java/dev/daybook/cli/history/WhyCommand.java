@@ -14,6 +14,8 @@ import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
 import java.io.IOException;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import picocli.CommandLine.Command;
@@ -39,7 +41,22 @@ public final class WhyCommand implements Subcommand {
             ? askBackend(invocation)
             : readJournal(invocation);
     WhyPrinter.print(why, invocation.terminal(), json.isSet());
+    if (WhyPrinter.isPending(why) && !isListening(invocation.stateDirectory().socket())) {
+      // The journal learns of an outage only at the next start.
+      invocation.terminal().message("no backend answers, so no job can start; see daybook status");
+    }
     return 0;
+  }
+
+  /** It waits for no greeting, so that a backend that hangs cannot hang this command too. */
+  private static boolean isListening(Path socket) {
+    try {
+      SocketChannel.open(UnixDomainSocketAddress.of(socket)).close();
+      return true;
+    } catch (IOException e) {
+      // A socket that is only closed to this user says nothing of the backend.
+      return Files.exists(socket) && !Files.isWritable(socket);
+    }
   }
 
   private JsonNode askBackend(Invocation invocation) {

@@ -19,8 +19,7 @@ final class WhyPrinter {
       terminal.json(why);
       return;
     }
-    boolean pending =
-        !why.has("result") && !List.of("RUN", "CLEANUP").contains(why.path("state").asText());
+
     terminal.line(
         id(why.path("id"), terminal)
             + " ("
@@ -28,7 +27,7 @@ final class WhyPrinter {
             + ") is "
             + why.path("result").asText(why.path("state").asText())
             + ", and "
-            + (pending ? "has waited " : "waited ")
+            + (isPending(why) ? "has waited " : "waited ")
             + Text.duration(why.path("waited").asDouble()));
     if (why.path("waited").asDouble() >= NOTICEABLE_SECONDS) {
       Table table = new Table().word("FROM").number("FOR").word("CAUSE").prose("DETAIL");
@@ -45,6 +44,10 @@ final class WhyPrinter {
     if (why.has("root_cause")) {
       printRootCause(why.path("root_cause"), terminal);
     }
+  }
+
+  static boolean isPending(JsonNode why) {
+    return !why.has("result") && !List.of("RUN", "CLEANUP").contains(why.path("state").asText());
   }
 
   private static void printRootCause(JsonNode cause, Terminal terminal) {

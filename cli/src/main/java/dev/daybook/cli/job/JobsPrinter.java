@@ -7,6 +7,7 @@ import dev.daybook.cli.print.Table;
 import dev.daybook.cli.print.Terminal;
 import dev.daybook.cli.print.Text;
 import dev.daybook.statemachine.format.Json;
+import dev.daybook.statemachine.format.WaitStatus;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
@@ -122,7 +123,7 @@ public final class JobsPrinter {
     if (!note.isEmpty()) {
       info.add(job.path("exception_type").asText() + ": " + note);
     } else if (job.path("waitstatus").asInt() != 0) {
-      info.add("exit " + Progress.exitCode(job.path("waitstatus").asInt()));
+      info.add("exit " + WaitStatus.exitCode(job.path("waitstatus").asInt()));
     }
     return info.toString();
   }

@@ -5,6 +5,7 @@ import dev.daybook.backend.protocol.Errno;
 import dev.daybook.backend.protocol.Message;
 import dev.daybook.cli.print.Terminal;
 import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.WaitStatus;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,12 +25,6 @@ final class Progress {
   Progress(JobId id, Terminal terminal) {
     this.id = id;
     this.terminal = terminal;
-  }
-
-  /** A wait status as a shell would give it. */
-  static int exitCode(int waitStatus) {
-    int signal = waitStatus & 0x7F;
-    return signal == 0 ? (waitStatus >> 8) & 0xFF : 128 + signal;
   }
 
   JobId id() {
@@ -85,7 +80,7 @@ final class Progress {
       case "finish" -> {
         if (!finished) {
           finished = true;
-          exitCode = Math.max(exitCode, exitCode(context.path("status").asInt()));
+          exitCode = Math.max(exitCode, WaitStatus.exitCode(context.path("status").asInt()));
         }
       }
       case "clean" -> over = true;

@@ -98,4 +98,19 @@ class RestartIT {
       assertThat(fresh.call("daybook.status", null).path("health").asText()).isEqualTo("ready");
     }
   }
+
+  @Test
+  void whyTellsAWaitingJobThatTheBackendIsDown() throws Exception {
+    backend.start();
+    backend.daybook("submit", "--urgency", "hold", "true").result();
+    Launched served = backend.daybook("why", "last");
+    assertThat(served.exitCode()).isZero();
+    assertThat(served.err()).isEmpty();
+
+    backend.kill();
+
+    Launched unserved = backend.daybook("why", "last");
+    assertThat(unserved.exitCode()).isZero();
+    assertThat(unserved.err()).contains("no backend answers");
+  }
 }
