@@ -8,7 +8,9 @@ import java.util.Optional;
 /**
  * Prints the exceptions that it has not printed before, and remembers where it stopped.
  *
- * <p>java -cp 'cli/target/lib/*' examples/FailedJobs.java STATE CURSOR_FILE
+ * <p>java -cp 'lib/*' examples/FailedJobs.java STATE CURSOR_FILE
+ *
+ * <p>A checkout has lib in cli/target.
  */
 public class FailedJobs {
   public static void main(String[] args) throws Exception {
