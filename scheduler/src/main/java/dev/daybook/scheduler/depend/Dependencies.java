@@ -18,13 +18,14 @@ import java.util.Optional;
 public final class Dependencies implements Manager {
   private final Ledger ledger;
   private final DependencyGraph graph = new DependencyGraph();
-  private final Singletons singletons = new Singletons();
+  private final Singletons singletons;
   private final Deadlines<Wait> beginTimes;
   private final Agenda<Wait> toCheck;
   private final Agenda<JobId> unblocked;
 
   public Dependencies(Ledger ledger) {
     this.ledger = ledger;
+    this.singletons = new Singletons(ledger.state().jobs());
     this.beginTimes = new Deadlines<>(ledger);
     this.toCheck = new Agenda<>(ledger);
     this.unblocked = new Agenda<>(ledger);
@@ -32,9 +33,7 @@ public final class Dependencies implements Manager {
 
   @Override
   public void recover(Job job) {
-    if (job.state().isActive()) {
-      singletons.count(job, +1);
-    }
+
     if (job.state() == JobState.DEPEND) {
       job.openDependencies().forEach(description -> watch(job, description));
       noteIfUnblocked(job);

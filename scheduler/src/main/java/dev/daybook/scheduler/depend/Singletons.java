@@ -1,7 +1,9 @@
 package dev.daybook.scheduler.depend;
 
 import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.job.Jobs;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Objects;
@@ -30,17 +32,33 @@ final class Singletons {
     }
   }
 
+  private final Jobs jobs;
+
+  /** Names are counted only for those who have used a singleton, as most never do. */
+  private final Set<Long> countedUsers = new HashSet<>();
+
   private final Map<Name, Integer> active = new HashMap<>();
   private final Map<Name, Set<Wait>> waiting = new HashMap<>();
 
+  Singletons(Jobs jobs) {
+    this.jobs = jobs;
+  }
+
   /** Counts an active job in (+1) or out (-1). */
   void count(Job job, int change) {
-    if (job.submit().jobName() != null) {
+    if (job.submit().jobName() != null && countedUsers.contains(job.userid())) {
       active.merge(new Name(job), change, (count, more) -> count + more == 0 ? null : count + more);
     }
   }
 
   void add(Job job, Wait wait) {
+    if (countedUsers.add(job.userid())) {
+      for (Job other : jobs) {
+        if (other.userid() == job.userid() && other.state().isActive()) {
+          count(other, +1);
+        }
+      }
+    }
     waiting.computeIfAbsent(new Name(job), unused -> new LinkedHashSet<>()).add(wait);
   }
 
