@@ -184,7 +184,11 @@ public final class BrokerLink implements Broker, AutoCloseable {
 
   @Override
   public void close() {
-    run(() -> channel.flush().close());
+    run(
+        () -> {
+          outbox.flush();
+          channel.close();
+        });
     thread.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly();
   }
 

@@ -123,8 +123,10 @@ public final class Envelope {
     return mechanism;
   }
 
-  /** A copy of the jobspec's bytes, as they were submitted. */
+  /**
+   * The jobspec's bytes, as they were submitted. They are not copied, so nobody may change them.
+   */
   public byte[] jobspec() {
-    return jobspec.clone();
+    return jobspec;
   }
 }

@@ -115,6 +115,19 @@ public final class Message {
     return with(new Header(type(), flags(), userid, rolemask, header.nodeidOrErrnum(), matchtag()));
   }
 
+  /** This message with another body, which is JSON already. */
+  public Message withJson(String text) {
+    var carrying =
+        new Header(
+            type(),
+            flags() | FLAG_PAYLOAD,
+            userid(),
+            rolemask(),
+            header.nodeidOrErrnum(),
+            matchtag());
+    return new Message(carrying, routes, topic, (text + '\0').getBytes(UTF_8));
+  }
+
   public Message withMatchtag(int matchtag) {
     return with(
         new Header(type(), flags(), userid(), rolemask(), header.nodeidOrErrnum(), matchtag));
@@ -267,7 +280,7 @@ public final class Message {
     if (payload.length == 0) {
       return Json.object();
     }
-    JsonNode body = Json.parse(Arrays.copyOf(payload, textLength()));
+    JsonNode body = Json.parse(payload, textLength());
     if (!body.isObject()) {
       throw new FormatException("the payload must be a JSON object");
     }

@@ -13,7 +13,6 @@ import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.EventLoop;
 import io.netty.handler.codec.ByteToMessageDecoder;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -116,15 +115,9 @@ final class Connection extends ChannelInboundHandlerAdapter implements Peer {
 
   @SuppressWarnings("FutureReturnValueIgnored") // Credentials never fail.
   private void takeFrame() {
-    byte[] frame = new byte[charged];
-    unread.readBytes(frame);
-    if (frame.length > READ_AHEAD_BYTES || !unread.isReadable()) {
-      keepOnly(unread.isReadable() ? unread.copy() : Unpooled.EMPTY_BUFFER);
-    } else {
-      unread.discardSomeReadBytes();
-    }
     try {
-      Message message = Frames.decode(ByteBuffer.wrap(frame));
+      Message message = Frames.decode(unread.nioBuffer(unread.readerIndex(), charged));
+      discard(charged);
       CompletableFuture<Caller> caller = credentials.of(message);
       if (caller.isDone()) {
         serve(message, caller.join());
@@ -134,6 +127,15 @@ final class Connection extends ChannelInboundHandlerAdapter implements Peer {
     } catch (FormatException e) {
       busy = false;
       drop(e);
+    }
+  }
+
+  private void discard(int bytes) {
+    unread.skipBytes(bytes);
+    if (bytes > READ_AHEAD_BYTES || !unread.isReadable()) {
+      keepOnly(unread.isReadable() ? unread.copy() : Unpooled.EMPTY_BUFFER);
+    } else {
+      unread.discardSomeReadBytes();
     }
   }
 

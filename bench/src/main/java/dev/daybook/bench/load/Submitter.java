@@ -21,7 +21,10 @@ import java.util.function.IntFunction;
  * can.
  */
 final class Submitter implements AutoCloseable {
-  private final SocketChannel channel;
+  /** The server can begin on these while the next are made. */
+private static final int WRITE_BYTES = 32 << 10;
+
+private final SocketChannel channel;
   private final long userid;
   private final ByteBuffer out = ByteBuffer.allocateDirect(4 << 20);
   private final ByteBuffer in = ByteBuffer.allocateDirect(1 << 20);
@@ -43,11 +46,9 @@ final class Submitter implements AutoCloseable {
     for (int sent = 0, answered = 0; answered < count; ) {
       while (sent < count && sent - answered < inFlight) {
         out.put(Frames.encode(request(jobs.apply(sent++))));
-      }
-      for (out.flip(); out.hasRemaining(); ) {
-        channel.write(out);
-      }
-      out.clear();
+if (out.position() >= WRITE_BYTES) { write(); }
+}
+write();
       if (channel.read(in) < 0) {
         throw new EOFException("the server has gone");
       }
@@ -67,13 +68,11 @@ final class Submitter implements AutoCloseable {
     return requireNonNull(answer).json();
   }
 
-  private Message request(Work work) {
-    JsonNode body =
-        Json.object()
-            .put("J", Envelope.wrap(work.jobspec(++submitted), userid))
-            .put("urgency", work.urgency())
-            .put("flags", 0);
-    return Message.request("job-ingest.submit", body, (int) submitted, false);
+  private void write() throws IOException { for (out.flip(); out.hasRemaining(); ) { channel.write(out); } out.clear(); }
+
+private Message request(Work work) {
+    String j = Envelope.wrap(work.jobspec(++submitted), userid);
+return Message.request("job-ingest.submit", null, (int) submitted, false).withJson("{\"J\":\"" + j + "\",\"urgency\":" + work.urgency() + ",\"flags\":0}");
   }
 
   @Override

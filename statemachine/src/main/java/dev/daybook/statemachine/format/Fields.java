@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,18 +16,26 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Fields {
   private final ObjectNode node;
-  private final String path;
 
-  private Fields(ObjectNode node, String path) {
+  /** It is spelled out only for a refusal. */
+  private final Supplier<String> path;
+
+  private Fields(ObjectNode node, Supplier<String> path) {
     this.node = node;
     this.path = path;
   }
 
   /** A reader of {@code node}, which is found at {@code path}; the root's path is empty. */
   public static Fields of(JsonNode node, String path) {
+    return of(node, () -> path);
+  }
+
+  private static Fields of(JsonNode node, Supplier<String> path) {
     if (!node.isObject()) {
       throw new FormatException(
-          (path.isEmpty() ? "" : path + ": ") + "expected an object, got " + describe(node));
+          (path.get().isEmpty() ? "" : path.get() + ": ")
+              + "expected an object, got "
+              + describe(node));
     }
     return new Fields((ObjectNode) node, path);
   }
@@ -48,19 +57,20 @@ public final class Fields {
   }
 
   public Fields object(String key) {
-    return of(node.path(key), pathTo(key));
+    return of(node.path(key), () -> pathTo(key));
   }
 
   /** The object, or an empty one if it is absent. */
   public Fields optionalObject(String key) {
-    return has(key) ? object(key) : new Fields(Json.object(), pathTo(key));
+    return has(key) ? object(key) : new Fields(Json.object(), () -> pathTo(key));
   }
 
   /** A list of objects, empty if it is absent. */
   public List<Fields> objects(String key) {
     List<Fields> objects = new ArrayList<>();
     for (JsonNode element : list(key)) {
-      objects.add(of(element, pathTo(key) + "[" + objects.size() + "]"));
+      int index = objects.size();
+      objects.add(of(element, () -> pathTo(key) + "[" + index + "]"));
     }
     return objects;
   }
@@ -171,7 +181,8 @@ public final class Fields {
 
   private String pathTo(String key) {
     String name = FormatException.shorten(key, 64);
-    return path.isEmpty() ? name : path + "." + name;
+    String parent = path.get();
+    return parent.isEmpty() ? name : parent + "." + name;
   }
 
   private static String describe(JsonNode value) {

@@ -29,6 +29,9 @@ public final class Json {
   static final int MAX_DEPTH = 64;
   static final int MAX_BYTES = 64 << 20;
 
+  /** Enough for the commonest answer, a job's id. */
+  private static final int FIRST_BLOCK_BYTES = 32;
+
   private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
   private static final JsonFactory STREAMS =
       JsonFactory.builder().disable(JsonFactory.Feature.INTERN_FIELD_NAMES).build();
@@ -49,10 +52,15 @@ public final class Json {
 
   /** Reads exactly one value, of at most 64 MiB and 64 levels, with no key given twice. */
   public static JsonNode parse(byte[] bytes) {
-    if (bytes.length > MAX_BYTES) {
+    return parse(bytes, bytes.length);
+  }
+
+  /** The same, of the first so many bytes. */
+  public static JsonNode parse(byte[] bytes, int length) {
+    if (length > MAX_BYTES) {
       throw new FormatException("invalid JSON: larger than " + Sizes.format(MAX_BYTES));
     }
-    try (JsonParser in = STREAMS.createParser(bytes)) {
+    try (JsonParser in = STREAMS.createParser(bytes, 0, length)) {
       return readDocument(in);
     } catch (IOException e) {
       throw new FormatException("invalid JSON: not UTF-8 text");
@@ -70,7 +78,7 @@ public final class Json {
   }
 
   public static byte[] bytes(JsonNode node) {
-    ByteArrayBuilder bytes = new ByteArrayBuilder();
+    ByteArrayBuilder bytes = new ByteArrayBuilder(FIRST_BLOCK_BYTES);
     try (JsonGenerator out = STREAMS.createGenerator(bytes)) {
       write(node, out);
     } catch (IOException e) {
@@ -83,7 +91,7 @@ public final class Json {
     return new String(bytes(node), UTF_8);
   }
 
-  private static JsonNode readDocument(JsonParser in) throws IOException {
+  static JsonNode readDocument(JsonParser in) throws IOException {
     try {
       if (in.nextToken() == null) {
         throw new JsonParseException(in, "it is empty");
@@ -152,6 +160,7 @@ public final class Json {
 
   private static String readText(JsonParser in) throws IOException {
     String text = in.getText();
+
     if (!isUnicode(text)) {
       throw new JsonParseException(in, "a string holds half of a surrogate pair");
     }
@@ -160,13 +169,11 @@ public final class Json {
 
   /** A lone surrogate has no UTF-8 form, so it would not come back from the journal unchanged. */
   static boolean isUnicode(String text) {
+    int bits = 0;
     for (int i = 0; i < text.length(); i++) {
-      if (Character.isSurrogate(text.charAt(i))
-          && Character.isBmpCodePoint(text.codePointAt(i++))) {
-        return false;
-      }
+      bits |= text.charAt(i);
     }
-    return true;
+    return bits < Character.MIN_SURROGATE || UTF_8.newEncoder().canEncode(text);
   }
 
   private static JsonNode readNumber(JsonParser in) throws IOException {
