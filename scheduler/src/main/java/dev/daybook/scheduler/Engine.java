@@ -135,22 +135,43 @@ public final class Engine {
    * the reply rests on is durable. That holds for refusals and for queries too.
    */
   public <R> void execute(Command<R> command, CompletableFuture<R> reply) {
+    beginRecord();
+    decide(command, reply);
+    ledger.commit();
+  }
+
+  /**
+   * The same for a submission. Those that come in a row share one record, and with it their time
+   * and the bytes of their jobspec. The next step or other command writes it.
+   */
+  public <R> void submit(Command<R> submission, CompletableFuture<R> reply) {
+    if (ledger.events() == 0 || ledger.isFull()) {
+      beginRecord();
+    }
+    decide(submission, reply);
+  }
+
+  private void beginRecord() {
+    ledger.commit();
     ledger.begin(timeline.now());
+  }
+
+  private <R> void decide(Command<R> command, CompletableFuture<R> reply) {
+    int earlierEvents = ledger.events();
     try {
       R result = command.execute(context);
       ledger.afterCommit(() -> reply.complete(result));
     } catch (Rejection | FormatException refusal) {
-      if (!ledger.isEmpty()) {
+      if (ledger.events() != earlierEvents) {
         throw new IllegalStateException(command.getClass() + " refused after posting", refusal);
       }
       ledger.afterCommit(() -> reply.completeExceptionally(refusal));
     }
-    ledger.commit();
   }
 
   /** Marks a clean stop, so that a post-mortem can tell it from a crash. Jobs go on running. */
   public void shutDown() {
-    ledger.begin(timeline.now());
+    beginRecord();
     work(() -> ledger.post(new ClusterEvent.Shutdown()));
   }
 
@@ -176,7 +197,7 @@ public final class Engine {
 
   /** Does a bounded amount of the work that is due. */
   public void step() {
-    ledger.begin(timeline.now());
+    beginRecord();
     boolean caughtUp =
         work(
             () -> {

@@ -19,6 +19,7 @@ import dev.daybook.scheduler.command.Report;
 import dev.daybook.scheduler.command.Signal;
 import dev.daybook.scheduler.fake.Cluster;
 import dev.daybook.statemachine.format.JobId;
+import java.util.List;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
@@ -52,6 +53,26 @@ class LifecycleTest {
 
     cluster.engine().committed(cluster.log.lastSeq());
     assertThat(cluster.executor.running()).containsExactly(reply.join());
+  }
+
+  @Test
+  void submissionsInARowShareARecordThatARefusalDoesNotSpoil() {
+    long before = cluster.log.lastSeq();
+    var first = new CompletableFuture<JobId>();
+    var refused = new CompletableFuture<JobId>();
+    var last = new CompletableFuture<JobId>();
+    var seen = new CompletableFuture<Long>();
+    cluster.engine().submit(cores(1).toCommand(), first);
+    cluster.engine().submit(nodes(3).toCommand(), refused);
+    cluster.engine().submit(cores(1).toCommand(), last);
+    cluster.engine().execute(context -> context.ledger().lastSeq(), seen);
+
+    cluster.engine().committed(before);
+    assertThat(List.of(first, refused, last, seen)).noneMatch(CompletableFuture::isDone);
+    cluster.engine().committed(before + 1);
+    assertThat(seen).isCompletedWithValue(before + 1);
+    assertThat(refused).isCompletedExceptionally();
+    assertThat(last.join()).isGreaterThan(first.join());
   }
 
   @Test

@@ -57,6 +57,13 @@ public final class EngineThread implements Journal.Listener {
     return reply;
   }
 
+  /** The same for a submission, which may share its record with others. */
+  public <R> CompletableFuture<R> submit(Command<R> submission) {
+    CompletableFuture<R> reply = new CompletableFuture<>();
+    post(engine -> engine.submit(submission, reply));
+    return reply;
+  }
+
   /** Completes, with the last record's number, once the commands before it are durable. */
   public CompletableFuture<Long> durable() {
     return execute(context -> context.ledger().lastSeq());

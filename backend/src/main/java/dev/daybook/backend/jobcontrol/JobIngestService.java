@@ -17,7 +17,9 @@ import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.jobspec.Jobspec;
 import dev.daybook.statemachine.jobspec.Submission;
 import dev.daybook.statemachine.jobspec.SubmissionReader;
+import dev.daybook.statemachine.jobspec.SubmissionRuns;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -34,6 +36,7 @@ final class JobIngestService {
   private final Services services;
   private final Router router;
   private final SubmissionReader reader = new SubmissionReader();
+  private final SubmissionRuns runs = new SubmissionRuns();
   private final Map<Long, Constraint> lastByUser = new ConcurrentHashMap<>();
 
   private JobIngestService(Services services, Router router) {
@@ -66,7 +69,7 @@ final class JobIngestService {
 
   private void execute(Call call, Submit submit) {
     call.reply(
-        services.engine().execute(services.allowances().submitting(call.caller(), submit)),
+        services.engine().submit(services.allowances().submitting(call.caller(), submit)),
         id -> Json.object().set("id", id.toJson()));
   }
 
@@ -92,7 +95,8 @@ final class JobIngestService {
               + ", but sent by user "
               + call.caller().userid());
     }
-    Submission job = parse(envelope.jobspec());
+    byte[] text = envelope.jobspec();
+    Submission job = Objects.requireNonNullElseGet(runs.recognise(text), () -> parse(text));
     requireRunnable(job.jobspec(), call.caller().userid());
     return new Submit(call.caller(), job, urgency, flags);
   }
@@ -120,7 +124,9 @@ final class JobIngestService {
     try {
       JsonNode json = Json.parse(jobspec);
       errnum = Errno.EPERM;
-      return reader.read(json);
+      Submission job = reader.read(json);
+      runs.learn(jobspec, json, job);
+      return job;
     } catch (FormatException e) {
       throw new RpcException(errnum, "jobspec: " + e.getMessage());
     }

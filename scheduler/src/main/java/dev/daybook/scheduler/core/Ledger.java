@@ -128,8 +128,9 @@ public final class Ledger {
     effects.add(effect);
   }
 
-  public boolean isEmpty() {
-    return events == 0;
+  /** How many the record that is being written holds. */
+  public int events() {
+    return events;
   }
 
   public boolean isFull() {

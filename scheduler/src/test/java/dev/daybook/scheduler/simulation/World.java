@@ -21,6 +21,7 @@ import dev.daybook.scheduler.fake.FakePlugins;
 import dev.daybook.scheduler.port.Log;
 import dev.daybook.scheduler.port.Ports;
 import dev.daybook.statemachine.event.SecretsRef;
+import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobState;
 import dev.daybook.statemachine.resource.NodeState;
@@ -134,13 +135,23 @@ class World {
     }
   }
 
+  /** A few in a row, which share the record that the next command writes. */
   private void submit() {
-    execute(
-        workload.submission(clock.wall()),
-        id -> {
-          witness.acknowledged(id);
-          workload.learn(id);
-        });
+    long restsOn = log.lastSeq() + 1;
+    do {
+      Command<JobId> submission = workload.submission(clock.wall());
+      CompletableFuture<JobId> reply = new CompletableFuture<>();
+      engine.submit(submission, reply);
+      witness.onReply(
+          reply,
+          id -> {
+            Invariants.require(
+                log.committed() >= restsOn, "a reply left before it was durable", submission);
+            witness.acknowledged(id);
+            workload.learn(id);
+          });
+    } while (random.nextInt(3) == 0);
+    execute(context -> context.ledger().lastSeq());
   }
 
   private void execute(Command<?> command) {

@@ -38,6 +38,7 @@ public final class TransactionReader {
     List<Entry> entries = new ArrayList<>();
     long id = 0;
     JobEvent event = null;
+    Jobspec jobspec = null;
     while (in.hasMore()) {
       int code = in.unsignedInt();
       if (code >= JobEventCodec.CODE_LIMIT) {
@@ -46,12 +47,13 @@ public final class TransactionReader {
         continue;
       }
       id += in.signed();
-      if (code != TransactionWriter.DITTO || event == null) {
-        JobEventType type = JobEventCodec.typeOf(code);
-        event =
-            type == JobEventType.SUBMIT
-                ? JobEventCodec.readSubmit(in, readJobspec(in))
-                : JobEventCodec.read(in, type);
+      if (code == JobEventType.SUBMIT.code()) {
+        jobspec = readJobspec(in);
+        event = JobEventCodec.readSubmit(in, jobspec);
+      } else if (code == TransactionWriter.SUBMIT_ALIKE && jobspec != null) {
+        event = JobEventCodec.readSubmit(in, jobspec);
+      } else if (code != TransactionWriter.DITTO || event == null) {
+        event = JobEventCodec.read(in, JobEventCodec.typeOf(code));
       }
       entries.add(new Entry.OfJob(new JobId(id), event));
     }

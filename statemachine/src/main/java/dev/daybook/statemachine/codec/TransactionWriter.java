@@ -5,6 +5,7 @@ import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.event.JobEventType;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Timestamp;
+import dev.daybook.statemachine.jobspec.Jobspec;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -18,20 +19,37 @@ public final class TransactionWriter {
   /** In place of a type code: the previous job event again, for another job. */
   static final int DITTO = 0;
 
+  /** In place of the code of {@code submit}, which then has the jobspec of the record's last. */
+  static final int SUBMIT_ALIKE = 63;
+
   private final Encoder out = new Encoder(4096);
   private long previousId;
   private @Nullable JobEvent previousEvent;
+  private @Nullable Jobspec previousJobspec;
 
   public void add(Timestamp time, JobId id, JobEvent event) {
     open(time);
     // No two jobs in a row are given the same resources, and comparing them is slow.
     boolean repeats = event.type() != JobEventType.ALLOC && event.equals(previousEvent);
-    out.unsigned(repeats ? DITTO : event.type().code()).signed(id.value() - previousId);
-    if (!repeats) {
-      JobEventCodec.write(out, event);
+    long idDifference = id.value() - previousId;
+    if (repeats) {
+      out.unsigned(DITTO).signed(idDifference);
+    } else if (event instanceof JobEvent.Submit submit) {
+      addSubmit(idDifference, submit);
+    } else {
+      JobEventCodec.write(out.unsigned(event.type().code()).signed(idDifference), event);
     }
     previousId = id.value();
     previousEvent = event;
+  }
+
+  private void addSubmit(long idDifference, JobEvent.Submit submit) {
+    if (submit.jobspec().equals(previousJobspec)) {
+      JobEventCodec.writeSubmit(out.unsigned(SUBMIT_ALIKE).signed(idDifference), submit);
+    } else {
+      JobEventCodec.write(out.unsigned(submit.type().code()).signed(idDifference), submit);
+    }
+    previousJobspec = submit.jobspec();
   }
 
   public void add(Timestamp time, ClusterEvent event) {
@@ -49,6 +67,7 @@ public final class TransactionWriter {
     out.truncate(0);
     previousId = 0;
     previousEvent = null;
+    previousJobspec = null;
     return payload;
   }
 

@@ -59,11 +59,15 @@ public final class SubmissionReader {
       last = shared.jobspec.document().length() <= MAX_REMEMBERED_CHARS ? shared : null;
     }
     return new Submission(
-        shared.jobspec,
-        JobspecReader.optionalLabel(job, "name"),
-        (int) array.integer("index", 0, Integer.MAX_VALUE, -1),
-        dependencies(system),
-        Secrets.read(system));
+        shared.jobspec, nameIn(job), indexIn(array), dependencies(system), Secrets.read(system));
+  }
+
+  static @Nullable String nameIn(Fields job) {
+    return JobspecReader.optionalLabel(job, "name");
+  }
+
+  static int indexIn(Fields array) {
+    return (int) array.integer("index", 0, Integer.MAX_VALUE, -1);
   }
 
   private static List<Dependency> dependencies(Fields system) {

@@ -11,6 +11,7 @@ import dev.daybook.statemachine.event.Samples;
 import dev.daybook.statemachine.event.Transaction;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.jobspec.Jobspec;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -67,6 +68,20 @@ class TransactionCodecTest {
     assertThat(HexFormat.of().formatHex(write(batch)))
         .endsWith("070aac02" + "0002" + "41" + "0003");
     assertThat(read(write(batch)).entries()).isEqualTo(batch);
+  }
+
+  @Test
+  void aJobspecIsWrittenOnceForTheSubmissionsOfOneRecord() {
+    Jobspec jobspec = ((JobEvent.Submit) Samples.of(JobEventType.SUBMIT)).jobspec();
+    List<Entry> batch =
+        List.of(
+            ofJob(5, new JobEvent.Submit(7, 16, 0, jobspec, "a", -1, null)),
+            ofJob(5, JobEvent.Plain.VALIDATE),
+            ofJob(6, new JobEvent.Submit(7, 16, 0, jobspec, "b", -1, null)));
+    assertThat(HexFormat.of().formatHex(write(batch)))
+        .endsWith("3f02" + "071000" + "010162" + "0100");
+    assertThat(read(write(batch)).entries()).isEqualTo(batch);
+    assertThat(read(write(batch.subList(2, 3))).entries()).containsExactly(batch.get(2));
   }
 
   @Test
