@@ -57,21 +57,19 @@ final class Rehearsal {
     } else {
       StandIn.listen(new StateDirectory(Files.createDirectory(process.path("state"))).socket());
     }
-    OF_CLIENTS.forEach(line -> run(line, OutputStream.nullOutputStream()));
-    if (backend) {
-      OF_HISTORY.forEach(line -> run(line, OutputStream.nullOutputStream()));
-    }
+    Terminal terminal = Terminal.ofThisProcess(Map.of());
+OF_CLIENTS.forEach(line -> run(line, terminal)); if (backend) { OF_HISTORY.forEach(line -> run(line, terminal)); }
   }
 
   /** Returns once it is ready or has failed. It stops with the process. */
   private void startBackend() throws IOException {
     var printed = new PipedInputStream();
     var output = new PipedOutputStream(printed);
-    new Thread(() -> run("serve", output)).start();
+    new Thread(() -> run("serve", new Terminal(output, output, UTF_8, () -> 80))).start();
     printed.read();
   }
 
-  private void run(String line, OutputStream output) {
+  private void run(String line, Terminal terminal) {
     var caller =
         new Caller(
             List.of(line.split(" ", -1)),
@@ -79,6 +77,6 @@ final class Rehearsal {
             process.directory(),
             process.userid(),
             InputStream.nullInputStream());
-    daybook.accept(caller, new Terminal(output, output, UTF_8, () -> 80));
+    daybook.accept(caller, terminal);
   }
 }
