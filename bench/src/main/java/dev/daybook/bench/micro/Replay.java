@@ -34,8 +34,8 @@ import org.openjdk.jmh.annotations.TearDown;
  * other events come in batches, as they do from a busy backend.
  */
 @State(Scope.Thread)
-// The young generation that bin/daybook asks for.
-@Fork(jvmArgsAppend = {"-XX:MaxTenuringThreshold=0", "-XX:NewSize=32m", "-XX:MaxNewSize=64m"})
+// The young generation and the inlining that bin/daybook asks for.
+@Fork(jvmArgsAppend = {"-XX:MaxTenuringThreshold=0", "-XX:NewSize=32m", "-XX:MaxNewSize=64m", "-XX:FreqInlineSize=100", "-XX:InlineSmallCode=1000", "-XX:MaxInlineLevel=9"})
 @SuppressWarnings("NullAway.Init") // JMH calls the setup method.
 public class Replay {
   private static final int NODES = 1000;

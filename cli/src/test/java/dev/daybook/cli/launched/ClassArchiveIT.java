@@ -1,8 +1,9 @@
 package dev.daybook.cli.launched;
 
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
-
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -59,7 +60,15 @@ class ClassArchiveIT {
     }
   }
 
-  @Test
+  @ParameterizedTest
+@CsvSource({"submit echo serve it, true", "--state serve jobs, true", "--debug --state d serve, false"})
+void onlyTheSubcommandDecidesHowJavaIsTuned(String line, boolean asClient) throws Exception {
+  String command = "JAVA_HOME=$PWD/jdk DAYBOOK_CACHE=/dev/null ./link " + line;
+  String options = backend.launch("sh", "-c", command).result();
+  assertThat(options.contains("-XX:TieredStopAtLevel=1")).isEqualTo(asClient);
+}
+
+@Test
   void commandsStartedTogetherMakeOneArchive() throws Exception {
     List<Launched> commands = new ArrayList<>();
     for (int i = 0; i < 8; i++) {
