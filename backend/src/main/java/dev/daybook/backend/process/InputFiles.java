@@ -25,9 +25,12 @@ record InputFiles(Path directory) {
   }
 
   /** The modes let a guest read. Nobody else can come this far. */
-  void create() throws IOException {
+  void create(Bells bells, int tasks) throws IOException {
     Files.setAttribute(Files.createDirectory(directory), "unix:mode", 0711);
     Files.setAttribute(Files.createFile(data()), "unix:mode", 0644);
+    for (int task = 0; task < tasks; task++) {
+      bells.put(directory.resolve(task + ".bell"));
+    }
   }
 
   boolean exist() {

@@ -20,6 +20,7 @@ final class Launcher {
 
   private final ProcessTable table;
   private final Identity identity;
+  private final Bells bells;
   private final String fluxUri;
   private final Path script;
 
@@ -29,6 +30,7 @@ final class Launcher {
     this.table = table;
     this.identity = identity;
     this.fluxUri = fluxUri;
+    this.bells = new Bells(root);
     String trial = "command -v taskset && setsid --fork --wait env -S true";
     if (!Commands.succeeds(List.of(Commands.SHELL, "-c", trial))) {
       throw new IOException(
@@ -67,7 +69,7 @@ final class Launcher {
       FileArchive.extract(tasks.system().path("files"), Files.createDirectory(spool.tmpdir()));
     }
     if (tasks.areFed()) {
-      InputFiles.of(spool).create();
+      InputFiles.of(spool).create(bells, tasks.all().size());
     }
     spool.write(spool.layout(), Json.text(Layout.of(tasks).toJson()));
     startSupervisor(spool, tasks, guest);
@@ -98,7 +100,6 @@ final class Launcher {
             script.toString(),
             spool.directory().toString(),
             resetSignals,
-            Integer.toString(tasks.areFed() ? tasks.all().size() : 0),
             guest.map(user -> Long.toString(user.userid())).orElse(""));
     ProcessBuilder builder = Commands.isolated(command).redirectError(spool.log().toFile());
     builder.environment().put(Plan.TMPDIR, tasks.tmpdir().toString());

@@ -126,7 +126,7 @@ final class Plan {
   private String starter(Task task) {
     Optional<String> file = tasks.inputFile(task);
     if (file.isEmpty()) {
-      check("require_bell " + task.rank() + "\n");
+
       return "start_fed_task " + task.rank();
     }
     check(call("require_input", file.get()));

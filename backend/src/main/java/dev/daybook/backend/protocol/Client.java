@@ -38,8 +38,9 @@ public final class Client implements AutoCloseable {
    * a thread of its own. A command can build its request meanwhile.
    */
   public static void prepare() {
-// Unless it is named, Java opens every jar to look for another.
-System.setProperty("java.nio.channels.spi.SelectorProvider", "sun.nio.ch.EPollSelectorProvider");
+    // Unless it is named, Java opens every jar to look for another.
+    System.setProperty(
+        "java.nio.channels.spi.SelectorProvider", "sun.nio.ch.EPollSelectorProvider");
     Thread thread = new Thread(Client::initialise, "prepare");
     thread.setDaemon(true);
     thread.start();

@@ -57,10 +57,6 @@ confine() {
   pin=${1:+taskset -c $1} devices=$2
 }
 
-require_bell() {
-  [ -p "$job/input/$1.bell" ] || fail 1 "cannot make the pipes for standard input"
-}
-
 # feed RANK: copies what clients have sent to a task, and looks again whenever its bell is rung.
 # Each test comes before the step whose outcome it decides, since the daemon may write in between.
 feed() {

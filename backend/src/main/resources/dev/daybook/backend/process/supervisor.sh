@@ -2,13 +2,11 @@
 # Daybook's supervisor: runs one job's tasks and records how they ended, with or without the daemon.
 #
 # It leads a session of its own, which the tasks share. Its arguments are the job's spool directory,
-# the options with which env(1) resets signals, the number of tasks that read a client's input and,
-# for a guest's job, the guest's uid.
+# the options with which env(1) resets signals and, for a guest's job, the guest's uid.
 
 job=$1
 reset_signals=$2
-readers=${3:-0}
-guest=$4
+guest=$3
 
 # The daemon claims the job in our name, syncs the claim, and says so. If it dies before it has
 # said so, the claim decides, and so exactly one supervisor ever gets past this point.
@@ -36,15 +34,6 @@ signals='HUP INT QUIT ILL TRAP ABRT BUS FPE USR1 SEGV USR2 PIPE ALRM TERM 16 TST
   XFSZ VTALRM PROF IO PWR SYS 34 35 36 37 38 39 40 41 42 43 44 45 46 47 48 49 50 51 52 53 54 55 56
   57 58 59 60 61 62 63 64'
 trap : $signals
-
-# The plan reports a bell that is missing.
-if [ $readers -gt 0 ] && cd "$job/${guest:+shared/}input"; then
-  bells=
-  while [ $((readers -= 1)) -ge 0 ]; do
-    bells="$bells $readers.bell"
-  done
-  mkfifo -m 666 $bells
-fi
 
 # The plan ends in a call of finish.
 [ -n "$guest" ] || . "$job/plan"

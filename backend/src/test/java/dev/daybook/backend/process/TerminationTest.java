@@ -117,6 +117,6 @@ class TerminationTest extends HostTest {
     host.executor.forget(ID);
 
     await(() -> !host.spool.isClaimed());
-    assertThat(host.spool.root().toFile().list()).containsExactly("supervisor.sh");
+    assertThat(host.spool.root().toFile().list()).containsOnly("supervisor.sh", "bells");
   }
 }
