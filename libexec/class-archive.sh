@@ -43,6 +43,6 @@ make_archive() {
 }
 
 if [[ ! -e $archive ]]; then
-  (exec </dev/null >/dev/null && make_archive) &
+  (exec </dev/null &>/dev/null && make_archive) &
 fi
 [[ -s $archive ]] && echo "$archive"
