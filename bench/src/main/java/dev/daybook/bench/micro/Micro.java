@@ -27,21 +27,22 @@ public final class Micro {
   }
 
   /** Its text is a Markdown table. */
-  public record Figures(Rate journalAppends, Rate plainAppends, Rate replayedEvents) {
+  public record Figures(Rate journalAppends, Rate handedOverAppends, Rate plainAppends, Rate replayedEvents) {
     @Override
     public String toString() {
       return """
           | Measure | Median (range) |
           |---|---|
           | Journal appends, at batches of 64 | %s |
+          | The same, handed to the sync thread | %s |
           | The same records to a plain synced file | %s |
           | Events replayed into state | %s |
           """
-          .formatted(journalAppends, plainAppends, replayedEvents);
+          .formatted(journalAppends, handedOverAppends, plainAppends, replayedEvents);
     }
   }
 
-  /** A quick run takes about 25 seconds, and a thorough one about three minutes. */
+  /** A quick run takes about 30 seconds, and a thorough one about four minutes. */
   public static Figures run(boolean thorough) throws IOException {
     var options =
         new OptionsBuilder()
@@ -70,7 +71,7 @@ public final class Micro {
       throw new IOException("JMH failed: " + e.getMessage(), e);
     }
     return new Figures(
-        requireNonNull(rates.get("journal")),
+        requireNonNull(rates.get("journal")), requireNonNull(rates.get("handedOver")),
         requireNonNull(rates.get("plainFile")),
         requireNonNull(rates.get("wholeLives")));
   }

@@ -4,7 +4,8 @@ package dev.daybook.bench.table;
 enum Measure {
   LIVES("Whole lives, on 1,000 nodes", "/s", "100× Flux"),
   SUBMISSIONS("Durable submissions", "/s", "100× Flux"),
-  ONE_AT_A_TIME("One submission at a time, median", " µs", ""),
+  UNLIKE_SUBMISSIONS("The same, when no two ask for the same", "/s", ""),
+ONE_AT_A_TIME("One submission at a time, median", " µs", ""),
   OVER_FLOOR("The same, over a bare fsync and a round trip", "×", "3×"),
   STARTS("Starting 50,000 queued jobs", "/s", "100× Flux"),
   EASY_STARTS("EASY on 10,000 nodes: starts of 16-node jobs", "/s", "100× Flux"),
@@ -16,7 +17,8 @@ enum Measure {
   RESIDENT("Resident memory per such job", " B", ""),
   APPENDS("Journal appends in batches of 64", "/s", ""),
   APPENDS_OVER_FILE("The same, over a plain synced file", "×", "0.5×"),
-  REPLAY("Events replayed into state", "/s", "2,000,000/s"),
+  HANDED_OVER_FILE("The same, when each batch is handed to the sync thread", "×", "0.5×"),
+REPLAY("Events replayed into state", "/s", "2,000,000/s"),
   PAST_INSTANT("The active jobs at an instant of 10,000,000 events, worst of 5", " s", "2 s"),
   DURING_SNAPSHOT(
       "Submit or status during a snapshot of 1,000,000, 99th percentile", " ms", "50 ms"),
