@@ -1,9 +1,12 @@
 package dev.daybook.journal;
 
 import static java.nio.file.StandardOpenOption.READ;
+import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.nio.MappedByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 
@@ -26,6 +29,15 @@ class Disk {
 
   void force(FileChannel file) throws IOException {
     file.force(false);
+  }
+
+  /** As durable as a sync of the file, for the pages of one range. */
+  void force(MappedByteBuffer mapping, int from, int length) throws IOException {
+    try {
+      mapping.force(from, length);
+    } catch (UncheckedIOException e) {
+      throw requireNonNull(e.getCause());
+    }
   }
 
   /** Syncs a file or a directory, with its mode. */

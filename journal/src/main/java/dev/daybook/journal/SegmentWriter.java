@@ -47,11 +47,12 @@ final class SegmentWriter implements Closeable {
   private final ChronicleQueue queue;
   private final ExcerptAppender appender;
   private final FileChannel file;
+  private final SegmentSync sync;
   private ByteBuffer scratch = ByteBuffer.allocate(0);
   private Bytes<?> scratchBytes = Bytes.empty();
   private volatile Segment segment;
-  private long size;
-  private long zeroedTo;
+  private volatile long size;
+  private volatile long zeroedTo;
 
   private SegmentWriter(Segment segment, Disk disk, ChronicleQueue queue) throws IOException {
     this.segment = segment;
@@ -67,6 +68,7 @@ final class SegmentWriter implements Closeable {
     size = writePosition();
     zeroedTo = size;
     file = FileChannel.open(segment.records(), READ, WRITE);
+    sync = new SegmentSync(file, disk);
   }
 
   /** Creates the segment durably. After a failure the caller must delete what is left of it. */
@@ -182,8 +184,9 @@ final class SegmentWriter implements Closeable {
     return appender.wire().bytes().writePosition();
   }
 
+  /** Makes the records appended so far durable. */
   void force() throws IOException {
-    disk.force(file);
+    sync.force(size, zeroedTo);
   }
 
   /** Closes the segment for good, and gives its zeros back. */
@@ -209,7 +212,8 @@ final class SegmentWriter implements Closeable {
     if (!file.isOpen()) {
       return;
     }
-    try (file) {
+    try (file;
+        sync) {
       appender.close();
       queue.close();
       file.truncate(zeroedTo);

@@ -1,7 +1,10 @@
 package dev.daybook.journal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.MappedByteBuffer;
 import java.nio.channels.FileChannel;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +19,9 @@ final class FaultyDisk extends Disk {
 
   /** The files synced so far, each told by what was last written to it. */
   final List<String> synced = new CopyOnWriteArrayList<>();
+
+  /** What each sync of a part of a segment covered. */
+  final List<String> ranges = new CopyOnWriteArrayList<>();
 
   /** While a test holds this permit, syncs wait. */
   final Semaphore gate = new Semaphore(1);
@@ -38,13 +44,25 @@ final class FaultyDisk extends Disk {
 
   @Override
   void force(FileChannel file) throws IOException {
+    passFaults();
+    super.force(file);
+    synced.add(kinds.get(file));
+  }
+
+  @Override
+  void force(MappedByteBuffer mapping, int from, int length) throws IOException {
+    passFaults();
+    super.force(mapping, from, length);
+    synced.add("segment");
+    ranges.add(UTF_8.decode(mapping.slice(from, length)).toString());
+  }
+
+  private void passFaults() throws IOException {
     gate.acquireUninterruptibly();
     gate.release();
     if (failNextSync) {
       failNextSync = false;
       throw new IOException("Input/output error");
     }
-    super.force(file);
-    synced.add(kinds.get(file));
   }
 }

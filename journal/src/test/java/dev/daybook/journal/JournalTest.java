@@ -4,15 +4,18 @@ import static java.nio.ByteOrder.LITTLE_ENDIAN;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 
 import dev.daybook.journal.Journal.Room;
 import dev.daybook.journal.JournalReader.Mode;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -196,6 +199,41 @@ class JournalTest extends JournalFixture {
       }
       assertThat(tailed).hasSize(1003).isEqualTo(readAll(Mode.DURABLE));
     }
+  }
+
+  /** A power cut can leave them so, since a sync covers only the records. */
+  @Test
+  void aStockTailerNeedsNeitherTheHeaderNorTheIndexToBeUpToDate() throws IOException {
+    byte[] whenNew;
+    try (Journal journal = open();
+        InputStream file = Files.newInputStream(segment(0).records())) {
+      whenNew = file.readNBytes(SegmentWriter.CREATION_BYTES);
+      IntStream.range(0, 1000).forEach(i -> append(journal, "record " + i));
+      commit(journal, "last");
+    }
+    overwrite(
+        segment(0).records(), 0, Arrays.copyOf(whenNew, (int) offsetOf(segment(0), "record 0")));
+
+    List<String> tailed = new ArrayList<>();
+    tail(segment(0).directory(), tailed);
+    assertThat(tailed).hasSize(1001).isEqualTo(readAll(Mode.DURABLE));
+  }
+
+  @Test
+  void eachSyncGoesOnFromWhereTheLastEnded() throws IOException {
+    try (Journal journal = open()) {
+      commit(journal, "the first is synced with the zeros");
+      commit(journal, "second");
+      commit(journal, "third", "fourth");
+      commit(journal, "fifth");
+    }
+    assertThat(disk.ranges)
+        .extracting(
+            range -> range.contains("second"),
+            range -> range.contains("third") && range.contains("fourth"),
+            range -> range.contains("fifth"))
+        .containsExactly(
+            tuple(true, false, false), tuple(false, true, false), tuple(false, false, true));
   }
 
   /** Follows docs/journal-format.md, and uses none of the journal's own code. */

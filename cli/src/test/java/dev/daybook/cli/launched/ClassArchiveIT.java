@@ -65,7 +65,7 @@ class ClassArchiveIT {
 void onlyTheSubcommandDecidesHowJavaIsTuned(String line, boolean asClient) throws Exception {
   String command = "JAVA_HOME=$PWD/jdk DAYBOOK_CACHE=/dev/null ./link " + line;
   String options = backend.launch("sh", "-c", command).result();
-  assertThat(options.contains("-XX:TieredStopAtLevel=1")).isEqualTo(asClient);
+  assertThat(options.contains("-XX:-UsePerfData")).isEqualTo(asClient);
 }
 
 @Test

@@ -21,7 +21,7 @@ record Strace(Launched tracer, Path output) {
   /**
    * Returns once every thread is traced.
    *
-   * @param syncFault what strace does to each {@code fdatasync}, such as {@code error=EIO}
+   * @param syncFault what strace does to each {@code fdatasync} and {@code msync}, such as {@code error=EIO}
    */
   static Strace attach(RealBackend backend, String syncFault) throws IOException {
     Path output = backend.file("trace");
@@ -31,8 +31,8 @@ record Strace(Launched tracer, Path output) {
             "--attach=" + backend.process().pid(),
             "--follow-forks",
             "--output=" + output,
-            "--trace=fdatasync,pwrite64,write,writev,sendto,sendmsg",
-            "--inject=fdatasync:" + syncFault,
+            "--trace=fdatasync,msync,pwrite64,write,writev,sendto,sendmsg",
+            "--inject=fdatasync,msync:" + syncFault,
             "--successful-only",
             "--decode-fds=path",
             "--string-limit=256");

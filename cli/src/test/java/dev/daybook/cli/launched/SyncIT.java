@@ -21,7 +21,7 @@ class SyncIT {
       Map.of(
           ".*pwrite64\\(\\d+<.*\\.blobs>.*", "write blob",
           ".*fdatasync\\(\\d+<.*\\.blobs>.*", "sync blob",
-          ".*fdatasync\\(\\d+<.*\\.cq4>.*", "sync segment",
+          ".*(fdatasync\\(\\d+<.*\\.cq4>|msync\\(.*MS_SYNC).*", "sync segment",
           ".*pwrite64\\(\\d+<.*/watermark>.*", "write watermark",
           ".*\\(\\d+<socket:.*job-ingest\\.submit.*", "reply");
 
