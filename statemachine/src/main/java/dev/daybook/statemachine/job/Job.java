@@ -26,7 +26,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Job implements Cloneable {
   static final long NO_PRIORITY = -1;
-  static final int NO_STATUS = -1;
 
   private final long id;
   private final JobEvent.Submit submit;
@@ -39,31 +38,9 @@ public final class Job implements Cloneable {
   int openDependencies;
   Timestamp estimate = Timestamp.NEVER;
 
-  JobEvent.@Nullable Alloc alloc;
-  Timestamp expiration = Timestamp.NEVER;
-  boolean released;
-  @Nullable Occupancy occupancy;
-  Phase prolog = Phase.NOT_BEGUN;
-  Phase epilog = Phase.NOT_BEGUN;
-
-  JobEvent.@Nullable Dispatch hold;
-  JobEvent.@Nullable DispatchReject refusal;
-  Interruption interruption = Interruption.NONE;
-
-  /** The latest link in its line of requeued jobs: from it if it was requeued, or else to it. */
-  JobEvent.@Nullable Requeue requeue;
-
-  int waitStatus = NO_STATUS;
-  boolean succeeded;
-  boolean endedByException;
-  JobEvent.@Nullable Raised worstException;
-
   @Nullable Timestamp enteredDepend;
   @Nullable Timestamp enteredPriority;
   @Nullable Timestamp enteredSched;
-  @Nullable Timestamp enteredRun;
-  @Nullable Timestamp enteredCleanup;
-  @Nullable Timestamp started;
 
   Eventlog eventlog = Eventlog.EMPTY;
 
@@ -72,8 +49,7 @@ public final class Job implements Cloneable {
 
   Restarts restarts = Restarts.NONE;
 
-  /** Its memos of both kinds, from the first volatile one on, without their times. */
-  @Nullable Eventlog recentMemos;
+  Course course = Course.QUIET;
 
   /** An entry of the eventlog. */
   public record Logged(Timestamp time, JobEvent event) {
@@ -97,6 +73,12 @@ public final class Job implements Cloneable {
     } catch (CloneNotSupportedException e) {
       throw new AssertionError(e);
     }
+  }
+
+  /** Gives a job that nobody else can see yet a course of its own, to be changed. */
+  Course changeCourse() {
+    course = course.copy();
+    return course;
   }
 
   public JobId id() {
@@ -175,49 +157,49 @@ public final class Job implements Cloneable {
 
   /** Whether it was ever given resources. */
   public boolean wasAllocated() {
-    return alloc != null;
+    return course.alloc != null;
   }
 
   public boolean holdsResources() {
-    return alloc != null && occupancy != null;
+    return course.alloc != null && course.occupancy != null;
   }
 
   /** A new value, not just an equal one, whenever the graph must change. */
   public @Nullable Occupancy occupancy() {
-    return occupancy;
+    return course.occupancy;
   }
 
   /** What is held for it in SCHED. */
   public JobEvent.@Nullable Dispatch hold() {
-    return hold;
+    return course.hold;
   }
 
   /** Why its last hold was given up. */
   public JobEvent.@Nullable DispatchReject refusal() {
-    return refusal;
+    return course.refusal;
   }
 
   public Phase prolog() {
-    return prolog;
+    return course.prolog;
   }
 
   public Phase epilog() {
-    return epilog;
+    return course.epilog;
   }
 
   public Interruption interruption() {
-    return interruption;
+    return course.interruption;
   }
 
   public boolean isSuspended() {
-    return interruption.suspendedAt() != null;
+    return course.interruption.suspendedAt() != null;
   }
 
   /** Whether it has ever been asked to give way. */
   @SuppressWarnings(
       "ReferenceEquality") // A withdrawn request leaves an equal value, but another one.
   public boolean wasInterrupted() {
-    return interruption != Interruption.NONE;
+    return course.interruption != Interruption.NONE;
   }
 
   /** Whether it is using its cores, and being charged for them. */
@@ -227,55 +209,64 @@ public final class Job implements Cloneable {
 
   /** Only for a job that {@link #isComputing}. */
   public Timestamp computingSince() {
-    return requireNonNull(interruption.resumedAt() != null ? interruption.resumedAt() : enteredRun);
+    return requireNonNull(
+        course.interruption.resumedAt() != null
+            ? course.interruption.resumedAt()
+            : course.enteredRun);
   }
 
   /** The job that replaces it, if it was requeued. */
   public @Nullable JobId successor() {
-    return requeue != null && requeue.from().value() == id ? requeue.to() : null;
+    return course.requeue != null && course.requeue.from().value() == id
+        ? course.requeue.to()
+        : null;
   }
 
   /** Its own id or, if it replaces a requeued job, that of the first in their line. */
   public JobId firstId() {
-    return requeue == null ? id() : requeue.first();
+    return course.requeue == null ? id() : course.requeue.first();
   }
 
   public Timestamp firstSubmitted() {
-    return requeue == null ? submitted : requeue.firstSubmitted();
+    return course.requeue == null ? submitted : course.requeue.firstSubmitted();
   }
 
   /** Its R, with the current expiration. Only for a job that {@link #wasAllocated}. */
   public ResourceSet resources() {
     ResourceSet granted = grantedResources();
-    return granted.expiration().equals(expiration) ? granted : granted.withExpiration(expiration);
+    return granted.expiration().equals(course.expiration)
+        ? granted
+        : granted.withExpiration(course.expiration);
   }
 
   /** Its R as {@code alloc} gave it. */
   public ResourceSet grantedResources() {
-    return requireNonNull(alloc).resources();
+    return requireNonNull(course.alloc).resources();
   }
 
   public Timestamp expiration() {
-    return expiration;
+    return course.expiration;
   }
 
   /** Whether the executor has said that nothing of it is left on its nodes. */
   public boolean isReleased() {
-    return released;
+    return course.released;
   }
 
   public OptionalInt waitStatus() {
-    return waitStatus == NO_STATUS ? OptionalInt.empty() : OptionalInt.of(waitStatus);
+    return course.waitStatus == Course.NO_STATUS
+        ? OptionalInt.empty()
+        : OptionalInt.of(course.waitStatus);
   }
 
   /** The first of its most severe exceptions. */
   public JobEvent.@Nullable Raised worstException() {
-    return worstException;
+    return course.worstException;
   }
 
   /** Whether a fatal exception, and not {@code finish}, took it to CLEANUP. */
   public boolean endedByException() {
-    return endedByException;
+    return course.endedByException;
   }
 
   /** Flux's rule. Null while the job is active. */
@@ -283,12 +274,12 @@ public final class Job implements Cloneable {
     if (state != JobState.INACTIVE) {
       return null;
     }
-    if (succeeded) {
+    if (course.succeeded) {
       return JobResult.COMPLETED;
     }
-    return worstException == null
+    return course.worstException == null
         ? JobResult.FAILED
-        : JobResult.ofException(worstException.exceptionType());
+        : JobResult.ofException(course.worstException.exceptionType());
   }
 
   public Timestamp submitted() {
@@ -297,7 +288,7 @@ public final class Job implements Cloneable {
 
   /** When its tasks started, if they did. */
   public @Nullable Timestamp started() {
-    return started;
+    return course.started;
   }
 
   /** When it first entered a state, if it did. */
@@ -307,8 +298,8 @@ public final class Job implements Cloneable {
       case DEPEND -> enteredDepend;
       case PRIORITY -> enteredPriority;
       case SCHED -> enteredSched;
-      case RUN -> enteredRun;
-      case CLEANUP -> enteredCleanup;
+      case RUN -> course.enteredRun;
+      case CLEANUP -> course.enteredCleanup;
       case INACTIVE -> state == JobState.INACTIVE ? lastLogged : null;
     };
   }
@@ -316,22 +307,23 @@ public final class Job implements Cloneable {
   public List<Logged> eventlog() {
     List<Logged> entries = new ArrayList<>();
     entries.add(new Logged(submitted, submit));
-    eventlog.forEach(submitted, alloc, (time, event) -> entries.add(new Logged(time, event)));
+    eventlog.forEach(
+        submitted, course.alloc, (time, event) -> entries.add(new Logged(time, event)));
     restarts.forEach((time, event) -> entries.add(new Logged(time, event)));
     return entries;
   }
 
   public boolean hasVolatileMemos() {
-    return recentMemos != null;
+    return course.recentMemos != null;
   }
 
   /** Its memos, volatile or not, in the order in which they were added. */
   public List<JobEvent.Memo> memos() {
     List<JobEvent.Memo> logged = memosIn(eventlog);
-    if (recentMemos == null) {
+    if (course.recentMemos == null) {
       return logged;
     }
-    List<JobEvent.Memo> recent = memosIn(recentMemos);
+    List<JobEvent.Memo> recent = memosIn(course.recentMemos);
     long inBoth = recent.stream().filter(memo -> !memo.isVolatile()).count();
     return Stream.concat(logged.stream().limit(logged.size() - inBoth), recent.stream()).toList();
   }
@@ -340,7 +332,7 @@ public final class Job implements Cloneable {
     List<JobEvent.Memo> memos = new ArrayList<>();
     log.forEach(
         submitted,
-        alloc,
+        course.alloc,
         (time, event) -> {
           if (event instanceof JobEvent.Memo memo) {
             memos.add(memo);

@@ -41,22 +41,22 @@ public final class JobCodec {
     JobEventCodec.writeSubmit(out, job.submit())
         .signed(job.id().value() - previousId)
         .time(job.submitted())
-        .optional(job.alloc, JobEventCodec::write)
+        .optional(job.course.alloc, JobEventCodec::write)
         .block(job.eventlog.packed())
         .signed(job.priority)
         .optional(job.estimate.equals(Timestamp.NEVER) ? null : job.estimate, Encoder::time)
         .unsigned(
-            (job.hold == null ? 0 : HAS_HOLD)
-                | (job.recentMemos == null ? 0 : HAS_VOLATILE_MEMOS)
+            (job.course.hold == null ? 0 : HAS_HOLD)
+                | (job.course.recentMemos == null ? 0 : HAS_VOLATILE_MEMOS)
                 | (job.restarts.isEmpty() ? 0 : HAS_RESTARTS));
     if (!job.restarts.isEmpty()) {
       job.restarts.write(out, instants);
     }
-    if (job.hold != null) {
-      JobEventCodec.write(out, job.hold);
+    if (job.course.hold != null) {
+      JobEventCodec.write(out, job.course.hold);
     }
-    if (job.recentMemos != null) {
-      out.block(job.recentMemos.packed());
+    if (job.course.recentMemos != null) {
+      out.block(job.course.recentMemos.packed());
     }
     previousId = job.id().value();
   }
@@ -97,7 +97,7 @@ public final class JobCodec {
       JobMachine.advance(job, job.lastLogged, JobEventCodec.read(in, JobEventType.DISPATCH));
     }
     if ((parts & HAS_VOLATILE_MEMOS) != 0) {
-      job.recentMemos = Eventlog.of(in.block());
+      job.changeCourse().recentMemos = Eventlog.of(in.block());
     }
     return job;
   }

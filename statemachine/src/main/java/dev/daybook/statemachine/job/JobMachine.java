@@ -3,6 +3,7 @@ package dev.daybook.statemachine.job;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Timestamp;
+import dev.daybook.statemachine.jobspec.Jobspec;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +35,7 @@ public final class JobMachine {
   /** The job as a restart leaves it. The one given is left as it was. */
   public static Job withoutVolatileMemos(Job job) {
     Job next = job.copy();
-    next.recentMemos = null;
+    next.changeCourse().recentMemos = null;
     return next;
   }
 
@@ -69,42 +70,42 @@ public final class JobMachine {
       case FLUX_RESTART -> job.priority = job.state.isPending() ? Job.NO_PRIORITY : job.priority;
       case URGENCY -> job.urgency = ((JobEvent.Urgency) event).urgency();
       case JOBSPEC_UPDATE -> job.jobspec = ((JobEvent.JobspecUpdate) event).result();
-      case ALLOC -> {
-        job.alloc = (JobEvent.Alloc) event;
-        job.expiration = job.alloc.resources().expiration();
-        job.hold = null;
-        job.occupancy = Occupancy.of(job.alloc.resources(), job.jobspec);
-      }
-      case RESOURCE_UPDATE -> job.expiration = ((JobEvent.ResourceUpdate) event).expiration();
       case ESTIMATE -> job.estimate = ((JobEvent.Estimate) event).start();
-      case START -> job.started = time;
+      case ALLOC -> allocate(job.changeCourse(), (JobEvent.Alloc) event, job.jobspec);
+      case RESOURCE_UPDATE ->
+          job.changeCourse().expiration = ((JobEvent.ResourceUpdate) event).expiration();
+      case START -> job.changeCourse().started = time;
       case FINISH -> {
-        job.waitStatus = ((JobEvent.Finish) event).status();
-        job.succeeded |= job.state == JobState.RUN && job.waitStatus == 0;
+        Course course = job.changeCourse();
+        course.waitStatus = ((JobEvent.Finish) event).status();
+        course.succeeded |= job.state == JobState.RUN && course.waitStatus == 0;
       }
-      case RELEASE -> job.released |= ((JobEvent.Release) event).isFinal();
-      case FREE, DISPLACE -> job.occupancy = null;
-      case PROLOG_START -> job.prolog = Phase.RUNNING;
-      case PROLOG_FINISH -> job.prolog = Phase.DONE;
-      case EPILOG_START -> job.epilog = Phase.RUNNING;
-      case EPILOG_FINISH -> job.epilog = Phase.DONE;
+      case RELEASE -> job.changeCourse().released |= ((JobEvent.Release) event).isFinal();
+      case FREE, DISPLACE -> job.changeCourse().occupancy = null;
+      case PROLOG_START -> job.changeCourse().prolog = Phase.RUNNING;
+      case PROLOG_FINISH -> job.changeCourse().prolog = Phase.DONE;
+      case EPILOG_START -> job.changeCourse().epilog = Phase.RUNNING;
+      case EPILOG_FINISH -> job.changeCourse().epilog = Phase.DONE;
       case DISPATCH -> hold(job, (JobEvent.Dispatch) event);
       case DISPATCH_REJECT -> {
-        job.refusal = (JobEvent.DispatchReject) event;
+        job.changeCourse().refusal = (JobEvent.DispatchReject) event;
         job.estimate = Timestamp.NEVER;
         hold(job, null);
       }
-      case PREEMPT -> job.interruption = job.interruption.requested((JobEvent.Preempt) event);
+      case PREEMPT ->
+          job.changeCourse().interruption = job.interruption().requested((JobEvent.Preempt) event);
       case SUSPEND -> {
-        job.interruption = job.interruption.suspended(time, (JobEvent.Suspend) event);
-        job.occupancy = Occupancy.suspended(job.grantedResources(), job.interruption.swapped());
+        job.changeCourse().interruption =
+            job.interruption().suspended(time, (JobEvent.Suspend) event);
+        job.changeCourse().occupancy =
+            Occupancy.suspended(job.grantedResources(), job.interruption().swapped());
       }
-      case RESUME_REQUEST -> job.interruption = job.interruption.askedToResume();
+      case RESUME_REQUEST -> job.changeCourse().interruption = job.interruption().askedToResume();
       case RESUME -> {
-        job.interruption = job.interruption.resumed(time);
-        job.occupancy = Occupancy.of(job.grantedResources(), job.jobspec);
+        job.changeCourse().interruption = job.interruption().resumed(time);
+        job.changeCourse().occupancy = Occupancy.of(job.grantedResources(), job.jobspec);
       }
-      case REQUEUE -> job.requeue = (JobEvent.Requeue) event;
+      case REQUEUE -> job.changeCourse().requeue = (JobEvent.Requeue) event;
       case EXCEPTION -> raise(job, (JobEvent.Raised) event);
       case MEMO, VOLATILE_MEMO -> note(job, time, (JobEvent.Memo) event);
       // These change the state at most; the rest of their meaning is in the eventlog.
@@ -112,10 +113,18 @@ public final class JobMachine {
     }
   }
 
+  private static void allocate(Course course, JobEvent.Alloc alloc, Jobspec jobspec) {
+    course.alloc = alloc;
+    course.expiration = alloc.resources().expiration();
+    course.hold = null;
+    course.occupancy = Occupancy.of(alloc.resources(), jobspec);
+  }
+
   private static void note(Job job, Timestamp time, JobEvent.Memo memo) {
     if (memo.isVolatile() || job.hasVolatileMemos()) {
-      job.recentMemos =
-          Objects.requireNonNullElse(job.recentMemos, Eventlog.EMPTY).append(time, time, memo);
+      job.changeCourse().recentMemos =
+          Objects.requireNonNullElse(job.course.recentMemos, Eventlog.EMPTY)
+              .append(time, time, memo);
     }
   }
 
@@ -128,32 +137,34 @@ public final class JobMachine {
 
   /** A hold on victims' resources takes up nothing yet: they still do. */
   private static void hold(Job job, JobEvent.@Nullable Dispatch hold) {
-    job.hold = hold;
-    job.occupancy =
+    Course course = job.changeCourse();
+    course.hold = hold;
+    course.occupancy =
         hold != null && hold.victims().isEmpty()
             ? Occupancy.of(hold.resources(), job.jobspec)
             : null;
   }
 
   private static void raise(Job job, JobEvent.Raised raised) {
-    job.endedByException |= raised.isFatal() && job.state != JobState.CLEANUP;
-    if (job.worstException == null || raised.severity() < job.worstException.severity()) {
-      job.worstException = raised;
+    Course course = job.changeCourse();
+    course.endedByException |= raised.isFatal() && job.state != JobState.CLEANUP;
+    if (course.worstException == null || raised.severity() < course.worstException.severity()) {
+      course.worstException = raised;
     }
   }
 
   private static void enter(Job job, JobState state, Timestamp time) {
     job.state = state;
     job.estimate = Timestamp.NEVER;
-    if (job.hold != null) {
+    if (job.hold() != null) {
       hold(job, null);
     }
     switch (state) {
       case DEPEND -> job.enteredDepend = time;
       case PRIORITY -> job.enteredPriority = Objects.requireNonNullElse(job.enteredPriority, time);
       case SCHED -> job.enteredSched = Objects.requireNonNullElse(job.enteredSched, time);
-      case RUN -> job.enteredRun = time;
-      case CLEANUP -> job.enteredCleanup = time;
+      case RUN -> job.changeCourse().enteredRun = time;
+      case CLEANUP -> job.changeCourse().enteredCleanup = time;
       case NEW, INACTIVE -> {}
     }
   }
