@@ -24,7 +24,7 @@ import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.job.Job;
-import dev.daybook.statemachine.jobspec.Submission;
+import dev.daybook.statemachine.jobspec.SubmissionReader;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -32,14 +32,34 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
 /** The topics of {@code job-manager} that Flux's job-ingest uses. */
-public record IntakeService(
-    EngineThread engine,
-    Allowances allowances,
-    Kvs kvs,
-    KvsMirror mirror,
-    Executor mirrorThread,
-    Accounts accounts,
-    long owner) {
+public final class IntakeService {
+  private final EngineThread engine;
+  private final Allowances allowances;
+  private final Kvs kvs;
+  private final KvsMirror mirror;
+  private final Executor mirrorThread;
+  private final Accounts accounts;
+  private final long owner;
+
+  /** For the mirror's thread. */
+  private final SubmissionReader reader = new SubmissionReader();
+
+  public IntakeService(
+      EngineThread engine,
+      Allowances allowances,
+      Kvs kvs,
+      KvsMirror mirror,
+      Executor mirrorThread,
+      Accounts accounts,
+      long owner) {
+    this.engine = engine;
+    this.allowances = allowances;
+    this.kvs = kvs;
+    this.mirror = mirror;
+    this.mirrorThread = mirrorThread;
+    this.accounts = accounts;
+    this.owner = owner;
+  }
 
   /** Ids begin above {@code lastIdOfFlux} as well as above the journal's. */
   public void addTo(Router router, JobId lastIdOfFlux) {
@@ -76,7 +96,7 @@ public record IntakeService(
             accounts.of(userid),
             (j, account) -> command(id, new Caller(userid, userid == owner, account), job, j),
             mirrorThread)
-        .thenCompose(submit -> engine.execute(context -> admit(context, submit)))
+        .thenCompose(submit -> engine.submit(context -> admit(context, submit)))
         .thenComposeAsync(mirror::write, mirrorThread)
         .handle((unused, failure) -> Optional.ofNullable(failure).map(why -> refusal(id, why)));
   }
@@ -88,11 +108,11 @@ public record IntakeService(
     return context.state().job(command.execute(context));
   }
 
-  private static Submit command(JobId id, Caller caller, Fields job, Optional<String> j) {
+  private Submit command(JobId id, Caller caller, Fields job, Optional<String> j) {
     return new Submit(
         caller,
         JobKeys.withSecrets(
-            Submission.parse(job.node().path("jobspec")),
+            reader.read(job.node().path("jobspec")),
             j.orElseThrow(() -> new FormatException("the KVS has no J for this job"))),
         (int) job.integer("urgency", JobEvent.Urgency.HOLD, JobEvent.Urgency.EXPEDITE),
         (int) job.integer("flags", 0, Integer.MAX_VALUE),

@@ -39,7 +39,7 @@ public final class JobKeys {
    */
   public static Submission withSecrets(Submission redacted, String j) {
     Envelope envelope = Envelope.open(j);
-    byte[] secrets = Submission.parse(Json.parse(envelope.jobspec())).secrets();
+    byte[] secrets = Submission.secretsOf(Json.parse(envelope.jobspec()));
     if (!envelope.mechanism().equals(Envelope.UNSIGNED)) {
       ObjectNode all = secrets == null ? Json.object() : (ObjectNode) Json.parse(secrets);
       secrets = Json.bytes(all.put(SIGNED_J, j));

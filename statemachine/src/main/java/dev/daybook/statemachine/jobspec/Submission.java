@@ -45,6 +45,12 @@ public record Submission(
     return new SubmissionReader().read(jobspec);
   }
 
+  /** Checks and gives only the {@link #secrets} of a jobspec. */
+  public static byte @Nullable [] secretsOf(JsonNode jobspec) {
+    TreeCheck.check(jobspec);
+    return Secrets.read(Fields.of(jobspec, "").object("attributes").object("system"));
+  }
+
   /** The whole jobspec: a copy of {@code redacted} with its environment and files put back. */
   public static ObjectNode restore(ObjectNode redacted, byte @Nullable [] secrets) {
     ObjectNode whole = redacted.deepCopy();
