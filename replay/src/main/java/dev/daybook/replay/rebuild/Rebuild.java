@@ -45,6 +45,7 @@ public record Rebuild(State state, long seq, @Nullable Snapshot snapshot, long r
   }
 
   /** Folds in the records that follow, as far as any damage. It spends this one. */
+  @SuppressWarnings("ReferenceEquality") // Without an observer, no job need be found beforehand.
   Rebuild advance(
       StateDirectory dir,
       Until until,
@@ -62,7 +63,11 @@ public record Rebuild(State state, long seq, @Nullable Snapshot snapshot, long r
           break;
         }
         try {
-          apply(state, transaction, observer);
+          if (observer == Observer.NONE) {
+            state.apply(transaction);
+          } else {
+            apply(state, transaction, observer);
+          }
         } catch (IllegalEventException e) {
           throw Records.unusable(record, e);
         }

@@ -1,12 +1,12 @@
 package dev.daybook.scheduler.schedule;
 
-import java.util.Objects;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.jobspec.Request;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Objects;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
@@ -27,14 +27,21 @@ final class PendingJobs {
           job.jobspec().arrayId());
     }
 
-// Written out, since it is asked at every move of every job and a record's own are slow.
-@Override
-public boolean equals(@Nullable Object other) {
-  return other instanceof Kind that && userid == that.userid && request.equals(that.request) && limit.equals(that.limit) && queue.equals(that.queue) && Objects.equals(array, that.array);
-}
+    // Written out, since it is asked at every move of every job and a record's own are slow.
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Kind that
+          && userid == that.userid
+          && request.equals(that.request)
+          && limit.equals(that.limit)
+          && queue.equals(that.queue)
+          && Objects.equals(array, that.array);
+    }
 
-@Override
-public int hashCode() { return Objects.hash(queue, request, limit, userid, array); }
+    @Override
+    public int hashCode() {
+      return Objects.hash(queue, request, limit, userid, array);
+    }
   }
 
   private final Map<Kind, Line> lines = new HashMap<>();

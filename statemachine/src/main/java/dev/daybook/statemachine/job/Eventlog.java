@@ -10,6 +10,7 @@ import dev.daybook.statemachine.format.Timestamp;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
+import java.util.Objects;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +21,14 @@ import org.jspecify.annotations.Nullable;
  */
 final class Eventlog {
   private static final int CHUNK_BYTES = 256;
+
+  private record Step(Eventlog from, long elapsed, @Nullable JobEvent body, Eventlog to) {}
+
+  /**
+   * The latest of each type, so that jobs which go through their events together share one log. It
+   * is only a cache: threads that race for it lose some sharing, and nothing else.
+   */
+  private static final @Nullable Step[] LAST_STEPS = new Step[JobEventType.values().length];
 
   private final @Nullable Eventlog earlier;
   private final byte[] chunk;
@@ -35,7 +44,23 @@ final class Eventlog {
     return new Eventlog(null, packed);
   }
 
+  @SuppressWarnings({"ReferenceEquality", "EnumOrdinal"}) // It only saves time and memory.
   Eventlog append(Timestamp previous, Timestamp time, JobEvent event) {
+    long elapsed = time.micros() - previous.micros();
+    JobEventType type = event.type();
+    Step last = LAST_STEPS[type.ordinal()];
+    JobEvent body = type == JobEventType.ALLOC ? null : event;
+    if (last == null
+        || last.from != this
+        || last.elapsed != elapsed
+        || !Objects.equals(last.body, body)) {
+      last = new Step(this, elapsed, body, extend(previous, time, event));
+      LAST_STEPS[type.ordinal()] = last;
+    }
+    return last.to;
+  }
+
+  private Eventlog extend(Timestamp previous, Timestamp time, JobEvent event) {
     Encoder entry = new Encoder(24);
     pack(entry, previous, time, event);
     return chunk.length >= CHUNK_BYTES

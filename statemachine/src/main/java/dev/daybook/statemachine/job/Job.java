@@ -27,8 +27,8 @@ import org.jspecify.annotations.Nullable;
 public final class Job implements Cloneable {
   static final long NO_PRIORITY = -1;
 
-  private final long id;
-  private final JobEvent.Submit submit;
+  private long id;
+  private JobEvent.Submit submit;
   private final Timestamp submitted;
 
   JobState state = JobState.NEW;
@@ -73,6 +73,14 @@ public final class Job implements Cloneable {
     } catch (CloneNotSupportedException e) {
       throw new AssertionError(e);
     }
+  }
+
+  /** Another job that was submitted with it, and has had the same events since. */
+  Job twin(JobId otherId, JobEvent.Submit otherSubmit) {
+    Job twin = copy();
+    twin.id = otherId.value();
+    twin.submit = otherSubmit;
+    return twin;
   }
 
   /** Gives a job that nobody else can see yet a course of its own, to be changed. */

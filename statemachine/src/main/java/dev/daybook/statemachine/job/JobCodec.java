@@ -11,6 +11,7 @@ import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.jobspec.Jobspec;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +29,17 @@ public final class JobCodec {
   private static final int HAS_VOLATILE_MEMOS = 2;
   private static final int HAS_RESTARTS = 4;
 
+  /** A job as its eventlog left it. Those of an array have the same, and need not replay it. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  private record Model(Job job, byte[] events) {
+    boolean fits(Timestamp submitted, JobEvent.Submit submit, byte[] otherEvents) {
+      return job.submitted().equals(submitted)
+          && job.submit().urgency() == submit.urgency()
+          && job.submit().jobspec().equals(submit.jobspec())
+          && Arrays.equals(events, otherEvents);
+    }
+  }
+
   private final Map<Jobspec, Integer> numbers = new HashMap<>();
   private final List<Jobspec> jobspecs = new ArrayList<>();
   private final InstantsCodec instants = new InstantsCodec();
@@ -35,6 +47,7 @@ public final class JobCodec {
   private int previousNumber;
   private Restarts previousRestarts = Restarts.NONE;
   private long previousId;
+  private @Nullable Model model;
 
   public void write(Encoder out, Job job) {
     writeJobspec(out, job.submit().jobspec());
@@ -105,10 +118,22 @@ public final class JobCodec {
   private Job readLogged(Decoder in) {
     JobEvent.Submit submit = JobEventCodec.readSubmit(in, readJobspec(in));
     previousId += in.signed();
-    Job job = new Job(new JobId(previousId), in.time(), submit);
+    JobId id = new JobId(previousId);
+    Timestamp submitted = in.time();
     JobEvent.Alloc alloc =
         in.optional(from -> (JobEvent.Alloc) JobEventCodec.read(from, JobEventType.ALLOC));
-    Eventlog stored = Eventlog.of(in.block());
+    byte[] events = in.block();
+    if (alloc != null) {
+      return replay(new Job(id, submitted, submit), alloc, events);
+    }
+    if (model == null || !model.fits(submitted, submit, events)) {
+      model = new Model(replay(new Job(id, submitted, submit), null, events), events);
+    }
+    return model.job.twin(id, submit);
+  }
+
+  private static Job replay(Job job, JobEvent.@Nullable Alloc alloc, byte[] events) {
+    Eventlog stored = Eventlog.of(events);
     stored.forEach(
         job.submitted(),
         alloc,

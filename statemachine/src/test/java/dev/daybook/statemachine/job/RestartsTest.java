@@ -84,8 +84,42 @@ class RestartsTest {
     assertThat(write(read(write(List.of(packed))))).isEqualTo(write(List.of(job)));
   }
 
+  @Test
+  void jobsThatWentThroughTheSameEventsShareALogAndKeepWhatIsTheirOwn() {
+    JobEvent.Submit usual = Samples.submit(false);
+    var named = new JobEvent.Submit(7, usual.urgency(), 0, usual.jobspec(), "other", 3, null);
+    var urgent = new JobEvent.Submit(7, 30, 0, usual.jobspec(), "other", 4, null);
+    Job held = JobMachine.apply(queued(5, urgent), Samples.TIME, new JobEvent.Urgency(0, 7));
+    Job late = JobMachine.apply(queued(6, urgent), later(), new JobEvent.Urgency(0, 7));
+    List<Job> jobs =
+        List.of(
+            queued(1),
+            queued(2, named),
+            restart(List.of(queued(3, named))).get(0),
+            queued(4, urgent),
+            held,
+            late);
+    List<Job> restored = read(write(jobs));
+
+    assertThat(jobs.get(1).eventlog).isSameAs(jobs.get(0).eventlog);
+    assertThat(restored.get(1).eventlog).isSameAs(restored.get(0).eventlog);
+    assertThat(late.eventlog()).isNotEqualTo(held.eventlog());
+    assertThat(restored)
+        .zipSatisfy(
+            jobs,
+            (copy, job) -> {
+              assertThat(copy.id()).isEqualTo(job.id());
+              assertThat(copy.urgency()).isEqualTo(job.urgency());
+              assertThat(copy.eventlog()).isEqualTo(job.eventlog());
+            });
+  }
+
   private Job queued(int id) {
-    Job job = JobMachine.create(new JobId(id), Samples.TIME, Samples.submit(false));
+    return queued(id, Samples.submit(false));
+  }
+
+  private Job queued(int id, JobEvent.Submit submit) {
+    Job job = JobMachine.create(new JobId(id), Samples.TIME, submit);
     for (JobEvent event :
         List.of(JobEvent.Plain.VALIDATE, JobEvent.Plain.DEPEND, new JobEvent.Priority(16))) {
       job = JobMachine.apply(job, Samples.TIME, event);
