@@ -7,8 +7,8 @@ import java.util.function.Consumer;
 
 /** A visit to every job, spread over as many steps as it needs. */
 public final class Sweep {
-  /** A reply may wait for two steps, so one must take only a few milliseconds. */
-  private static final int JOBS_PER_STEP = 1024;
+  /** A reply may wait for three steps, so one must take only a millisecond or two. */
+  private static final int JOBS_PER_STEP = 512;
 
   private final Ledger ledger;
   private Iterator<Job> remaining = Collections.emptyIterator();
