@@ -7,7 +7,6 @@ import dev.daybook.cli.print.Terminal;
 import dev.daybook.journal.StateDirectory;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.io.PipedInputStream;
 import java.io.PipedOutputStream;
 import java.nio.file.Files;
@@ -58,7 +57,10 @@ final class Rehearsal {
       StandIn.listen(new StateDirectory(Files.createDirectory(process.path("state"))).socket());
     }
     Terminal terminal = Terminal.ofThisProcess(Map.of());
-OF_CLIENTS.forEach(line -> run(line, terminal)); if (backend) { OF_HISTORY.forEach(line -> run(line, terminal)); }
+    OF_CLIENTS.forEach(line -> run(line, terminal));
+    if (backend) {
+      OF_HISTORY.forEach(line -> run(line, terminal));
+    }
   }
 
   /** Returns once it is ready or has failed. It stops with the process. */

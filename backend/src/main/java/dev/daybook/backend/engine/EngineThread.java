@@ -122,10 +122,12 @@ public final class EngineThread implements Journal.Listener {
     long flushedSeq = 0;
     long loneSyncs = 0;
     while (!ended.isDone()) {
-      if (engine.waiting() < MAX_WAITING) { takeCommands(engine); }
-// Only here, so that a reply goes out after the step that follows its command.
-long durableSeq = committedSeq;
-engine.committed(durableSeq);
+      if (engine.waiting() < MAX_WAITING) {
+        takeCommands(engine);
+      }
+      // Only here, so that a reply goes out after the step that follows its command.
+      long durableSeq = committedSeq;
+      engine.committed(durableSeq);
       Duration idle = idleTime(engine);
       if (journal.lastSeq() > flushedSeq) {
         flushedSeq = journal.lastSeq();

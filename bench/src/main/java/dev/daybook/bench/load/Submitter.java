@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.backend.protocol.Envelope;
 import dev.daybook.backend.protocol.Frames;
 import dev.daybook.backend.protocol.Message;
-import dev.daybook.statemachine.format.Json;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.UnixDomainSocketAddress;
@@ -22,9 +21,9 @@ import java.util.function.IntFunction;
  */
 final class Submitter implements AutoCloseable {
   /** The server can begin on these while the next are made. */
-private static final int WRITE_BYTES = 32 << 10;
+  private static final int WRITE_BYTES = 32 << 10;
 
-private final SocketChannel channel;
+  private final SocketChannel channel;
   private final long userid;
   private final ByteBuffer out = ByteBuffer.allocateDirect(4 << 20);
   private final ByteBuffer in = ByteBuffer.allocateDirect(1 << 20);
@@ -46,9 +45,11 @@ private final SocketChannel channel;
     for (int sent = 0, answered = 0; answered < count; ) {
       while (sent < count && sent - answered < inFlight) {
         out.put(Frames.encode(request(jobs.apply(sent++))));
-if (out.position() >= WRITE_BYTES) { write(); }
-}
-write();
+        if (out.position() >= WRITE_BYTES) {
+          write();
+        }
+      }
+      write();
       if (channel.read(in) < 0) {
         throw new EOFException("the server has gone");
       }
@@ -68,11 +69,17 @@ write();
     return requireNonNull(answer).json();
   }
 
-  private void write() throws IOException { for (out.flip(); out.hasRemaining(); ) { channel.write(out); } out.clear(); }
+  private void write() throws IOException {
+    for (out.flip(); out.hasRemaining(); ) {
+      channel.write(out);
+    }
+    out.clear();
+  }
 
-private Message request(Work work) {
+  private Message request(Work work) {
     String j = Envelope.wrap(work.jobspec(++submitted), userid);
-return Message.request("job-ingest.submit", null, (int) submitted, false).withJson("{\"J\":\"" + j + "\",\"urgency\":" + work.urgency() + ",\"flags\":0}");
+    return Message.request("job-ingest.submit", null, (int) submitted, false)
+        .withJson("{\"J\":\"" + j + "\",\"urgency\":" + work.urgency() + ",\"flags\":0}");
   }
 
   @Override

@@ -73,13 +73,23 @@ public class Appends {
 
   @Benchmark
   @OperationsPerInvocation(BATCH)
-  public void journal(OpenJournal open) throws IOException { appendBatch(open.journal); open.journal.syncHere(); }
+  public void journal(OpenJournal open) throws IOException {
+    appendBatch(open.journal);
+    open.journal.syncHere();
+  }
 
-@Benchmark
-@OperationsPerInvocation(BATCH)
-public void handedOver(OpenJournal open) throws IOException { appendBatch(open.journal); open.journal.handOver(); }
+  @Benchmark
+  @OperationsPerInvocation(BATCH)
+  public void handedOver(OpenJournal open) throws IOException {
+    appendBatch(open.journal);
+    open.journal.handOver();
+  }
 
-private static void appendBatch(SyncedJournal journal) throws IOException { for (int i = 0; i < BATCH; i++) { journal.append(ByteBuffer.wrap(RECORD)); } }
+  private static void appendBatch(SyncedJournal journal) throws IOException {
+    for (int i = 0; i < BATCH; i++) {
+      journal.append(ByteBuffer.wrap(RECORD));
+    }
+  }
 
   @Benchmark
   @OperationsPerInvocation(BATCH)

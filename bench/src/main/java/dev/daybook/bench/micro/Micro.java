@@ -27,7 +27,8 @@ public final class Micro {
   }
 
   /** Its text is a Markdown table. */
-  public record Figures(Rate journalAppends, Rate handedOverAppends, Rate plainAppends, Rate replayedEvents) {
+  public record Figures(
+      Rate journalAppends, Rate handedOverAppends, Rate plainAppends, Rate replayedEvents) {
     @Override
     public String toString() {
       return """
@@ -71,7 +72,8 @@ public final class Micro {
       throw new IOException("JMH failed: " + e.getMessage(), e);
     }
     return new Figures(
-        requireNonNull(rates.get("journal")), requireNonNull(rates.get("handedOver")),
+        requireNonNull(rates.get("journal")),
+        requireNonNull(rates.get("handedOver")),
         requireNonNull(rates.get("plainFile")),
         requireNonNull(rates.get("wholeLives")));
   }

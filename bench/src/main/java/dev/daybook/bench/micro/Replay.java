@@ -35,7 +35,15 @@ import org.openjdk.jmh.annotations.TearDown;
  */
 @State(Scope.Thread)
 // The young generation and the inlining that bin/daybook asks for.
-@Fork(jvmArgsAppend = {"-XX:MaxTenuringThreshold=0", "-XX:NewSize=16m", "-XX:MaxNewSize=64m", "-XX:FreqInlineSize=100", "-XX:InlineSmallCode=1000", "-XX:MaxInlineLevel=9"})
+@Fork(
+    jvmArgsAppend = {
+      "-XX:MaxTenuringThreshold=0",
+      "-XX:NewSize=16m",
+      "-XX:MaxNewSize=64m",
+      "-XX:FreqInlineSize=100",
+      "-XX:InlineSmallCode=1000",
+      "-XX:MaxInlineLevel=9"
+    })
 @SuppressWarnings("NullAway.Init") // JMH calls the setup method.
 public class Replay {
   private static final int NODES = 1000;

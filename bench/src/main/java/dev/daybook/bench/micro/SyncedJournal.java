@@ -25,11 +25,18 @@ final class SyncedJournal implements Journal.Listener, AutoCloseable {
     journal.append(payload);
   }
 
-  void syncHere() throws IOException { await(journal::flushWhileIdle); }
+  void syncHere() throws IOException {
+    await(journal::flushWhileIdle);
+  }
 
-void handOver() throws IOException { await(journal::flush); }
+  void handOver() throws IOException {
+    await(journal::flush);
+  }
 
-private void await(Runnable flush) throws IOException { waiter = Thread.currentThread(); flush.run(); while (committedSeq < journal.lastSeq()) {
+  private void await(Runnable flush) throws IOException {
+    waiter = Thread.currentThread();
+    flush.run();
+    while (committedSeq < journal.lastSeq()) {
       IOException cause = failure;
       if (cause != null) {
         throw cause;

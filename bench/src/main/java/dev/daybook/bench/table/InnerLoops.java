@@ -13,7 +13,9 @@ final class InnerLoops {
     trial.record(
         Measure.APPENDS_OVER_FILE,
         figures.journalAppends().median() / figures.plainAppends().median());
-    trial.record(Measure.HANDED_OVER_FILE, figures.handedOverAppends().median() / figures.plainAppends().median());
-trial.record(Measure.REPLAY, figures.replayedEvents().median());
+    trial.record(
+        Measure.HANDED_OVER_FILE,
+        figures.handedOverAppends().median() / figures.plainAppends().median());
+    trial.record(Measure.REPLAY, figures.replayedEvents().median());
   }
 }

@@ -50,18 +50,19 @@ final class LongQueue {
   }
 
   /** No two time limits are equal, so each jobspec is read in full, and stored. */
-static void unlike(Trial trial) throws IOException {
-  Cluster cluster = new Cluster(1000);
-  int count = trial.size(300_000, 2000);
-  try (Server server = trial.start(cluster); Load load = new Load(server)) {
-    occupy(load, cluster);
-    Stopwatch watch = new Stopwatch();
-    load.submit(count, number -> Work.nodes(2, 3600 + number, "1h"));
-    trial.record(Measure.UNLIKE_SUBMISSIONS, count / watch.seconds());
+  static void unlike(Trial trial) throws IOException {
+    Cluster cluster = new Cluster(1000);
+    int count = trial.size(300_000, 2000);
+    try (Server server = trial.start(cluster);
+        Load load = new Load(server)) {
+      occupy(load, cluster);
+      Stopwatch watch = new Stopwatch();
+      load.submit(count, number -> Work.nodes(2, 3600 + number, "1h"));
+      trial.record(Measure.UNLIKE_SUBMISSIONS, count / watch.seconds());
+    }
   }
-}
 
-/** Leaves one node free, which none of the queue's jobs fits on. */
+  /** Leaves one node free, which none of the queue's jobs fits on. */
   static void occupy(Load load, Cluster cluster) throws IOException {
     load.submit(Work.nodes(cluster.nodes() - 1, 36_000, "10h"));
     load.awaitJobsIn("run", 1);

@@ -28,7 +28,7 @@ public final class Table {
           new Workload("lives", ALL, Lives::simulated),
           new Workload("queue", ALL, LongQueue::run),
           new Workload("unlike", BOTH, LongQueue::unlike),
-new Workload("single", EnumSet.complementOf(EnumSet.of(Column.TENTH)), OneAtATime::run),
+          new Workload("single", EnumSet.complementOf(EnumSet.of(Column.TENTH)), OneAtATime::run),
           new Workload("starts", ALL, Starts::oneCoreJobs),
           new Workload("easy", BOTH, Starts::easy),
           new Workload("environments", OURS, Environments::run),

@@ -1,9 +1,8 @@
 package dev.daybook.cli.launched;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,6 +14,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 @Timeout(120)
 class ClassArchiveIT {
@@ -61,14 +62,18 @@ class ClassArchiveIT {
   }
 
   @ParameterizedTest
-@CsvSource({"submit echo serve it, true", "--state serve jobs, true", "--debug --state d serve, false"})
-void onlyTheSubcommandDecidesHowJavaIsTuned(String line, boolean asClient) throws Exception {
-  String command = "JAVA_HOME=$PWD/jdk DAYBOOK_CACHE=/dev/null ./link " + line;
-  String options = backend.launch("sh", "-c", command).result();
-  assertThat(options.contains("-XX:-UsePerfData")).isEqualTo(asClient);
-}
+  @CsvSource({
+    "submit echo serve it, true",
+    "--state serve jobs, true",
+    "--debug --state d serve, false"
+  })
+  void onlyTheSubcommandDecidesHowJavaIsTuned(String line, boolean asClient) throws Exception {
+    String command = "JAVA_HOME=$PWD/jdk DAYBOOK_CACHE=/dev/null ./link " + line;
+    String options = backend.launch("sh", "-c", command).result();
+    assertThat(options.contains("-XX:-UsePerfData")).isEqualTo(asClient);
+  }
 
-@Test
+  @Test
   void commandsStartedTogetherMakeOneArchive() throws Exception {
     List<Launched> commands = new ArrayList<>();
     for (int i = 0; i < 8; i++) {

@@ -21,7 +21,8 @@ record Strace(Launched tracer, Path output) {
   /**
    * Returns once every thread is traced.
    *
-   * @param syncFault what strace does to each {@code fdatasync} and {@code msync}, such as {@code error=EIO}
+   * @param syncFault what strace does to each {@code fdatasync} and {@code msync}, such as {@code
+   *     error=EIO}
    */
   static Strace attach(RealBackend backend, String syncFault) throws IOException {
     Path output = backend.file("trace");
