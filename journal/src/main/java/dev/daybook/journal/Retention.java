@@ -20,9 +20,6 @@ public final class Retention {
   private static final Logger LOG = LoggerFactory.getLogger(Retention.class);
   private static final int LATEST_KEPT = 3;
 
-  /** An older snapshot stays if the records since the one before are this many times its size. */
-  private static final int SPACING = 3;
-
   /** A limit on age is met to within so many parts of it. */
   private static final int AGE_STEPS = 4;
 
@@ -61,7 +58,8 @@ public final class Retention {
           kept == null
               ? holdings.isTrimmed() || ageMicros > 0
               : ageMicros > 0 && snapshot.timeMicros() - kept.timeMicros() >= ageMicros / AGE_STEPS;
-      if (neededAsBase || gapBytes >= SPACING * each.bytes()) {
+      // So those that stay at most double the journal, and a past instant is never far from one.
+      if (neededAsBase || gapBytes >= each.bytes()) {
         kept = snapshot;
       } else {
         Files.deleteIfExists(snapshot.file());
