@@ -160,7 +160,6 @@ public final class Json {
 
   private static String readText(JsonParser in) throws IOException {
     String text = in.getText();
-
     if (!isUnicode(text)) {
       throw new JsonParseException(in, "a string holds half of a surrogate pair");
     }
@@ -169,11 +168,7 @@ public final class Json {
 
   /** A lone surrogate has no UTF-8 form, so it would not come back from the journal unchanged. */
   static boolean isUnicode(String text) {
-    int bits = 0;
-    for (int i = 0; i < text.length(); i++) {
-      bits |= text.charAt(i);
-    }
-    return bits < Character.MIN_SURROGATE || UTF_8.newEncoder().canEncode(text);
+    return new String(text.getBytes(UTF_8), UTF_8).equals(text);
   }
 
   private static JsonNode readNumber(JsonParser in) throws IOException {
