@@ -20,10 +20,8 @@ final class Lives {
         Load load = new Load(server)) {
       int count = trial.size(1_000_000, 2000);
       double began = System.currentTimeMillis() / 1e3;
-      TimeSpent spent = new TimeSpent(server);
-      double seconds = live(load, count, "1ms");
+      double seconds = live(server, load, count, "1ms");
       trial.record(Measure.LIVES, count / seconds);
-      System.err.println("  µs of CPU for each job: " + spent.since(count));
       if (trial.isStandalone()) {
         server.kill();
         Samples looks = new Samples();
@@ -43,14 +41,18 @@ final class Lives {
     try (Server server = trial.start(Cluster.THIS_HOST);
         Load load = new Load(server)) {
       int count = trial.size(1000, 100);
-      trial.record(Measure.REAL_JOBS, count / live(load, count, ""));
+      trial.record(Measure.REAL_JOBS, count / live(server, load, count, ""));
     }
   }
 
-  private static double live(Load load, int count, String runTime) throws IOException {
+  private static double live(Server server, Load load, int count, String runTime)
+      throws IOException {
+    TimeSpent spent = new TimeSpent(server);
     Stopwatch watch = new Stopwatch();
     load.submit(count, number -> Work.oneCore(runTime));
     load.awaitEnded(count);
-    return watch.seconds();
+    double seconds = watch.seconds();
+    System.err.println("  µs of CPU for each job: " + spent.since(count));
+    return seconds;
   }
 }

@@ -23,7 +23,7 @@ final class LongQueue {
 
   static void run(Trial trial) throws IOException {
     Cluster cluster = new Cluster(trial.isStandalone() ? NODES : 1000);
-    int count = trial.size(1_000_000, 2000);
+    int count = trial.size(1_000_000, 10_000);
     try (Server server = trial.start(cluster)) {
       try (Load load = new Load(server)) {
         Footprint footprint = new Footprint(server.process());
@@ -52,7 +52,7 @@ final class LongQueue {
   /** No two time limits are equal, so each jobspec is read in full, and stored. */
   static void unlike(Trial trial) throws IOException {
     Cluster cluster = new Cluster(1000);
-    int count = trial.size(300_000, 2000);
+    int count = trial.size(300_000, 10_000);
     try (Server server = trial.start(cluster);
         Load load = new Load(server)) {
       occupy(load, cluster);

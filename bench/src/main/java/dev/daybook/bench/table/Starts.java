@@ -22,7 +22,7 @@ final class Starts {
   static void oneCoreJobs(Trial trial) throws IOException {
     try (Server server = trial.start(new Cluster(1100));
         Load load = new Load(server)) {
-      int count = trial.size(50_000, 1000);
+      int count = trial.size(50_000, 10_000);
       queue(load, count, number -> Work.oneCore("1h"));
       Stopwatch watch = new Stopwatch();
       load.setQueueStarted(true);
