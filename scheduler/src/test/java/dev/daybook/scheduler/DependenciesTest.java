@@ -11,6 +11,8 @@ import dev.daybook.scheduler.fake.Spec;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.job.JobState;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -131,6 +133,24 @@ class DependenciesTest {
     cluster.exit(first, 1);
 
     cluster.check(last).runs();
+  }
+
+  @Test
+  void eachUsersNamesAreCountedOnceWheneverTheirFirstSingletonComes() {
+    List<JobId> plain = new ArrayList<>();
+    List<JobId> singletons = new ArrayList<>();
+    for (long user = 7; user <= 9; user++) {
+      if (user == 9) {
+        cluster.restart();
+      }
+      plain.add(cluster.submit(cores(1).by(user).named("step").urgency(0)));
+      singletons.add(cluster.submit(cores(1).by(user).named("step").depends("singleton", "")));
+    }
+    for (int turn = 0; turn < plain.size(); turn++) {
+      cluster.check(singletons.get(turn)).isAt(JobState.DEPEND);
+      cluster.cancel(plain.get(turn));
+      cluster.check(singletons.get(turn)).runs();
+    }
   }
 
   @ParameterizedTest

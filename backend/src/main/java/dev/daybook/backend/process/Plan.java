@@ -126,7 +126,6 @@ final class Plan {
   private String starter(Task task) {
     Optional<String> file = tasks.inputFile(task);
     if (file.isEmpty()) {
-
       return "start_fed_task " + task.rank();
     }
     check(call("require_input", file.get()));

@@ -33,7 +33,6 @@ public final class Dependencies implements Manager {
 
   @Override
   public void recover(Job job) {
-
     if (job.state() == JobState.DEPEND) {
       job.openDependencies().forEach(description -> watch(job, description));
       noteIfUnblocked(job);

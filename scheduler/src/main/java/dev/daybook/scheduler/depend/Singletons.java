@@ -6,7 +6,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -19,23 +18,15 @@ final class Singletons {
     Name(Job job) {
       this(job.userid(), job.submit().jobName());
     }
-
-    // Written out, since every named job is counted and a record's own are slow.
-    @Override
-    public boolean equals(@Nullable Object other) {
-      return other instanceof Name that && userid == that.userid && Objects.equals(name, that.name);
-    }
-
-    @Override
-    public int hashCode() {
-      return 31 * Long.hashCode(userid) + Objects.hashCode(name);
-    }
   }
 
   private final Jobs jobs;
 
   /** Names are counted only for those who have used a singleton, as most never do. */
   private final Set<Long> countedUsers = new HashSet<>();
+
+  /** Counting looks at every job, so those who come together, as at a restart, share one look. */
+  private final Set<Long> usersToCount = new HashSet<>();
 
   private final Map<Name, Integer> active = new HashMap<>();
   private final Map<Name, Set<Wait>> waiting = new HashMap<>();
@@ -52,12 +43,8 @@ final class Singletons {
   }
 
   void add(Job job, Wait wait) {
-    if (countedUsers.add(job.userid())) {
-      for (Job other : jobs) {
-        if (other.userid() == job.userid() && other.state().isActive()) {
-          count(other, +1);
-        }
-      }
+    if (!countedUsers.contains(job.userid())) {
+      usersToCount.add(job.userid());
     }
     waiting.computeIfAbsent(new Name(job), unused -> new LinkedHashSet<>()).add(wait);
   }
@@ -72,10 +59,23 @@ final class Singletons {
     if (waiting.isEmpty()) {
       return Optional.empty();
     }
+    if (!usersToCount.isEmpty()) {
+      countNewUsers();
+    }
     Name name = new Name(job);
     Set<Wait> waits = waiting.get(name);
     return waits != null && waits.size() == active.getOrDefault(name, 0)
         ? Optional.of(waits.iterator().next())
         : Optional.empty();
+  }
+
+  private void countNewUsers() {
+    countedUsers.addAll(usersToCount);
+    for (Job job : jobs) {
+      if (job.state().isActive() && usersToCount.contains(job.userid())) {
+        count(job, +1);
+      }
+    }
+    usersToCount.clear();
   }
 }
