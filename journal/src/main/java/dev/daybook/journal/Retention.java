@@ -20,6 +20,9 @@ public final class Retention {
   private static final Logger LOG = LoggerFactory.getLogger(Retention.class);
   private static final int LATEST_KEPT = 3;
 
+  /** Bounds the space that old snapshots take. With less, a past instant is further from one. */
+  private static final int SNAPSHOT_BYTES_PER_JOURNAL_BYTE = 2;
+
   /** A limit on age is met to within so many parts of it. */
   private static final int AGE_STEPS = 4;
 
@@ -58,8 +61,7 @@ public final class Retention {
           kept == null
               ? holdings.isTrimmed() || ageMicros > 0
               : ageMicros > 0 && snapshot.timeMicros() - kept.timeMicros() >= ageMicros / AGE_STEPS;
-      // So those that stay at most double the journal, and a past instant is never far from one.
-      if (neededAsBase || gapBytes >= each.bytes()) {
+      if (neededAsBase || each.bytes() <= gapBytes * SNAPSHOT_BYTES_PER_JOURNAL_BYTE) {
         kept = snapshot;
       } else {
         Files.deleteIfExists(snapshot.file());

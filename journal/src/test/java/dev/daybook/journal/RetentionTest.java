@@ -49,9 +49,9 @@ class RetentionTest extends JournalFixture {
   void withoutLimitsHistoryStaysAndLargeSnapshotsAreThinned() throws IOException {
     try (Journal journal = open()) {
       day(journal, 10);
-      int twoSegments = (int) Files.size(segment(0).records()) * 2;
+      int fourSegments = (int) Files.size(segment(0).records()) * 4;
       for (int i = 0; i < 7; i++) {
-        day(journal, twoSegments - 1000);
+        day(journal, fourSegments - 1000);
         retain(journal, 0, 0);
       }
     }
