@@ -57,7 +57,8 @@ final class YamlReader extends SafeConstructor {
       throw invalid(
           e.getProblemMark(),
           (Objects.toString(e.getContext(), "") + " " + e.getProblem()).strip());
-    } catch (YAMLException | NumberFormatException e) {
+    } catch (YAMLException | IllegalArgumentException e) {
+      // SnakeYAML refuses a bad tag or escape with the latter, and gives no position.
       String problem = e.getCause() == null ? String.valueOf(e.getMessage()) : "not UTF-8 text";
       throw new FormatException("invalid YAML: " + FormatException.shorten(problem, 120));
     }
