@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -33,6 +34,7 @@ final class FakeNodes implements AutoCloseable {
   private final Path dir;
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final Map<String, Process> labelled = new ConcurrentHashMap<>();
+  private final List<Process> started = new ArrayList<>();
 
   FakeNodes(Path dir) throws IOException {
     this.dir = dir;
@@ -86,7 +88,7 @@ final class FakeNodes implements AutoCloseable {
     }
   }
 
-  private Process start(int rank, JsonNode command) {
+  private synchronized Process start(int rank, JsonNode command) {
     ProcessBuilder builder = new ProcessBuilder(Fields.of(command, "cmd").texts("cmdline"));
     Map<String, String> environment = builder.environment();
     environment.clear();
@@ -96,7 +98,12 @@ final class FakeNodes implements AutoCloseable {
         .forEach(e -> environment.put(e.getKey(), e.getValue().asText()));
     environment.put("FLUX_URI", "local://" + dir.resolve("local-" + rank));
     try {
-      return builder.start();
+      if (threads.isShutdown()) {
+        throw new IOException("the nodes are shut down");
+      }
+      Process process = builder.start();
+      started.add(process);
+      return process;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -125,10 +132,16 @@ final class FakeNodes implements AutoCloseable {
     labelled.values().forEach(process -> process.toHandle().destroyForcibly());
   }
 
+  private synchronized boolean isIdle() {
+    return started.stream().noneMatch(Process::isAlive);
+  }
+
+  /** Waits for the commands, which write in a directory that is about to be removed. */
   @Override
   public void close() throws IOException {
     threads.shutdown();
     link.close();
     broker.close();
+    Jobs.soon().until(this::isIdle);
   }
 }

@@ -135,6 +135,10 @@ final class Browser implements AutoCloseable {
     process.destroy();
     process.onExit().join();
     helpers.forEach(ProcessHandle::destroyForcibly);
+    // They write in the profile, which is removed next. A zombie has no command.
+    await()
+        .atMost(PATIENCE)
+        .until(() -> helpers.stream().allMatch(helper -> helper.info().command().isEmpty()));
   }
 
   private WebSocket connect(Path portFile) {
