@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import com.fasterxml.jackson.dataformat.toml.TomlMapper;
 import dev.daybook.statemachine.format.FormatException;
+import dev.daybook.statemachine.format.Json;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Map;
@@ -14,7 +15,6 @@ import java.util.Map;
 /** The syntax of the configuration file. */
 public final class Toml {
   private static final int MAX_CHARS = 1 << 20;
-  private static final int MAX_DEPTH = 64;
 
   private Toml() {}
 
@@ -37,8 +37,8 @@ public final class Toml {
 
   /** The configuration is journaled as JSON, which has fewer numbers than TOML. */
   private static JsonNode asJson(JsonNode node, Deque<String> keys, int depth) {
-    if (node.isContainerNode() && depth > MAX_DEPTH) {
-      throw new FormatException("nested deeper than " + MAX_DEPTH + " levels");
+    if (node.isContainerNode() && depth > Json.MAX_DEPTH) {
+      throw new FormatException("nested deeper than " + Json.MAX_DEPTH + " levels");
     }
     if (node.isDouble() && node.doubleValue() == Double.POSITIVE_INFINITY) {
       return TextNode.valueOf("inf");

@@ -26,7 +26,7 @@ import java.util.Objects;
  * short-lived client more than the rest of its work.
  */
 public final class Json {
-  static final int MAX_DEPTH = 64;
+  public static final int MAX_DEPTH = 64;
   static final int MAX_BYTES = 64 << 20;
 
   /** Enough for the commonest answer, a job's id. */
