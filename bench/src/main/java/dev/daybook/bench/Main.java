@@ -19,7 +19,7 @@ public final class Main {
         case "table" -> Table.run(checkout, words);
         case "growth" -> Growth.run(checkout);
         case "soak" -> Soak.run(checkout);
-        case "micro" -> System.out.print(Micro.run(true));
+        case "micro" -> System.out.print(Micro.table());
         case "dispatch" -> DispatchBench.run(checkout);
         default ->
             throw new IllegalArgumentException("usage: bench/run table|growth|soak|micro|dispatch");

@@ -9,6 +9,7 @@ import java.util.Map;
 import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.Runner;
 import org.openjdk.jmh.runner.RunnerException;
+import org.openjdk.jmh.runner.options.ChainedOptionsBuilder;
 import org.openjdk.jmh.runner.options.OptionsBuilder;
 import org.openjdk.jmh.runner.options.TimeValue;
 import org.openjdk.jmh.runner.options.VerboseMode;
@@ -16,6 +17,8 @@ import org.openjdk.jmh.util.Statistics;
 
 /** Runs the JMH benchmarks, each in a JVM of its own. */
 public final class Micro {
+  public static final int REPLAYED_JOBS = 100_000;
+
   private Micro() {}
 
   /** Operations a second, over the measured iterations. */
@@ -26,40 +29,58 @@ public final class Micro {
     }
   }
 
-  /** Its text is a Markdown table. */
-  public record Figures(
-      Rate journalAppends, Rate handedOverAppends, Rate plainAppends, Rate replayedEvents) {
-    @Override
-    public String toString() {
-      return """
-          | Measure | Median (range) |
-          |---|---|
-          | Journal appends, at batches of 64 | %s |
-          | The same, handed to the sync thread | %s |
-          | The same records to a plain synced file | %s |
-          | Events replayed into state | %s |
-          """
-          .formatted(journalAppends, handedOverAppends, plainAppends, replayedEvents);
-    }
+  public record AppendRates(Rate journal, Rate handedOver, Rate plainFile) {}
+
+  /** A thorough run of them all, which takes about four minutes, as a Markdown table. */
+  public static String table() throws IOException {
+    AppendRates appends = appends(true);
+    return """
+        | Measure | Median (range) |
+        |---|---|
+        | Journal appends, at batches of 64 | %s |
+        | The same, handed to the sync thread | %s |
+        | The same records to a plain synced file | %s |
+        | Events replayed into state | %s |
+        """
+        .formatted(
+            appends.journal, appends.handedOver, appends.plainFile, replay(REPLAYED_JOBS, true));
   }
 
-  /** A quick run takes about 30 seconds, and a thorough one about four minutes. */
-  public static Figures run(boolean thorough) throws IOException {
+  public static AppendRates appends(boolean thorough) throws IOException {
+    Map<String, Rate> rates = measure(options(Appends.class, thorough));
+    return new AppendRates(
+        requireNonNull(rates.get("journal")),
+        requireNonNull(rates.get("handedOver")),
+        requireNonNull(rates.get("plainFile")));
+  }
+
+  /** Events a second, from a journal of this many jobs. */
+  public static Rate replay(int jobs, boolean thorough) throws IOException {
     var options =
-        new OptionsBuilder()
-            .include(Micro.class.getPackageName())
-            .forks(thorough ? 3 : 1)
-            .warmupIterations(thorough ? 5 : 3)
-            .warmupTime(TimeValue.seconds(1))
-            .measurementIterations(thorough ? 10 : 3)
-            .measurementTime(TimeValue.seconds(1))
-            // What Chronicle needs of the JVM.
-            .jvmArgsPrepend(
-                "--add-opens=java.base/java.lang.reflect=ALL-UNNAMED",
-                "--add-exports=java.base/sun.nio.ch=ALL-UNNAMED",
-                "--add-exports=java.base/jdk.internal.ref=ALL-UNNAMED")
-            .shouldFailOnError(true)
-            .verbosity(VerboseMode.SILENT);
+        options(Replay.class, thorough)
+            .param("jobs", Integer.toString(jobs))
+            .operationsPerInvocation(jobs * Replay.EVENTS_IN_A_LIFE);
+    return requireNonNull(measure(options).get("wholeLives"));
+  }
+
+  private static ChainedOptionsBuilder options(Class<?> benchmarks, boolean thorough) {
+    return new OptionsBuilder()
+        .include(benchmarks.getName())
+        .forks(thorough ? 3 : 1)
+        .warmupIterations(thorough ? 5 : 3)
+        .warmupTime(TimeValue.seconds(1))
+        .measurementIterations(thorough ? 10 : 3)
+        .measurementTime(TimeValue.seconds(1))
+        // What Chronicle needs of the JVM.
+        .jvmArgsPrepend(
+            "--add-opens=java.base/java.lang.reflect=ALL-UNNAMED",
+            "--add-exports=java.base/sun.nio.ch=ALL-UNNAMED",
+            "--add-exports=java.base/jdk.internal.ref=ALL-UNNAMED")
+        .shouldFailOnError(true)
+        .verbosity(VerboseMode.SILENT);
+  }
+
+  private static Map<String, Rate> measure(ChainedOptionsBuilder options) throws IOException {
     Map<String, Rate> rates = new HashMap<>();
     try {
       for (RunResult result : new Runner(options.build()).run()) {
@@ -71,10 +92,6 @@ public final class Micro {
     } catch (RunnerException e) {
       throw new IOException("JMH failed: " + e.getMessage(), e);
     }
-    return new Figures(
-        requireNonNull(rates.get("journal")),
-        requireNonNull(rates.get("handedOver")),
-        requireNonNull(rates.get("plainFile")),
-        requireNonNull(rates.get("wholeLives")));
+    return rates;
   }
 }

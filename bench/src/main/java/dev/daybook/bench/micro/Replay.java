@@ -22,7 +22,7 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Fork;
-import org.openjdk.jmh.annotations.OperationsPerInvocation;
+import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
@@ -48,9 +48,8 @@ import org.openjdk.jmh.annotations.TearDown;
 public class Replay {
   private static final int NODES = 1000;
   private static final int CORES = 48;
-  private static final int JOBS = 100_000;
   private static final int BATCH_JOBS = 250;
-  private static final int EVENTS_IN_A_LIFE = 10;
+  static final int EVENTS_IN_A_LIFE = 10;
   private static final Jobspec JOBSPEC =
       Submission.parse(
               Json.parse(
@@ -62,16 +61,18 @@ public class Replay {
                   """))
           .jobspec();
 
+  @Param("" + Micro.REPLAYED_JOBS)
+  int jobs;
+
   private final TransactionWriter record = new TransactionWriter();
   private Timestamp now = Timestamp.ofSeconds(1.8e9);
   private Scratch scratch;
   private SyncedJournal journal;
 
   @Benchmark
-  @OperationsPerInvocation(JOBS * EVENTS_IN_A_LIFE)
   public Rebuild wholeLives() throws IOException {
     Rebuild rebuild = Rebuild.of(new StateDirectory(scratch.path()), Until.END);
-    if (rebuild.state().eventsApplied() != 1 + JOBS * EVENTS_IN_A_LIFE) {
+    if (rebuild.state().eventsApplied() != 1 + (long) jobs * EVENTS_IN_A_LIFE) {
       throw new IllegalStateException("replayed " + rebuild.state().eventsApplied() + " events");
     }
     return rebuild;
@@ -88,7 +89,7 @@ public class Replay {
         IntStream.range(0, NODES).mapToObj(n -> new Inventory.Host(n, "n" + n, traits)).toList();
     record.add(now, new ClusterEvent.ResourceDefine(new Inventory(hosts)));
     commit();
-    for (int first = 0; first < JOBS; first += BATCH_JOBS) {
+    for (int first = 0; first < jobs; first += BATCH_JOBS) {
       live(first);
     }
     journal.close();

@@ -7,15 +7,15 @@ import java.io.IOException;
 final class InnerLoops {
   private InnerLoops() {}
 
-  static void run(Trial trial) throws IOException {
-    Micro.Figures figures = Micro.run(false);
-    trial.record(Measure.APPENDS, figures.journalAppends().median());
+  static void appends(Trial trial) throws IOException {
+    Micro.AppendRates rates = Micro.appends(false);
+    trial.record(Measure.APPENDS, rates.journal().median());
+    trial.record(Measure.APPENDS_OVER_FILE, rates.journal().median() / rates.plainFile().median());
     trial.record(
-        Measure.APPENDS_OVER_FILE,
-        figures.journalAppends().median() / figures.plainAppends().median());
-    trial.record(
-        Measure.HANDED_OVER_FILE,
-        figures.handedOverAppends().median() / figures.plainAppends().median());
-    trial.record(Measure.REPLAY, figures.replayedEvents().median());
+        Measure.HANDED_OVER_FILE, rates.handedOver().median() / rates.plainFile().median());
+  }
+
+  static void replay(Trial trial) throws IOException {
+    trial.record(Measure.REPLAY, Micro.replay(trial.size(Micro.REPLAYED_JOBS, 0), false).median());
   }
 }

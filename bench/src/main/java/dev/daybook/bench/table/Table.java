@@ -28,11 +28,12 @@ public final class Table {
           new Workload("lives", ALL, Lives::simulated),
           new Workload("queue", ALL, LongQueue::run),
           new Workload("unlike", BOTH, LongQueue::unlike),
-          new Workload("single", EnumSet.complementOf(EnumSet.of(Column.TENTH)), OneAtATime::run),
+          new Workload("single", ALL, OneAtATime::run),
           new Workload("starts", ALL, Starts::oneCoreJobs),
           new Workload("easy", BOTH, Starts::easy),
           new Workload("environments", OURS, Environments::run),
-          new Workload("inner", EnumSet.of(Column.DAYBOOK), InnerLoops::run),
+          new Workload("appends", EnumSet.of(Column.DAYBOOK), InnerLoops::appends),
+          new Workload("replay", OURS, InnerLoops::replay),
           new Workload("real", ALL, Lives::real),
           new Workload("commands", EnumSet.of(Column.DAYBOOK, Column.FLUX), Commands::run));
 
