@@ -8,9 +8,6 @@ import java.util.regex.Pattern;
 
 /** Mends what users can put in JSON and Flux's library cannot read. */
 public final class FluxJson {
-  /** Well within what Daybook itself parses, since a daemon reads the last one's responses. */
-  private static final int MAX_DEPTH = 64;
-
   /** A NUL, or half of a surrogate pair. */
   private static final Pattern UNREADABLE = Pattern.compile("[\\x00\\p{Cs}]");
 
@@ -22,7 +19,8 @@ public final class FluxJson {
   }
 
   private static JsonNode readable(JsonNode node, int depth) {
-    if (node.isBigInteger() || (node.isContainerNode() && depth > MAX_DEPTH)) {
+    // No deeper than Daybook itself parses, since a daemon reads the last one's responses.
+    if (node.isBigInteger() || (node.isContainerNode() && depth > Json.MAX_DEPTH)) {
       return TextNode.valueOf(readable(Json.text(node)));
     }
     if (node.isObject()) {
