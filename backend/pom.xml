@@ -74,4 +74,20 @@
       </dependencies>
     </profile>
   </profiles>
+
+  <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <!-- The daemon sends this script to the nodes, and a site installs it for the IMP to run. -->
+      <resource>
+        <directory>../libexec</directory>
+        <targetPath>dev/daybook/backend/nodes</targetPath>
+        <includes>
+          <include>daybook-signal</include>
+        </includes>
+      </resource>
+    </resources>
+  </build>
 </project>

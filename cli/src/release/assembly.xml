@@ -29,6 +29,7 @@
       <outputDirectory/>
       <includes>
         <include>bin/**</include>
+        <include>libexec/daybook-signal</include>
         <include>examples/*.sh</include>
         <include>examples/*.py</include>
       </includes>
@@ -46,6 +47,7 @@
         <include>libexec/**</include>
       </includes>
       <excludes>
+        <exclude>libexec/daybook-signal</exclude>
         <exclude>examples/*.sh</exclude>
         <exclude>examples/*.py</exclude>
         <exclude>**/__pycache__/**</exclude>

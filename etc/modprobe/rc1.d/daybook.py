@@ -1,16 +1,29 @@
 """Starts Flux with Daybook as its job manager and scheduler. docs/attached.md has the settings."""
 
+import json
 import subprocess
 import time
 from pathlib import Path
+from typing import Dict, Optional
 
 import flux
-from flux.modprobe import task
+from flux.modprobe import Context, task
 
 PATIENCE_SECONDS = 600
+HOME = Path(__file__).resolve().parents[3]
+SETTINGS = ("DAYBOOK_STATE", "DAYBOOK_CONFIG", "DAYBOOK_HTTP", "DAYBOOK_EXTERNAL")
+
+# An instance passes its environment on. This tells an inner one which settings are taken.
+TAKEN = "DAYBOOK_OUTER_INSTANCE"
 
 
-def is_serving(context):
+def own_settings(context: Context) -> Dict[str, str]:
+    given = {name: context.getenv(name) for name in SETTINGS}
+    taken = json.loads(context.getenv(TAKEN) or "{}")
+    return {name: value for name, value in given.items() if value and value != taken.get(name)}
+
+
+def is_serving(context: Context) -> bool:
     try:
         context.rpc("job-manager.getinfo").wait_for(1).get()
         return True
@@ -18,28 +31,40 @@ def is_serving(context):
         return False
 
 
-def start(context):
-    """Returns the daemon, and the file that has its messages."""
-    flux_state = context.attr_get("statedir") or context.attr_get("rundir")
-    state = Path(context.getenv("DAYBOOK_STATE") or Path(flux_state, "daybook"))
-    launcher = Path(__file__).resolve().parents[3] / "bin/daybook"
-    command = [launcher, "serve", "--attach", "--state", state]
+def start(
+    context: Context, settings: Dict[str, str], state: str, flag: Path, log: Path
+) -> "subprocess.Popen[bytes]":
+    command = ["sh", str(HOME / "libexec/keep-attached.sh"), str(flag)]
+    command += [context.attr_get("broker.pid"), str(HOME / "bin/daybook")]
+    command += ["serve", "--attach", "--state", state]
     for option in ("config", "http"):
-        value = context.getenv(f"DAYBOOK_{option.upper()}")
+        value = settings.get(f"DAYBOOK_{option.upper()}")
         if value:
             command += [f"--{option}", value]
-    # So that the initial program's daybook commands find it.
-    context.setenv("DAYBOOK_STATE", str(state))
-    log = Path(flux_state, "daybook.log")
     with log.open("a") as out:
-        daemon = subprocess.Popen(
+        return subprocess.Popen(
             command, stdin=subprocess.DEVNULL, stdout=out, stderr=out, start_new_session=True
         )
-    return daemon, log
 
 
-def attach(context):
-    daemon, log = (None, None) if context.getenv("DAYBOOK_EXTERNAL") else start(context)
+def attach(context: Context) -> None:
+    settings = own_settings(context)
+    flux_state = context.attr_get("statedir") or context.attr_get("rundir")
+    log = Path(flux_state, "daybook.log")
+    flag = Path(context.attr_get("rundir"), "daybook.attached")
+    if flag.exists():
+        flag.unlink()
+
+    passed_on = {name: context.getenv(name) for name in SETTINGS}
+    daemon: Optional["subprocess.Popen[bytes]"] = None
+    if "DAYBOOK_EXTERNAL" not in settings:
+        state = settings.get("DAYBOOK_STATE", str(Path(flux_state, "daybook")))
+        daemon = start(context, settings, state, flag, log)
+        # So that the initial program's daybook replay and tail find it.
+        context.setenv("DAYBOOK_STATE", state)
+        passed_on["DAYBOOK_STATE"] = state
+    context.setenv(TAKEN, json.dumps(passed_on))
+
     deadline = time.monotonic() + PATIENCE_SECONDS
     while not is_serving(context):
         if daemon and daemon.poll() is not None:
@@ -48,9 +73,10 @@ def attach(context):
         if time.monotonic() > deadline:
             raise RuntimeError(f"Daybook did not attach within {PATIENCE_SECONDS} s")
         time.sleep(0.05)
+    flag.touch()
 
 
-def is_inside_a_job():
+def is_inside_a_job() -> bool:
     try:
         return bool(flux.Flux().attr_get("jobid"))
     except FileNotFoundError:

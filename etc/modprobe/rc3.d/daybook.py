@@ -1,6 +1,8 @@
 """Lets Daybook finish its writes to the KVS, and stop, before Flux unloads what it needs."""
 
-from flux.modprobe import task
+from pathlib import Path
+
+from flux.modprobe import Context, task
 
 
 @task(
@@ -10,7 +12,11 @@ from flux.modprobe import task
     after=["job-list", "job-ingest", "job-exec"],
     before=["resource", "kvs"],
 )
-def detach(context):
+def detach(context: Context) -> None:
+    # Without this file, the daemon is not started again.
+    flag = Path(context.attr_get("rundir"), "daybook.attached")
+    if flag.exists():
+        flag.unlink()
     try:
         context.rpc("job-manager.detach").wait_for(10).get()
     except OSError as error:

@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 source "$(dirname "$0")/story.sh"
 
 says 'exec' flux job wait-event --timeout=60 "$(<running)" exception

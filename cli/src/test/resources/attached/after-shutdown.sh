@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 source "$(dirname "$0")/story.sh"
 
 reaches "$(<pending)" clean

@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 # Helpers for the scripts that run as a Flux instance's initial program.
 set -eEuo pipefail
 trap 'echo "failed at line $LINENO of ${BASH_SOURCE[0]}: $BASH_COMMAND" >&2' ERR
@@ -26,10 +27,4 @@ is_gone() { ! grep -qs '^State:.[^Z]' "/proc/$1/status"; }
 kill_9() {
   kill -9 "$1"
   eventually is_gone "$1"
-}
-
-start_daemon() {
-  setsid daybook serve --attach --config "$DAYBOOK_CONFIG" >serve.out 2>>daybook.log &
-  disown
-  eventually grep -q ^ready serve.out
 }

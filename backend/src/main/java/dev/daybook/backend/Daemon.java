@@ -6,6 +6,7 @@ import dev.daybook.backend.cluster.StatusService;
 import dev.daybook.backend.engine.EngineThread;
 import dev.daybook.backend.engine.Heartbeat;
 import dev.daybook.backend.engine.JournalLog;
+import dev.daybook.backend.engine.Reloader;
 import dev.daybook.backend.engine.SystemClock;
 import dev.daybook.backend.http.EventFeed;
 import dev.daybook.backend.http.HttpServer;
@@ -24,9 +25,11 @@ import dev.daybook.journal.StateDirectory;
 import dev.daybook.replay.rebuild.Rebuild;
 import dev.daybook.replay.rebuild.Until;
 import dev.daybook.scheduler.Engine;
+import dev.daybook.scheduler.config.AccessConfig;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.port.Clock;
 import dev.daybook.scheduler.port.Ports;
+import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.state.State;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
@@ -42,6 +45,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -57,6 +61,7 @@ public final class Daemon implements AutoCloseable {
   private final Parts parts = new Parts();
   private final Mode mode;
   private @Nullable HttpServer http;
+  private final CompletableFuture<Reloader> serving = new CompletableFuture<>();
   private Router router = new Router();
 
   /**
@@ -104,17 +109,23 @@ public final class Daemon implements AutoCloseable {
     if (!config.ignored().isEmpty()) {
       LOG.info("Passing over what only Flux reads: {}", String.join(", ", config.ignored()));
     }
-    if (config.access().allowsGuests()) {
-      dir.requireClosedToOthers();
-    }
+    requireSafeForGuests(dir, config);
     if (options.pin()) {
       Machine.THIS.pinDaemon(config.inventory());
     }
     long owner = Identity.THIS.userid();
-    SitePlugins plugins = parts.keep(new SitePlugins(config, engine, mode.scripts(config)));
+    Reloader reloader = parts.keep(new Reloader(engine, config));
+    SitePlugins plugins = parts.keep(new SitePlugins(config, engine, mode.scripts(reloader)));
+    reloader.add(plugins);
+    if (options.pin()) {
+      reloader.add(next -> keepPinned(config, next));
+    }
     Clock clock = new SystemClock(parts.keep(new Heartbeat(dir)).previous());
-    Ports ports = new Ports(clock, new JournalLog(journal), mode.executor(state), plugins, owner);
-    Snapshots snapshots = new Snapshots(dir, journal, engine, config.journal(), clock, rebuild);
+    JournalLog log = new JournalLog(journal);
+    mode.catchUp(state, config, clock, log);
+    Ports ports = new Ports(clock, log, mode.executor(state), plugins, owner);
+    Snapshots snapshots =
+        new Snapshots(dir, journal, engine, () -> reloader.get().journal(), clock, rebuild);
     ExecutorService queries =
         Executors.newFixedThreadPool(2, new DefaultThreadFactory("query", true));
     parts.onClose(queries::shutdownNow);
@@ -124,32 +135,49 @@ public final class Daemon implements AutoCloseable {
         new Engine(state, config, ports),
         state,
         new Services(
-            engine,
-            config,
-            dir,
-            journal,
-            snapshots,
-            new Allowances(config.access().guestBytes()),
-            problems,
-            queries),
+            engine, reloader, dir, journal, snapshots, new Allowances(), problems, queries),
+        reloader,
         owner);
   }
 
-  private void serve(Engine core, State state, Services services, long owner) throws IOException {
+  private static void requireSafeForGuests(StateDirectory dir, Config config) throws IOException {
+    if (config.access().allowsGuests()) {
+      dir.requireClosedToOthers();
+    }
+  }
+
+  private static Runnable keepPinned(Config first, Config next) throws IOException {
+    if (!systemCores(first).equals(systemCores(next))) {
+      throw new IOException(
+          "resource.config: the backend is pinned to its system-cores, so changing them takes a restart");
+    }
+    return () -> {};
+  }
+
+  private static Set<IdSet> systemCores(Config config) {
+    return config.inventory().hosts().stream()
+        .map(host -> host.traits().systemCores())
+        .collect(Collectors.toSet());
+  }
+
+  private void serve(Engine core, State state, Services services, Reloader reloader, long owner)
+      throws IOException {
     StatusService status = new StatusService(services);
     DaemonMetrics metrics =
         http == null
             ? null
             : parts.keep(
                 new DaemonMetrics(core, state, engine, services.journal(), status::status));
-    mode.follow(core);
+    mode.follow(core, reloader);
     engine.start(core, services.journal());
     parts.onClose(engine::stop);
     parts.keep(services.snapshots()).start();
     router = Topics.of(services);
+    router.add(
+        "daybook.reload", call -> call.acknowledge(reload(call.fields().bool("force", false))));
     mode.serve(services, router);
-    parts.keep(
-        new SocketServer(services.dir().socket(), owner, services.config().access(), router));
+    listen(services.dir(), reloader, owner);
+    serving.complete(reloader);
     await(CompletableFuture.anyOf(engine.durable(), engine.ended()));
     if (http != null && metrics != null) {
       metrics.recovered(Duration.ofNanos(System.nanoTime() - startNanos));
@@ -159,6 +187,32 @@ public final class Daemon implements AutoCloseable {
               status::problems,
               parts.keep(new EventFeed(services.dir(), EVENTS_HEARTBEAT))));
     }
+  }
+
+  private void listen(StateDirectory dir, Reloader reloader, long owner) throws IOException {
+    SocketServer server =
+        parts.keep(new SocketServer(dir.socket(), owner, reloader.get().access(), router));
+    reloader.add(
+        next -> {
+          requireSafeForGuests(dir, next);
+          return () -> setAccess(server, next.access());
+        });
+    // Flux may have reloaded the configuration since it was read above.
+    await(reloader.inTurn(() -> setAccess(server, reloader.get().access())));
+  }
+
+  private static AccessConfig setAccess(SocketServer server, AccessConfig access) {
+    try {
+      server.setAccess(access);
+    } catch (IOException e) {
+      LOG.warn("Cannot change who may open the socket: {}", e.toString());
+    }
+    return access;
+  }
+
+  /** Reads the configuration again. A refusal is logged too. Any thread may call it. */
+  public CompletableFuture<?> reload(boolean force) {
+    return serving.thenCompose(reloader -> mode.reload(reloader, force));
   }
 
   /** What its socket serves. */

@@ -2,12 +2,16 @@ package dev.daybook.backend;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.daybook.backend.engine.ConfigFile;
 import dev.daybook.backend.engine.EngineThread;
+import dev.daybook.backend.engine.Reloader;
 import dev.daybook.backend.local.JobScripts;
 import dev.daybook.backend.local.LocalExecutor;
 import dev.daybook.backend.process.Machine;
 import dev.daybook.journal.StateDirectory;
+import dev.daybook.scheduler.command.Context;
 import dev.daybook.scheduler.config.Config;
+import dev.daybook.scheduler.core.Rejection;
 import dev.daybook.scheduler.port.JobExecutor;
 import dev.daybook.scheduler.port.Plugins;
 import dev.daybook.statemachine.event.Inventory;
@@ -18,6 +22,8 @@ import dev.daybook.statemachine.state.State;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermission;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,6 +35,8 @@ final class Standalone implements Mode {
   private final StateDirectory dir;
   private final EngineThread engine;
   private final Parts parts;
+  private final @Nullable Path configFile;
+  private final Inventory.Host thisHost;
   private final @Nullable Config given;
   private @Nullable JobScripts scripts;
 
@@ -38,7 +46,8 @@ final class Standalone implements Mode {
     this.dir = dir;
     this.engine = engine;
     this.parts = parts;
-    Inventory.Host thisHost = Machine.THIS.describe();
+    this.configFile = configFile;
+    this.thisHost = Machine.THIS.describe();
     this.given =
         configFile == null
             ? null
@@ -47,7 +56,7 @@ final class Standalone implements Mode {
 
   @Override
   public Config configure(State state) throws IOException {
-    Path wasAttached = Path.of(dir.relay() + ".lock");
+    Path wasAttached = Attached.markOf(dir);
     if (Files.exists(wasAttached) && state.counts().in(JobState.ACTIVE) > 0) {
       throw new IOException(
           "the active jobs of "
@@ -60,8 +69,7 @@ final class Standalone implements Mode {
     }
     // Falling back to this one host would fail every pending job of a cluster for a forgotten
     // option.
-    Config config =
-        given != null ? given : Config.parse(ConfigFile.journaled(state), Machine.THIS.describe());
+    Config config = given != null ? given : Config.parse(ConfigFile.journaled(state), thisHost);
     // Nor may an empty or truncated file do that.
     if (namesNodes(state.configuration().json())
         && !namesNodes(config.json())
@@ -73,7 +81,41 @@ final class Standalone implements Mode {
     if (hosts > 1) {
       LOG.info("{} hosts are configured, but every task runs on this one", hosts);
     }
+    warnIfOutOfGuestsReach(config);
     return config;
+  }
+
+  @Override
+  public CompletableFuture<?> reload(Reloader config, boolean force) {
+    return config.inTurn(
+        () -> {
+          if (configFile == null) {
+            throw Rejection.invalid(
+                "the backend was started without --config, so there is no file to read again");
+          }
+          Config next = ConfigFile.read(configFile, document -> Config.parse(document, thisHost));
+          warnIfOutOfGuestsReach(next);
+          return config.apply(next, force, Context::config);
+        });
+  }
+
+  /** Not an error: a site may mean to let in only the members of a group. */
+  private void warnIfOutOfGuestsReach(Config config) throws IOException {
+    if (!config.access().allowsGuests()) {
+      return;
+    }
+    Path root = dir.root().toRealPath();
+    for (Path above = root; above != null; above = above.getParent()) {
+      if (!Files.getPosixFilePermissions(above).contains(PosixFilePermission.OTHERS_EXECUTE)) {
+        // A directory above ours may keep secrets that are not ours to give away.
+        LOG.warn(
+            "Guests are allowed, but cannot enter {} to reach the socket; {}",
+            above,
+            above.equals(root)
+                ? "chmod o+x it"
+                : "move the state directory to where they can, such as /var/lib/daybook");
+      }
+    }
   }
 
   private static boolean namesNodes(String json) {
@@ -81,8 +123,9 @@ final class Standalone implements Mode {
   }
 
   @Override
-  public Plugins scripts(Config config) throws IOException {
-    scripts = parts.keep(new JobScripts(dir, config.dispatch(), engine::report));
+  public Plugins scripts(Reloader config) throws IOException {
+    scripts = parts.keep(new JobScripts(dir, config.get().dispatch(), engine::report));
+    config.add(scripts);
     return scripts;
   }
 

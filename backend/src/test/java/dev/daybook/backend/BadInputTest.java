@@ -102,7 +102,7 @@ class BadInputTest {
           job-manager.urgency | {"id": HELD, "urgency": 99} | urgency
           job-manager.raise | {"id": HELD, "type": "cancel", "severity": 8} | severity
           job-manager.raise | {"id": HELD, "type": "a b", "severity": 0} | type
-          job-manager.kill | {"id": HELD, "signum": 0} | signum
+          job-manager.kill | {"id": HELD, "signum": 0} | Invalid signal number
           job-manager.queue-start | {"start": "yes"} | start
           job-manager.queue-start | {"start": false, "name": "no\\nne"} | queue
           job-list.list | {"attrs": ["col\\nour"]} | col

@@ -26,6 +26,7 @@ import dev.daybook.cli.job.UrgencyCommand;
 import dev.daybook.cli.job.WaitCommand;
 import dev.daybook.cli.journal.JournalCommand;
 import dev.daybook.cli.print.Terminal;
+import dev.daybook.cli.serve.ReloadCommand;
 import dev.daybook.cli.serve.ServeCommand;
 import dev.daybook.cli.submit.RunCommand;
 import dev.daybook.cli.submit.SubmitCommand;
@@ -39,6 +40,7 @@ public final class Main {
   private static final List<Map.Entry<String, Class<? extends Subcommand>>> SUBCOMMANDS =
       List.of(
           entry("serve", ServeCommand.class),
+          entry("reload", ReloadCommand.class),
           entry("status", StatusCommand.class),
           entry("submit", SubmitCommand.class),
           entry("run", RunCommand.class),

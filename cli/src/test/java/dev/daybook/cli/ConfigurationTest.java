@@ -68,7 +68,7 @@ class ConfigurationTest extends CommandFixture {
     Matcher offer =
         Pattern.compile(
                 Pattern.quote(": " + prefix.replace("[]", "[0]"))
-                    + "zzz: unknown key; expected one of (.*)")
+                    + "zzz: unknown key.*; expected one of (.*)")
             .matcher(check(heading + "zzz = 1").err());
     List<String> keys = new ArrayList<>();
     if (offer.find()) {

@@ -1,8 +1,6 @@
 package dev.daybook.scheduler;
 
-import dev.daybook.scheduler.command.Admission;
 import dev.daybook.scheduler.command.Command;
-import dev.daybook.scheduler.command.Context;
 import dev.daybook.scheduler.command.Report;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.core.Agenda;
@@ -11,28 +9,10 @@ import dev.daybook.scheduler.core.Ledger;
 import dev.daybook.scheduler.core.Manager;
 import dev.daybook.scheduler.core.Rejection;
 import dev.daybook.scheduler.core.Timeline;
-import dev.daybook.scheduler.depend.Dependencies;
-import dev.daybook.scheduler.dispatch.Dispatcher;
-import dev.daybook.scheduler.execution.Cleanup;
-import dev.daybook.scheduler.execution.InstanceLifetime;
-import dev.daybook.scheduler.execution.Launcher;
-import dev.daybook.scheduler.execution.NodeFailures;
-import dev.daybook.scheduler.execution.Scripts;
-import dev.daybook.scheduler.execution.SimulatedExecutor;
-import dev.daybook.scheduler.execution.TimeLimits;
-import dev.daybook.scheduler.match.Feasibility;
-import dev.daybook.scheduler.plan.Forecast;
 import dev.daybook.scheduler.port.Log;
+import dev.daybook.scheduler.port.Plugins;
 import dev.daybook.scheduler.port.Ports;
-import dev.daybook.scheduler.preempt.Evictions;
-import dev.daybook.scheduler.preempt.Suspensions;
-import dev.daybook.scheduler.priority.Multifactor;
-import dev.daybook.scheduler.priority.Prioritizer;
-import dev.daybook.scheduler.priority.Recalculation;
 import dev.daybook.scheduler.priority.ShareTree;
-import dev.daybook.scheduler.purge.Purger;
-import dev.daybook.scheduler.schedule.Allocator;
-import dev.daybook.scheduler.schedule.Unsatisfiable;
 import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.Timestamp;
@@ -44,6 +24,8 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The core: commands go in, and events and replies come out. It has no thread, clock or file of its
@@ -55,79 +37,87 @@ public final class Engine {
   private final State state;
   private final Timeline timeline;
   private final Ledger ledger;
-  private final Context context;
+  private final Plugins plugins;
   private final Agenda<Report> reports;
-  private final Allocator allocator;
+  private final ExecutionManagers execution;
+  private Config config;
+  private PolicyManagers policy;
 
   /** In the order in which they work: what ends jobs, what readies them, what starts them. */
-  private final List<Manager> managers;
+  private List<Manager> managers;
+
+  private @Nullable Consumer<Duration> onPassStep;
 
   /** Takes over a rebuilt state, and posts the events of a restart. */
   public Engine(State state, Config config, Ports ports) {
     this.state = state;
+    this.config = config;
+    this.plugins = ports.plugins();
     this.timeline = new Timeline(ports.clock(), state.time());
-    this.ledger = new Ledger(state, ports.log(), gate, ports.owner());
+    this.ledger = new Ledger(state, ports.log(), gate, ports.owner(), config.attached());
     this.reports = new Agenda<>(ledger);
+
     ledger.begin(timeline.now());
     Restart.post(ledger, config, ports.clock().lastAlive());
+    this.execution = ExecutionManagers.of(ledger, () -> this.config, ports);
+    this.policy =
+        PolicyManagers.of(
+            ledger, config, new ShareTree(config.priority(), plugins), plugins, execution);
+    this.managers = lineUp(ledger, execution, policy);
+    recover(managers);
+  }
 
-    Feasibility feasibility = new Feasibility(state, config);
-    Scripts scripts = new Scripts(ledger, config.dispatch(), ports.plugins());
-    Launcher launcher = new Launcher(ledger, ports.executor(), scripts);
-    TimeLimits timeLimits = new TimeLimits(ledger);
-    Evictions evictions = new Evictions(ledger, config, launcher);
-    Dependencies dependencies = new Dependencies(ledger);
-    Purger purger = new Purger(ledger, config.purge(), dependencies);
-    ShareTree shares = new ShareTree(config.priority(), ports.plugins());
-    Multifactor multifactor = new Multifactor(ledger, config, shares);
-    Prioritizer prioritizer =
-        new Prioritizer(ledger, config.priority().type(), multifactor, ports.plugins());
-    Forecast forecast = new Forecast(ledger, config);
-    Suspensions suspensions = new Suspensions(ledger, forecast);
-    Dispatcher dispatcher =
-        new Dispatcher(ledger, config.dispatch(), ports.plugins(), forecast, evictions, scripts);
-    this.context =
-        new Context(
-            ledger,
-            config,
-            new Admission(state, config, feasibility, shares),
-            prioritizer,
-            launcher,
-            timeLimits,
-            purger,
-            multifactor,
-            dispatcher,
-            evictions,
-            scripts);
-    this.allocator = new Allocator(ledger, config, feasibility, forecast, suspensions, dispatcher);
-    this.managers =
-        List.of(
-            feasibility,
-            launcher,
-            new NodeFailures(ledger, config),
-            new InstanceLifetime(ledger, config),
-            timeLimits,
-            new SimulatedExecutor(ledger, scripts),
-            evictions,
-            scripts,
-            new Unsatisfiable(ledger, feasibility),
-            new Cleanup(ledger, scripts),
-            dependencies,
-            purger,
-            prioritizer,
-            new Recalculation(ledger, config.priority(), multifactor, prioritizer),
-            forecast,
-            suspensions,
-            dispatcher,
-            allocator);
+  private static List<Manager> lineUp(
+      Ledger ledger, ExecutionManagers execution, PolicyManagers policy) {
+    List<Manager> all = Stream.concat(execution.all().stream(), policy.all().stream()).toList();
+    ledger.replaceManagers(all);
+    return all;
+  }
 
-    managers.forEach(ledger::addFollower);
+  private void recover(List<Manager> newManagers) {
     for (Job job : state.jobs()) {
-      for (Manager manager : managers) {
+      for (Manager manager : newManagers) {
         manager.recover(job);
       }
     }
     ledger.commit();
+  }
+
+  /**
+   * Goes on under another configuration, between two records. The reply is completed as a command's
+   * is, and before any effect of the new configuration.
+   *
+   * @param force whether it may fail jobs
+   * @return false if it is refused
+   */
+  public boolean reload(Config next, boolean force, CompletableFuture<Config> reply) {
+    beginRecord();
+    ShareTree shares;
+    try {
+      if (ledger.room() != Log.Room.PLENTY) {
+        throw Ledger.diskFull();
+      }
+      if (!force) {
+        Reconfiguration.requireHarmless(state, config, next);
+      }
+      shares = new ShareTree(next.priority(), plugins);
+    } catch (Rejection | FormatException refusal) {
+      ledger.afterCommit(() -> reply.completeExceptionally(refusal));
+      ledger.commit();
+      return false;
+    }
+    Reconfiguration.giveUpHolds(ledger);
+    ledger.replaceManagers(execution.all());
+    config = next;
+    Reconfiguration.post(ledger, next, true);
+    ledger.afterCommit(() -> reply.complete(next));
+    policy = PolicyManagers.of(ledger, next, shares, plugins, execution);
+    managers = lineUp(ledger, execution, policy);
+    if (onPassStep != null) {
+      timePasses(onPassStep);
+    }
+    recover(policy.all());
+    return true;
   }
 
   /**
@@ -159,7 +149,7 @@ public final class Engine {
   private <R> void decide(Command<R> command, CompletableFuture<R> reply) {
     int earlierEvents = ledger.events();
     try {
-      R result = command.execute(context);
+      R result = command.execute(policy.context());
       ledger.afterCommit(() -> reply.complete(result));
     } catch (Rejection | FormatException refusal) {
       if (ledger.events() != earlierEvents) {
@@ -187,7 +177,8 @@ public final class Engine {
 
   /** Tells a listener how long each step of a scheduling pass takes. */
   public void timePasses(Consumer<Duration> listener) {
-    allocator.timeWith(timeline::now, listener);
+    onPassStep = listener;
+    policy.allocator().timeWith(timeline::now, listener);
   }
 
   /** Takes a report. A later step records it, when the journal has room. */
@@ -251,9 +242,9 @@ public final class Engine {
   private void record(Report report) {
     Job job = state.jobs().find(report.id());
     if (job != null) {
-      report.record(context, job);
+      report.record(policy.context(), job);
     } else {
-      report.recordWithoutJob(context);
+      report.recordWithoutJob(policy.context());
     }
   }
 }

@@ -19,10 +19,12 @@ import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.format.Timestamp;
+import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobResult;
 import dev.daybook.statemachine.resource.ResourceGraph;
 import dev.daybook.statemachine.state.State;
 import dev.daybook.statemachine.state.StateCodec;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -42,9 +44,11 @@ class AttachedTest {
 
   @Test
   void noJobIsGivenTimeBeyondTheInstance() {
-    expireAt(100);
     JobId brief = cluster.submit(cores(1).limit(50));
     JobId lengthy = cluster.submit(cores(1).limit(150));
+    expireAt(100);
+    assertThatThrownBy(() -> cluster.submit(cores(1).limit(150)))
+        .hasMessageContaining("exceeds remaining instance lifetime");
     JobId endless = cluster.submit(cores(1));
     assertExpirations(Map.of(brief, 50, lengthy, 100, endless, 100));
     assertThatThrownBy(() -> setLimit(brief, 101))
@@ -55,12 +59,15 @@ class AttachedTest {
     expireAt(40);
     assertExpirations(Map.of(brief, 40, lengthy, 40, endless, 40));
 
-    cluster.advance(40);
+    // The timeout is job-exec's to raise, and ours only when that is half a minute late.
+    cluster.advance(69);
+    cluster.check(endless).runs();
+    cluster.advance(2);
     cluster.check(endless).ended(JobResult.TIMEOUT);
     JobId late = cluster.submit(cores(1));
     cluster.check(late).waits();
-    expireAt(60);
-    assertExpirations(Map.of(late, 60));
+    expireAt(90);
+    assertExpirations(Map.of(late, 90));
   }
 
   @Test
@@ -155,6 +162,25 @@ class AttachedTest {
         .hasMessageContainingAll("queues.q.hosts", "n2");
   }
 
+  @Test
+  void eachEventOfAJobHasATimeOfItsOwnAlsoAfterARestart() {
+    JobId id = cluster.submit(cores(1));
+    cluster.exit(id, 0);
+    List<Job.Logged> eventlog = cluster.job(id).eventlog();
+    cluster.restart();
+
+    assertThat(eventlog.stream().map(Job.Logged::time).toList())
+        .hasSize(10)
+        .isSorted()
+        .doesNotHaveDuplicates();
+    assertThat(cluster.job(id).eventlog()).isEqualTo(eventlog);
+  }
+
+  @Test
+  void aJobThatCanNeverFitHasAnIdAndThenAnException() {
+    cluster.check(cluster.submit(cores(999))).failedWith("alloc", "unsatisfiable");
+  }
+
   private static Config attached(String toml) {
     return Config.attached(Toml.parse(toml), FLUX_NODES);
   }
@@ -168,8 +194,11 @@ class AttachedTest {
         new Update(Cluster.OWNER, id, Json.object().put("attributes.system.duration", seconds)));
   }
 
+  /** Each event takes a microsecond, so a job starts a few of them after its submission. */
   private void assertExpirations(Map<JobId, Integer> seconds) {
     seconds.forEach(
-        (id, at) -> assertThat(cluster.job(id).expiration()).isEqualTo(FakeClock.at(at)));
+        (id, at) ->
+            assertThat(cluster.job(id).expiration())
+                .isBetween(FakeClock.at(at), FakeClock.at(at).plus(Duration.ofMillis(1))));
   }
 }

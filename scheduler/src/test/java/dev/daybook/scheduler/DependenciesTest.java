@@ -159,7 +159,7 @@ class DependenciesTest {
     "afterok, nonsense, nonsense",
     "someday, 1, unknown scheme",
     "begin-time, soon, epoch seconds",
-    "singleton, '', needs a name"
+    "singleton, '', require a job name"
   })
   void aWrongDependencyIsNamed(String scheme, String value, String message) {
     assertThatThrownBy(() -> cluster.submit(cores(1).depends(scheme, value)))

@@ -187,7 +187,7 @@ class DispatchTest {
     cluster.check(job).ended(COMPLETED);
     cluster.check(next).waits();
     assertThat(cluster.state().resources().node(0).status().drained().reason())
-        .isEqualTo("epilog of job " + job.f58Plain() + " exited with code 3");
+        .isEqualTo("epilog failed for job " + job.f58Plain());
   }
 
   @Test

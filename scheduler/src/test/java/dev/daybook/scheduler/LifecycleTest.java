@@ -137,9 +137,9 @@ class LifecycleTest {
     JobId owners = cluster.submit(cores(1));
 
     assertThatThrownBy(() -> cluster.submit(cores(1).by(7).urgency(17)))
-        .hasMessageContaining("above 16");
+        .hasMessageContaining("urgency <= default");
     assertThatThrownBy(() -> cluster.run(new Raise(new Caller(7, false), owners, "cancel", 0, "")))
-        .hasMessageContaining("another user's");
+        .hasMessageContaining("their own jobs");
   }
 
   @Test

@@ -57,16 +57,16 @@ class QueuesTest {
   @Test
   void eachLimitOnAJobIsNamed() {
     assertThatThrownBy(() -> cluster.submit(cores(1).limit(3601)))
-        .hasMessageContaining("exceeds the limit of 1h in queue batch");
+        .hasMessageContaining("exceeds policy limit of 1h for queue batch");
     assertThatThrownBy(() -> cluster.submit(cores(2).queue("debug").limit(301)))
         .hasMessageContaining("limit of 5m");
     assertThatThrownBy(() -> cluster.submit(sharedNodes(4, 1)))
-        .hasMessageContaining("4 nodes")
-        .hasMessageContaining("no more than 3");
-    assertThatThrownBy(() -> cluster.submit(nodes(3))).hasMessageContaining("12 cores");
+        .hasMessageContaining("nnodes (4)")
+        .hasMessageContaining("exceeds policy limit of 3");
+    assertThatThrownBy(() -> cluster.submit(nodes(3))).hasMessageContaining("ncores (12)");
     assertThatThrownBy(() -> cluster.submit(cores(9))).hasMessageContaining("2 node(s) at once");
     assertThatThrownBy(() -> cluster.submit(cores(1).queue("debug")))
-        .hasMessageContaining("no fewer than 2");
+        .hasMessageContaining("is under policy limit of 2");
   }
 
   @Test
@@ -122,7 +122,7 @@ class QueuesTest {
 
     cluster.check(job).runsOn("n4").logged(2, "jobspec-update");
     assertThatThrownBy(() -> cluster.run(new Update(user, job, toDebug)))
-        .hasMessageContaining("cannot change its queue");
+        .hasMessageContaining("queue for running job not supported");
     assertThatThrownBy(() -> cluster.run(new Update(user, job, Json.object().put("tasks", 1))))
         .hasMessageContaining("not supported");
   }
@@ -134,9 +134,9 @@ class QueuesTest {
     cluster.advance(30);
 
     assertThatThrownBy(() -> cluster.run(new Update(new Caller(7, false), job, duration(90))))
-        .hasMessageContaining("only the instance's owner");
+        .hasMessageContaining("requires instance owner");
     assertThatThrownBy(() -> cluster.run(new Update(Cluster.OWNER, job, duration(20))))
-        .hasMessageContaining("already run");
+        .hasMessageContaining("expiration in the past");
     cluster.run(new Update(Cluster.OWNER, job, duration(90)));
     cluster.check(next).isExpectedAt(90);
     cluster.restart();

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.daybook.scheduler.command.Report;
-import dev.daybook.scheduler.execution.Scripts;
+import dev.daybook.scheduler.execution.ScriptFailure;
 import dev.daybook.scheduler.fake.Cluster;
 import dev.daybook.scheduler.port.Plugins;
 import dev.daybook.statemachine.format.IdSet;
@@ -24,7 +24,7 @@ class ScriptFailuresTest {
   private static final String CANCELS = PROLOG + "cancel-on-exception = true\n";
 
   @Test
-  void onlyTheRanksThatFailedAreDrainedEachWithItsOwnReason() {
+  void onlyTheRanksThatFailedAreDrainedInFluxsWords() {
     Cluster cluster = new Cluster(PROLOG + nodesOf(5, 1));
     JobId job = cluster.submit(nodes(5));
     cluster.advance(60);
@@ -37,8 +37,9 @@ class ScriptFailuresTest {
             "prolog",
             "(ranks 1-2); timed out on " + cluster.state().resources().nodelist(IdSet.of(4)));
     assertThat(drained(cluster)).isEqualTo("1-2,4");
-    assertThat(reason(cluster, 1)).endsWith(job.f58Plain() + " exited with code 3");
-    assertThat(reason(cluster, 4)).endsWith(job.f58Plain() + " timed out");
+    assertThat(reason(cluster, 1)).isEqualTo("prolog failed for job " + job.f58Plain());
+    cluster.check(job).failedWith("prolog", "prolog exited with code=3 on n[1-2]");
+    assertThat(reason(cluster, 4)).isEqualTo("prolog timed out for job " + job.f58Plain());
   }
 
   @Test
@@ -81,26 +82,26 @@ class ScriptFailuresTest {
       delimiter = '|',
       textBlock =
           """
-          prolog = { per-rank = true }                               | flux-imp
+          prolog = { per-rank = true }                               | no command specified
           prolog = { command = ["p"], kill-timeout = 0 }             | prolog.kill-timeout
           prolog = { command = ["p"], per-rank = "yes" }             | prolog.per-rank
-          epilog = { command = ["e"], cancel-on-exception = true }   | epilog.cancel-on-exception
           """)
   void keysThatCannotWorkAreRefused(String line, String message) {
     assertThatThrownBy(() -> new Cluster("[job-manager]\n" + line + "\n" + nodesOf(1, 1)))
         .hasMessageContaining(message);
   }
 
-  private static Report failed(JobId job, Scripts.Failure... failures) {
+  private static Report failed(JobId job, ScriptFailure... failures) {
     return new Report.ScriptEnded(job, Plugins.Script.PROLOG, 1 << 8, "", List.of(failures));
   }
 
-  private static Scripts.Failure exited(String ranks, int code) {
-    return new Scripts.Failure(IdSet.parse(ranks), code << 8, "", false);
+  private static ScriptFailure exited(String ranks, int code) {
+    return new ScriptFailure(IdSet.parse(ranks), code << 8, "", ScriptFailure.Ending.BY_ITSELF);
   }
 
-  private static Scripts.Failure terminated(String ranks) {
-    return new Scripts.Failure(IdSet.parse(ranks), 143 << 8, "it was terminated", true);
+  private static ScriptFailure terminated(String ranks) {
+    return new ScriptFailure(
+        IdSet.parse(ranks), 143 << 8, "it was terminated", ScriptFailure.Ending.TERMINATED);
   }
 
   private static String drained(Cluster cluster) {

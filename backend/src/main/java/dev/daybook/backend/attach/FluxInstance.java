@@ -1,14 +1,10 @@
 package dev.daybook.backend.attach;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.backend.broker.Broker;
-import dev.daybook.backend.kvs.Kvs;
 import dev.daybook.statemachine.format.FormatException;
-import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.slf4j.Logger;
@@ -22,6 +18,9 @@ public final class FluxInstance {
 
   /** Flux has no 1.0 yet, so any minor version may change what its modules say to each other. */
   private static final int TESTED_MINOR = 88;
+
+  /** The broker's state in which it cancels the running jobs. */
+  private static final int STATE_CLEANUP = 6;
 
   private FluxInstance() {}
 
@@ -71,35 +70,20 @@ public final class FluxInstance {
     }
   }
 
-  /** The instance's own TOML, as JSON. */
-  public static JsonNode configuration(Broker broker) throws IOException {
-    return Broker.await("read Flux's configuration", broker.call("config.get", null));
+  /** Runs an action when the broker begins to shut down, or at once if it has. */
+  public static void whenShuttingDown(Broker broker, Runnable action) {
+    broker.stream(
+        Broker.ANY_RANK,
+        "state-machine.monitor",
+        Json.object().put("final", STATE_CLEANUP),
+        response -> {
+          if (response.errnum() == 0 && response.json().path("state").asInt() >= STATE_CLEANUP) {
+            action.run();
+          }
+        });
   }
 
-  /** The job manager that would have run the instance's own scripts is gone, so ours must. */
-  public static void requireScriptsOf(JsonNode fluxs, JsonNode ours) {
-    for (String script : List.of("prolog", "epilog", "housekeeping")) {
-      if (fluxs.path("job-manager").has(script) && !ours.path("job-manager").has(script)) {
-        throw new FormatException(
-            "job-manager."
-                + script
-                + " is in Flux's configuration but not in Daybook's, so it would never run; "
-                + (script.equals("housekeeping")
-                    ? "make it part of the epilog"
-                    : "put it in both"));
-      }
-    }
-  }
-
-  /** The highest id that Flux's own job manager gave, if the instance once had one. */
-  public static JobId lastIdOfFlux(Kvs kvs) throws IOException {
-    return new JobId(
-        Broker.await("read Flux's KVS", kvs.lookup("checkpoint.job-manager"))
-            .map(text -> Json.parse(text).path("max_jobid").asLong())
-            .orElse(0L));
-  }
-
-  private static String attribute(Broker broker, String name) throws IOException {
+  static String attribute(Broker broker, String name) throws IOException {
     return Broker.await(
             "ask Flux for its " + name, broker.call("attr.get", Json.object().put("name", name)))
         .path("value")

@@ -14,6 +14,7 @@ import dev.daybook.backend.server.Accounts;
 import dev.daybook.backend.server.Call;
 import dev.daybook.backend.server.Router;
 import dev.daybook.backend.service.Allowances;
+import dev.daybook.backend.service.Services;
 import dev.daybook.scheduler.command.Caller;
 import dev.daybook.scheduler.command.Command;
 import dev.daybook.scheduler.command.Context;
@@ -24,7 +25,9 @@ import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.jobspec.FluxJobspecs;
 import dev.daybook.statemachine.jobspec.SubmissionReader;
+import dev.daybook.statemachine.state.State;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -33,6 +36,7 @@ import java.util.concurrent.Executor;
 
 /** The topics of {@code job-manager} that Flux's job-ingest uses. */
 public final class IntakeService {
+  private final Services services;
   private final EngineThread engine;
   private final Allowances allowances;
   private final Kvs kvs;
@@ -45,15 +49,15 @@ public final class IntakeService {
   private final SubmissionReader reader = new SubmissionReader();
 
   public IntakeService(
-      EngineThread engine,
-      Allowances allowances,
+      Services services,
       Kvs kvs,
       KvsMirror mirror,
       Executor mirrorThread,
       Accounts accounts,
       long owner) {
-    this.engine = engine;
-    this.allowances = allowances;
+    this.services = services;
+    this.engine = services.engine();
+    this.allowances = services.allowances();
     this.kvs = kvs;
     this.mirror = mirror;
     this.mirrorThread = mirrorThread;
@@ -64,14 +68,18 @@ public final class IntakeService {
   /** Ids begin above {@code lastIdOfFlux} as well as above the journal's. */
   public void addTo(Router router, JobId lastIdOfFlux) {
     router.add("job-manager.submit", this::submit);
-    router.add(
-        "job-manager.getinfo",
-        call ->
-            call.reply(
-                engine.execute(context -> context.state().lastId()),
-                last ->
-                    Json.object()
-                        .set("max_jobid", Collections.max(List.of(last, lastIdOfFlux)).toJson())));
+    router
+        .openToGuests()
+        .add(
+            "job-manager.getinfo",
+            call -> {
+              services.requireNotPrivate(call.caller());
+              call.reply(
+                  services.read(State::lastId),
+                  last ->
+                      Json.object()
+                          .set("max_jobid", Collections.max(List.of(last, lastIdOfFlux)).toJson()));
+            });
   }
 
   /** Each job is answered for once it is durable here, and has an eventlog in the KVS. */
@@ -112,7 +120,7 @@ public final class IntakeService {
     return new Submit(
         caller,
         JobKeys.withSecrets(
-            reader.read(job.node().path("jobspec")),
+            FluxJobspecs.toRun(job.node().path("jobspec"), reader),
             j.orElseThrow(() -> new FormatException("the KVS has no J for this job"))),
         (int) job.integer("urgency", JobEvent.Urgency.HOLD, JobEvent.Urgency.EXPEDITE),
         (int) job.integer("flags", 0, Integer.MAX_VALUE),

@@ -54,6 +54,9 @@ public interface Broker {
             .put("payload", Base64.getEncoder().encodeToString(payload)));
   }
 
+  /** Adds a line to the log that {@code flux dmesg} shows, as the job manager's. */
+  void log(boolean isError, String line);
+
   /** Sends a request with no matchtag. Its responses go to the handler of {@link #onUntagged}. */
   void sendUntagged(String topic, JsonNode body);
 
@@ -77,6 +80,9 @@ public interface Broker {
    * that daemon sent, the last may be missing; the rest reaches Flux before anything of this one's.
    */
   boolean isResumed();
+
+  /** Ends, with an error, the streams that were open when an earlier relay died. */
+  void endOrphanedStreams();
 
   /** Completes when the broker, or the relay, has gone. */
   CompletableFuture<?> lost();

@@ -1,5 +1,7 @@
 package dev.daybook.backend.broker;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.backend.protocol.Errno;
 import dev.daybook.backend.protocol.Message;
@@ -20,7 +22,11 @@ import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -37,6 +43,10 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("FutureReturnValueIgnored") // Failures reach the caller, or end the link.
 public final class BrokerLink implements Broker, AutoCloseable {
+  private static final DateTimeFormatter LOG_TIME =
+      DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSSSSX", Locale.ROOT)
+          .withZone(ZoneOffset.UTC);
+
   private final EventLoopGroup thread =
       new MultiThreadIoEventLoopGroup(
           1, new DefaultThreadFactory("broker", true), EpollIoHandler.newFactory());
@@ -123,6 +133,24 @@ public final class BrokerLink implements Broker, AutoCloseable {
   @Override
   public void sendUntagged(String topic, JsonNode body) {
     post(Message.request(topic, body, 0, false));
+  }
+
+  @Override
+  public void log(boolean isError, String line) {
+    // RFC 5424 as Flux has it: the severity is in the high bits, and the rank stands for the host.
+    String entry =
+        "<%d>1 %s 0 job-manager %d - - %s"
+            .formatted(
+                (isError ? 3 : 6) << 3,
+                LOG_TIME.format(Instant.now()),
+                ProcessHandle.current().pid(),
+                line);
+    post(Message.rawNotice("log.append", entry.getBytes(UTF_8)));
+  }
+
+  @Override
+  public void endOrphanedStreams() {
+    post(Message.control(RelayProtocol.END_ORPHANS, List.of()));
   }
 
   private void post(Message request) {

@@ -25,7 +25,7 @@ import java.util.List;
 import java.util.Set;
 
 /** What Flux's clients ask of a broker. The daemon answers as rank 0, for every node. */
-record BrokerService(Services services, QueueProperties queues, Timestamp started) {
+record BrokerService(Services services, Timestamp started) {
   /** Lets a client cache an attribute. */
   private static final int IMMUTABLE = 1;
 
@@ -70,7 +70,7 @@ record BrokerService(Services services, QueueProperties queues, Timestamp starte
     if (!config.defaultQueue().isEmpty()) {
       json.withObject("/policy/jobspec/defaults/system").put("queue", config.defaultQueue());
     }
-    queues.addToConfiguration(json);
+    new QueueProperties(config).addToConfiguration(json);
     return json;
   }
 

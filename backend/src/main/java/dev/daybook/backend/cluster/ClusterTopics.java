@@ -10,13 +10,14 @@ public final class ClusterTopics {
 
   /** Add them last: every service that is there by then answers a ping. */
   public static void addTo(Router router, Services services) {
-    QueueProperties queues = new QueueProperties(services.config());
+
     new QueueService(services).addTo(router);
     new IdleService(services).addTo(router);
+    new HousekeepingService(services).addTo(router);
     new ReservationService(services).addTo(router);
-    new ResourceService(services, queues).addTo(router);
+    new ResourceService(services).addTo(router);
     new StatusService(services).addTo(router);
     new SnapshotService(services).addTo(router);
-    new BrokerService(services, queues, new SystemClock().wall()).addTo(router);
+    new BrokerService(services, new SystemClock().wall()).addTo(router);
   }
 }

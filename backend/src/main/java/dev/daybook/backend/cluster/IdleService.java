@@ -3,6 +3,8 @@ package dev.daybook.backend.cluster;
 import dev.daybook.backend.server.Call;
 import dev.daybook.backend.server.Router;
 import dev.daybook.backend.service.Services;
+import dev.daybook.scheduler.command.Context;
+import dev.daybook.scheduler.config.Config;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.job.JobState;
 import dev.daybook.statemachine.job.Jobs;
@@ -18,13 +20,17 @@ record IdleService(Services services) {
 
   /** The jobs at one instant, and which queues may start theirs. */
   private record Work(Jobs jobs, int pending, int running, Set<String> startedQueues) {
-    Work(State state) {
+    Work(Context context) {
+      this(context.state(), context.config());
+    }
+
+    private Work(State state, Config config) {
       this(
           state.cutJobs(),
           state.counts().in(JobState.PENDING),
           state.counts().in(JobState.RUNNING),
           state.queuesWithJobs().stream()
-              .filter(name -> state.queue(name).isStarted())
+              .filter(name -> config.isStarted(name, state))
               .collect(Collectors.toSet()));
     }
 
@@ -52,7 +58,8 @@ record IdleService(Services services) {
   private void count(Call call) {
     call.replyWith(
         services
-            .read(Work::new)
+            .engine()
+            .execute(Work::new)
             .thenApplyAsync(
                 work ->
                     Json.object()
@@ -68,7 +75,7 @@ record IdleService(Services services) {
   }
 
   private void awaitIdle(Call call) {
-    CompletableFuture<Work> now = services.read(Work::new);
+    CompletableFuture<Work> now = services.engine().execute(Work::new);
     call.when(
         now.thenApplyAsync(work -> work.running() == 0 && work.eligible() == 0, services.queries()),
         idle -> {

@@ -6,6 +6,7 @@ import dev.daybook.scheduler.config.QueueConfig;
 import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.resource.ResourceGraph;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
@@ -19,15 +20,17 @@ final class QueueProperties {
   private final Map<String, Property> byQueue = new TreeMap<>();
 
   QueueProperties(Config config) {
-    ResourceGraph nodes = new ResourceGraph(config.inventory(), Map.of());
-    Json.parse(config.json())
-        .path("queues")
-        .forEachEntry(
-            (queue, table) -> {
-              if (!table.path("hosts").asText("all").equals("all")) {
-                byQueue.put(queue, property(config.queue(queue), nodes));
-              }
-            });
+    List<String> byHosts =
+        Json.parse(config.json())
+            .path("queues")
+            .propertyStream()
+            .filter(queue -> !queue.getValue().path("hosts").asText("all").equals("all"))
+            .map(Map.Entry::getKey)
+            .toList();
+    if (!byHosts.isEmpty()) {
+      ResourceGraph nodes = new ResourceGraph(config.inventory(), Map.of());
+      byHosts.forEach(queue -> byQueue.put(queue, property(config.queue(queue), nodes)));
+    }
   }
 
   /** The clients hide a property that is named after a queue, so that name is best if free. */

@@ -1,14 +1,18 @@
 package dev.daybook.backend.cluster;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.backend.server.Call;
 import dev.daybook.backend.server.Router;
 import dev.daybook.backend.service.Services;
 import dev.daybook.scheduler.command.ChangeQueue;
+import dev.daybook.scheduler.config.Config;
+import dev.daybook.scheduler.core.Rejection;
 import dev.daybook.statemachine.event.ClusterEventType;
 import dev.daybook.statemachine.format.Fields;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.state.QueueStatus;
+import dev.daybook.statemachine.state.State;
 
 /** The queue topics of {@code job-manager} (RFC 33). */
 record QueueService(Services services) {
@@ -36,8 +40,28 @@ record QueueService(Services services) {
     call.reply(
         services
             .engine()
-            .execute(context -> context.state().queue(context.admission().queueNamed(name).name())),
-        QueueStatus::toJson);
+            .execute(
+                context ->
+                    statusOf(
+                        context.admission().queueNamed(name).name(),
+                        context.config(),
+                        context.state())),
+        status -> status);
+  }
+
+  static ObjectNode statusOf(String queue, Config config, State state) {
+    ObjectNode status = state.queue(queue).toJson();
+    String parent = config.queue(queue).parent();
+    if (parent == null) {
+      return status;
+    }
+    if (state.queue(queue).isStarted() && !state.queue(parent).isStarted()) {
+      status
+          .put("start", false)
+          .put("blocked", "parent")
+          .put("stop_reason", "parent queue '" + parent + "' is stopped");
+    }
+    return status.put("parent", parent);
   }
 
   private void change(Call call, String key, ClusterEventType on, ClusterEventType off) {
@@ -46,6 +70,11 @@ record QueueService(Services services) {
       throw request.expected(key, "true or false");
     }
     ClusterEventType change = request.bool(key, true) ? on : off;
+    if (!request.has("name")
+        && !request.bool("all", false)
+        && !services.config().queues().containsKey("")) {
+      throw Rejection.invalid("name a queue. Use --all to apply this command to all queues");
+    }
     String reason = request.text("reason", "");
     if (change == ClusterEventType.QUEUE_STOP && request.bool("nocheckpoint", false)) {
       reason = (reason.isEmpty() ? "" : reason + ", ") + QueueStatus.UNTIL_RESTART;

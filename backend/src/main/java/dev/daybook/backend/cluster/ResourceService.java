@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.function.Function;
 
 /** {@code resource}, and our own topics for the changes that Flux learns of from its brokers. */
-record ResourceService(Services services, QueueProperties queues) {
+record ResourceService(Services services) {
   void addTo(Router router) {
     Router guests = router.openToGuests();
     guests.addCostly("resource.status", call -> fluxReport(call, ResourceReport::toFluxStatus));
@@ -34,7 +34,10 @@ record ResourceService(Services services, QueueProperties queues) {
   }
 
   private void fluxReport(Call call, Function<ResourceReport, JsonNode> form) {
-    report(call, form.andThen(queues::addToReport).andThen(ResourceService::withEmptyNodelists));
+    report(
+        call,
+        form.andThen(report -> new QueueProperties(services.config()).addToReport(report))
+            .andThen(ResourceService::withEmptyNodelists));
   }
 
   /** Flux writes the nodelist of an empty R as one empty hostlist. */

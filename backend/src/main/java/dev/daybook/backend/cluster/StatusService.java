@@ -24,7 +24,17 @@ import java.util.concurrent.CompletableFuture;
 /** {@code daybook.status}: the backend at a glance, from counts alone. */
 public record StatusService(Services services) {
   void addTo(Router router) {
-    router.openToGuests().addCostly("daybook.status", call -> call.replyWith(status()));
+    router
+        .openToGuests()
+        .addCostly(
+            "daybook.status",
+            call ->
+                call.reply(
+                    status(),
+                    status ->
+                        services.showsAllTo(call.caller())
+                            ? status
+                            : ((ObjectNode) status).without("jobs")));
   }
 
   public CompletableFuture<JsonNode> status() {
@@ -89,7 +99,7 @@ public record StatusService(Services services) {
 
     ArrayNode queues = status.putArray("queues");
     for (String name : services.config().queueNames()) {
-      ObjectNode queue = state.queue(name).toJson();
+      ObjectNode queue = QueueService.statusOf(name, services.config(), state);
       queues.add(name.isEmpty() ? queue : queue.put("name", name));
     }
     status

@@ -4,6 +4,7 @@ import dev.daybook.journal.Journal;
 import dev.daybook.scheduler.Engine;
 import dev.daybook.scheduler.command.Command;
 import dev.daybook.scheduler.command.Report;
+import dev.daybook.scheduler.config.Config;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Queue;
@@ -62,6 +63,25 @@ public final class EngineThread implements Journal.Listener {
     CompletableFuture<R> reply = new CompletableFuture<>();
     post(engine -> engine.submit(submission, reply));
     return reply;
+  }
+
+  /**
+   * Goes on under another configuration.
+   *
+   * @param then runs next, before any job is placed
+   * @param onDurable runs on this thread, before any effect of the new configuration
+   */
+  public CompletableFuture<?> reload(
+      Config next, boolean force, Command<?> then, Consumer<Config> onDurable) {
+    CompletableFuture<Config> reply = new CompletableFuture<>();
+    CompletableFuture<?> taken = reply.thenAccept(onDurable);
+    post(
+        engine -> {
+          if (engine.reload(next, force, reply)) {
+            engine.execute(then, new CompletableFuture<>());
+          }
+        });
+    return taken;
   }
 
   /** Completes, with the last record's number, once the commands before it are durable. */

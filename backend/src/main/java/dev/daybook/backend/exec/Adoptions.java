@@ -1,5 +1,8 @@
 package dev.daybook.backend.exec;
 
+import dev.daybook.backend.protocol.Errno;
+import dev.daybook.backend.protocol.Failures;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.backend.kvs.Kvs;
 import dev.daybook.scheduler.command.Report;
@@ -35,6 +38,7 @@ final class Adoptions {
   private final Consumer<Report> reports;
   private final ScheduledExecutorService thread;
   private final Consumer<Job> launch;
+  private final Consumer<Job> reattach;
   private final Consumer<Job> stop;
 
   private final Map<JobId, Job> jobs = new HashMap<>();
@@ -45,6 +49,7 @@ final class Adoptions {
 
   /**
    * @param launch starts a job that job-exec turns out never to have had
+   * @param reattach gives job-exec a job that an earlier job-exec had begun
    * @param stop ends a job that job-exec has, if a fatal exception says so
    */
   Adoptions(
@@ -52,7 +57,9 @@ final class Adoptions {
       Consumer<Report> reports,
       ScheduledExecutorService thread,
       Consumer<Job> launch,
+      Consumer<Job> reattach,
       Consumer<Job> stop) {
+    this.reattach = reattach;
     this.kvs = kvs;
     this.reports = reports;
     this.thread = thread;
@@ -95,13 +102,20 @@ final class Adoptions {
         .thenAcceptAsync(stats -> settle(asked, stats.required("jobs")), thread)
         .exceptionallyAsync(
             failure -> {
-              asked.forEach(this::doubt);
-              return null;
+              boolean isAbsent = Failures.errnumOf(failure) == Errno.ENOSYS;
+asked.forEach(id -> { if (isAbsent && isEndingUnstarted(id)) { readEnd(id); } else { doubt(id); } });
+return null;
             },
             thread);
   }
 
-  private void settle(Set<JobId> asked, JsonNode known) {
+  /** If job-exec never had such a job, it need not wait for a job-exec that may never be loaded. */
+private boolean isEndingUnstarted(JobId id) {
+Job job = jobs.get(id);
+return job != null && job.started() == null && job.state() == JobState.CLEANUP;
+}
+
+private void settle(Set<JobId> asked, JsonNode known) {
     Map<JobId, JsonNode> running = new HashMap<>();
     known.properties().forEach(job -> running.put(JobId.parse(job.getKey()), job.getValue()));
     for (JobId id : asked) {
@@ -133,7 +147,9 @@ final class Adoptions {
     }
   }
 
-  /** job-exec does not have the job: it has finished with it, or never had it. */
+  /**
+   * job-exec does not have the job: it has finished with it, never had it, or has been reloaded.
+   */
   private void readEnd(JobId id) {
     kvs.lookup(Kvs.directoryOf(id) + ".guest." + EVENTLOG)
         .whenCompleteAsync(
@@ -146,10 +162,15 @@ final class Adoptions {
               if (job == null) {
                 return;
               }
-              if (eventlog.isEmpty() && job.started() == null && job.state() == JobState.RUN) {
+              List<JsonNode> entries = Kvs.entriesOf(eventlog.orElse(""));
+              if (entries.isEmpty() && job.started() == null && job.state() == JobState.RUN) {
                 launch.accept(job);
+              } else if (!entries.isEmpty()
+                  && last("done", entries).isEmpty()
+                  && job.waitStatus().isEmpty()) {
+                reattach.accept(job);
               } else {
-                reportEnd(job, Kvs.entriesOf(eventlog.orElse("")));
+                reportEnd(job, entries);
               }
             },
             thread);

@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.backend.broker.Broker;
 import dev.daybook.backend.kvs.Kvs;
 import dev.daybook.backend.kvs.KvsMirror;
-import dev.daybook.backend.nodes.NodeScripts;
 import dev.daybook.backend.nodes.NodeSignals;
 import dev.daybook.backend.protocol.Message;
 import dev.daybook.backend.protocol.RefusedException;
@@ -20,6 +19,7 @@ import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.job.JobState;
 import dev.daybook.statemachine.state.State;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -49,7 +49,7 @@ public final class FluxExecutor implements JobExecutor {
   private final Broker broker;
   private final KvsMirror mirror;
   private final NodeSignals signals;
-  private final NodeScripts scripts;
+
   private final Consumer<Report> reports;
   private final ScheduledExecutorService thread;
   private final Adoptions adoptions;
@@ -63,22 +63,27 @@ public final class FluxExecutor implements JobExecutor {
   /** Jobs that this daemon gave to job-exec, until their release. */
   private final Map<JobId, Job> launched = new HashMap<>();
 
+  /** Jobs on which job-exec raised the fatal exception itself. It ends those in its own way. */
+  private final Set<JobId> failedByJobExec = new HashSet<>();
+
+  /** The service that last said hello. */
+  private String service = "job-exec";
+
   public FluxExecutor(
       Kvs kvs,
       KvsMirror mirror,
       NodeSignals signals,
-      NodeScripts scripts,
       Consumer<Report> reports,
       ScheduledExecutorService thread,
       State state) {
     this.broker = kvs.broker();
     this.mirror = mirror;
     this.signals = signals;
-    this.scripts = scripts;
+
     this.reports = reports;
     this.thread = thread;
     this.inherited = state.holders().map(Job::id).collect(Collectors.toCollection(HashSet::new));
-    this.adoptions = new Adoptions(kvs, reports, thread, this::launch, this::stop);
+    this.adoptions = new Adoptions(kvs, reports, thread, this::launch, this::reattach, this::stop);
     broker.onUntagged(
         response ->
             CompletableFuture.completedFuture(response).thenComposeAsync(this::heard, thread));
@@ -101,15 +106,23 @@ public final class FluxExecutor implements JobExecutor {
     starting.put(job.id(), job);
     mirror
         .write(job)
-        .thenRun(() -> Optional.ofNullable(starting.remove(job.id())).ifPresent(this::send));
+        .thenRun(
+            () ->
+                Optional.ofNullable(starting.remove(job.id()))
+                    .ifPresent(ready -> send(ready, false)));
   }
 
-  private void send(Job job) {
+  /** job-exec finds the job's shells again if it can, and otherwise fails the job. */
+  private void reattach(Job job) {
+    send(job, true);
+  }
+
+  private void send(Job job, boolean reattach) {
     launched.put(job.id(), job);
-    ObjectNode request = Json.object().put("userid", (int) job.userid()).put("reattach", false);
+    ObjectNode request = Json.object().put("userid", (int) job.userid()).put("reattach", reattach);
     request.set("id", job.id().toJson());
     request.set("jobspec", job.jobspecJson());
-    broker.sendUntagged("job-exec.start", request.set("R", job.resources().toFluxJson()));
+    broker.sendUntagged(service + ".start", request.set("R", job.resources().toFluxJson()));
   }
 
   @Override
@@ -134,9 +147,16 @@ public final class FluxExecutor implements JobExecutor {
       return;
     }
     signals.terminate(job);
+    if (failedByJobExec.contains(job.id())) {
+      return;
+    }
     if (cause.exceptionType().equals("timeout")) {
       signals.signal(job, SIGALRM);
     }
+    publish(job, cause);
+  }
+
+  private void publish(Job job, JobEvent.Raised cause) {
     ObjectNode exception =
         Json.object().put("type", cause.exceptionType()).put("severity", cause.severity());
     if (cause.waitStatus() != JobEvent.Raised.NO_STATUS) {
@@ -150,20 +170,26 @@ public final class FluxExecutor implements JobExecutor {
     router.add(
         "job-manager.exec-hello",
         call -> {
-          thread.execute(this::doubtLaunches);
+          String name = call.fields().text("service");
+          thread.execute(
+              () -> {
+                service = name;
+                doubtLaunches();
+              });
           call.acknowledge();
         });
   }
 
-  /** What tells job-exec when a time limit moves, and the nodes when a job's scripts are over. */
+  /** What tells job-exec when a time limit moves, and Flux of the exceptions that stop no task. */
   public Manager follower(Ledger ledger) {
     return new Manager() {
       @Override
       public void onJob(Job before, Job after, JobEvent event) {
         if (event.type() == JobEventType.RESOURCE_UPDATE && after.jobspec().simulation() == null) {
           ledger.afterCommit(() -> thread.execute(() -> expire(after)));
-        } else if (event.type() == JobEventType.FREE) {
-          ledger.afterCommit(() -> scripts.forget(after));
+        } else if (event instanceof JobEvent.Raised raised
+            && !(raised.isFatal() && before.state() == JobState.RUN)) {
+          ledger.afterCommit(() -> publish(after, raised));
         }
       }
     };
@@ -205,20 +231,30 @@ public final class FluxExecutor implements JobExecutor {
     Fields data = response.optionalObject("data");
     return switch (response.text("type")) {
       case "start" -> new Report.Started(id);
+      case "reattached" -> {
+        Optional.ofNullable(launched.get(id)).ifPresent(this::stop);
+        yield new Report.Started(id);
+      }
       case "finish" -> new Report.Finished(id, (int) data.integer("status", 0, Integer.MAX_VALUE));
-      case "exception" ->
-          new Report.Failed(
-              id,
-              data.text("type"),
-              (int) data.integer("severity", JobEvent.Raised.FATAL, JobEvent.Raised.MILDEST),
-              data.text("note", ""));
-      case "release" -> data.bool("final", true) ? released(id) : null;
+      case "exception" -> {
+        int severity =
+            (int) data.integer("severity", JobEvent.Raised.FATAL, JobEvent.Raised.MILDEST);
+        if (severity == JobEvent.Raised.FATAL) {
+          failedByJobExec.add(id);
+        }
+        yield new Report.Failed(id, data.text("type"), severity, data.text("note", ""));
+      }
+      case "release" ->
+          data.bool("final", true)
+              ? released(id)
+              : new Report.PartlyReleased(id, data.text("ranks"));
       default -> null;
     };
   }
 
   private Report released(JobId id) {
     launched.remove(id);
+    failedByJobExec.remove(id);
     adoptions.release(id);
     return new Report.Ended(id, OptionalInt.empty());
   }

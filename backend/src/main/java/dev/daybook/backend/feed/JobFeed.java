@@ -3,6 +3,8 @@ package dev.daybook.backend.feed;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.daybook.backend.protocol.Errno;
+import dev.daybook.backend.server.RpcException;
 import dev.daybook.replay.tail.JournalEvent;
 import dev.daybook.statemachine.event.Entry;
 import dev.daybook.statemachine.event.JobEvent;
@@ -28,6 +30,12 @@ import java.util.function.Supplier;
  */
 record JobFeed(boolean full, Predicate<String> wanted) {
   static JobFeed parse(Fields request) {
+    for (String filter : List.of("allow", "deny")) {
+      if (request.has(filter) && !request.node().path(filter).isObject()) {
+        throw new RpcException(
+            Errno.EPROTO, filter + " should be an object, whose keys are names of events");
+      }
+    }
     boolean allowsAll = !request.has("allow");
     Set<String> allowed = Set.copyOf(request.optionalObject("allow").keys());
     Set<String> denied = Set.copyOf(request.optionalObject("deny").keys());

@@ -2,6 +2,7 @@ package dev.daybook.backend.feed;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.daybook.backend.cluster.HousekeepingService;
 import dev.daybook.backend.server.Router;
 import dev.daybook.backend.service.Services;
 import dev.daybook.scheduler.core.Manager;
@@ -38,7 +39,12 @@ final class StatsService implements Manager {
             });
     router
         .openToGuests()
-        .add("job-manager.stats-get", call -> call.replyWith(services.read(this::stats)));
+        .add(
+            "job-manager.stats-get",
+            call -> {
+              services.requireNotPrivate(call.caller());
+              call.replyWith(services.read(this::stats));
+            });
   }
 
   /** Any thread may call it. */
@@ -58,10 +64,7 @@ final class StatsService implements Manager {
             .put("inactive_jobs", state.counts().in(JobState.INACTIVE))
             .set("max_jobid", state.lastId().toJson());
     stats.putObject("journal").put("listeners", listeners.get()).put("events", events);
-    // flux resource status looks here for nodes in housekeeping, which Daybook does not run.
-    ObjectNode housekeeping = stats.putObject("housekeeping");
-    housekeeping.putObject("running");
-    housekeeping.putObject("config").put("release-after", -1.0).put("command", "");
-    return stats;
+    return stats.set(
+        "housekeeping", HousekeepingService.stats(state, services.config().dispatch()));
   }
 }

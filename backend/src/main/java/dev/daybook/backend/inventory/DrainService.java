@@ -13,7 +13,7 @@ import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.format.Json;
 import java.util.List;
 
-/** The topics of the daemon's own socket that change nodes, which are Flux's to change. */
+/** The topics by which {@code daybook resource} changes nodes, which are Flux's to change. */
 record DrainService(Broker broker, EngineThread engine) {
   void addTo(Router router) {
     for (String topic : List.of("resource.drain", "resource.undrain")) {

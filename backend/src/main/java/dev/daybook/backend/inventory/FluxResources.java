@@ -1,60 +1,91 @@
 package dev.daybook.backend.inventory;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.backend.broker.Broker;
 import dev.daybook.backend.engine.EngineThread;
 import dev.daybook.backend.protocol.Failures;
 import dev.daybook.backend.server.Router;
 import dev.daybook.scheduler.Engine;
+import dev.daybook.scheduler.command.Caller;
+import dev.daybook.scheduler.command.ChangeNodes;
+import dev.daybook.scheduler.command.Command;
 import dev.daybook.scheduler.config.Config;
+import dev.daybook.scheduler.core.Rejection;
+import dev.daybook.statemachine.event.ClusterEvent;
+import dev.daybook.statemachine.event.ClusterEventType;
 import dev.daybook.statemachine.event.Inventory;
 import dev.daybook.statemachine.format.Hostlist;
+import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.format.NodeNames;
 import java.io.IOException;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The resources of the instance that the daemon is attached to. The thread that starts the daemon
- * calls its methods, in the order in which they are written.
+ * The resources of the instance that the daemon is attached to. When Flux's resource module is
+ * reloaded, every node is down until it has described them again.
  */
 public final class FluxResources {
   private static final Logger LOG = LoggerFactory.getLogger(FluxResources.class);
+  private static final Executor SOON =
+      CompletableFuture.delayedExecutor(100, TimeUnit.MILLISECONDS);
+  private static final String RELOADING = "Flux's resource module is not loaded";
+
+  private record Target(EngineThread engine, Supplier<CompletableFuture<?>> takeNewNodes) {}
 
   private final Broker broker;
-  private final ResourceWatch watch;
-  private final Inventory inventory;
-  private @Nullable EngineThread engine;
+  private final CompletableFuture<String> ended = new CompletableFuture<>();
+  private final CompletableFuture<Target> target = new CompletableFuture<>();
 
-  private FluxResources(Broker broker, ResourceWatch watch, Inventory inventory) {
+  /** The latest watch to have described the nodes. */
+  private volatile ResourceWatch latest;
+
+  /** The one whose nodes the engine has, or is being given. Null while they are undiscovered. */
+  private volatile @Nullable ResourceWatch inUse;
+
+  private volatile Instance atStart;
+  private volatile boolean isAway;
+  private volatile boolean isLeaving;
+
+  private FluxResources(Broker broker, ResourceWatch first, Instance atStart) {
     this.broker = broker;
-    this.watch = watch;
-    this.inventory = inventory;
+    this.latest = first;
+    this.atStart = atStart;
+    this.inUse = atStart.inventory().isUndiscovered() ? null : first;
   }
 
   /**
    * Becomes the instance's scheduler, and waits until Flux has described its nodes. If it has yet
-   * to discover them, they have no cores until it has, and no job is admitted or failed.
+   * to discover them, they have no cores until it has, and no job is started or failed.
    */
   public static FluxResources acquire(Broker broker) throws IOException {
     ResourceWatch watch = new ResourceWatch(broker);
     try {
-      return new FluxResources(broker, watch, watch.open().join().inventory());
+      return new FluxResources(broker, watch, watch.open().join());
     } catch (CompletionException e) {
       throw new IOException(Failures.messageOf(e), e);
     }
   }
 
+  private Instance instance() {
+    ResourceWatch watch = inUse;
+    return watch == null ? atStart : watch.instance();
+  }
+
   /** Checks a configuration against Flux's nodes, and adds to them what it says of their hosts. */
   public Config configure(JsonNode document) {
+    Inventory inventory = instance().inventory();
     Config config = Config.attached(document, inventory);
     Set<String> unknown = new LinkedHashSet<>();
     document
@@ -71,31 +102,129 @@ public final class FluxResources {
   }
 
   /**
+   * Makes {@link #configure} and {@link #alignment} speak of the nodes that Flux last described.
+   */
+  public void useLatestNodes() {
+    inUse = latest;
+  }
+
+  /**
+   * What brings the nodes' states into line with Flux's, and keeps them so. It must follow each
+   * configuration that {@link #configure} made.
+   */
+  public Command<?> alignment() {
+    ResourceWatch watch = inUse;
+    return watch == null
+        ? allDown("offline")
+        : context -> watch.alignFromNowOn(context, target.join().engine);
+  }
+
+  private static Command<IdSet> allDown(String reason) {
+    return new ChangeNodes(
+        new Caller(ClusterEvent.NodeChange.BY_FLUX, true),
+        Map.of(ClusterEventType.DOWN, "all"),
+        reason,
+        0);
+  }
+
+  /** What the instance's R has under {@code scheduling}, for each job's R. */
+  public Optional<JsonNode> scheduling() {
+    return latest.scheduling();
+  }
+
+  /**
    * Journals the nodes' states as they are now, and from then on each change. The engine must have
    * this object's configuration, and its thread must not have started.
+   *
+   * @param takeNewNodes reloads the engine after {@link #useLatestNodes}
    */
-  public void follow(Engine core, EngineThread thread) {
-    engine = thread;
+  public void follow(
+      Engine core, EngineThread thread, Supplier<CompletableFuture<?>> takeNewNodes) {
+    target.complete(new Target(thread, takeNewNodes));
     OwnDrains drains = new OwnDrains(broker, thread);
     core.follow(drains);
-    watch.follow(core, thread);
+    core.execute(alignment(), new CompletableFuture<>());
     drains.send();
+    track(latest, inUse == null);
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // Each outcome is handled.
+  private void track(ResourceWatch watch, boolean isNews) {
+    if (isNews) {
+      watch
+          .described()
+          .thenRun(
+              () -> {
+                latest = watch;
+                takeNewNodes();
+              });
+    }
+    watch.ended().thenAccept(this::watchEnded);
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // Each outcome is handled.
+  private void takeNewNodes() {
+    target
+        .join()
+        .takeNewNodes
+        .get()
+        .whenComplete(
+            (taken, failure) -> {
+              if (failure == null) {
+                isAway = false;
+              } else if (Failures.causeOf(failure) instanceof Rejection refusal
+                  && refusal.kind() == Rejection.Kind.NO_SPACE) {
+                SOON.execute(this::takeNewNodes);
+              } else {
+                ended.complete(
+                    "the configuration does not suit Flux's nodes: " + Failures.messageOf(failure));
+              }
+            });
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // On a full disk nothing starts anyway.
+  private void watchEnded(ResourceWatch.End end) {
+    if (isLeaving) {
+      return;
+    }
+    if (!end.mayReturn() || broker.lost().isDone()) {
+      ended.complete(end.reason());
+      return;
+    }
+    if (!isAway) {
+      isAway = true;
+      LOG.warn("No job starts until Flux describes its nodes again: {}", end.reason());
+    }
+    target.join().engine.execute(allDown(RELOADING));
+    SOON.execute(
+        () -> {
+          ResourceWatch next = new ResourceWatch(broker);
+          track(next, true);
+          next.open();
+        });
   }
 
   /** Adds what Flux asks of the services {@code job-manager} and {@code feasibility}. */
   public void addTo(Router brokerRouter) {
-    new SchedulerService(requireNonNull(engine)).addTo(brokerRouter);
+    new SchedulerService(target.join().engine).addTo(brokerRouter);
   }
 
-  /** Replaces the handlers of the daemon's own socket that would change nodes without Flux. */
-  public void override(Router ownRouter) {
-    new DrainService(broker, requireNonNull(engine)).addTo(ownRouter);
+  /** Replaces the handlers that would change nodes without Flux. */
+  public void override(Router router) {
+    new DrainService(broker, target.join().engine).addTo(router);
   }
 
-  /**
-   * Completes, with the reason, when Flux no longer tells of its nodes. Scheduling must then stop.
-   */
+  /** Flux is shutting down, so the end of its resource module says nothing of the nodes. */
+  public void leave() {
+    isLeaving = true;
+  }
+
+  public Optional<String> problem() {
+    return isAway ? Optional.of(RELOADING + ", so no job starts") : Optional.empty();
+  }
+
+  /** Completes, with the reason, when Flux will not tell of its nodes again. */
   public CompletableFuture<String> ended() {
-    return watch.ended();
+    return ended;
   }
 }

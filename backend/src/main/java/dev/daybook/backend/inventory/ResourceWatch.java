@@ -7,14 +7,9 @@ import dev.daybook.backend.broker.Broker;
 import dev.daybook.backend.engine.EngineThread;
 import dev.daybook.backend.protocol.Errno;
 import dev.daybook.backend.protocol.Failures;
-import dev.daybook.scheduler.Engine;
 import dev.daybook.scheduler.command.AlignNodes;
-import dev.daybook.scheduler.command.Caller;
-import dev.daybook.scheduler.command.ChangeNodes;
 import dev.daybook.scheduler.command.Command;
-import dev.daybook.scheduler.command.DefineNodes;
-import dev.daybook.statemachine.event.ClusterEvent;
-import dev.daybook.statemachine.event.ClusterEventType;
+import dev.daybook.scheduler.command.Context;
 import dev.daybook.statemachine.format.Fields;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.Hostlist;
@@ -24,7 +19,10 @@ import dev.daybook.statemachine.format.ResourceSet;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -38,22 +36,26 @@ import org.jspecify.annotations.Nullable;
  */
 final class ResourceWatch {
   private static final int LEADER = 0;
-  private static final Command<IdSet> ALL_OFFLINE =
-      new ChangeNodes(
-          new Caller(ClusterEvent.NodeChange.BY_FLUX, true),
-          Map.of(ClusterEventType.DOWN, "all"),
-          "offline",
-          0);
+  private static final Executor SOON =
+      CompletableFuture.delayedExecutor(100, TimeUnit.MILLISECONDS);
+
+  /**
+   * @param mayReturn whether Flux's resource module has only been unloaded
+   */
+  record End(String reason, boolean mayReturn) {}
 
   private final Broker broker;
   private final CompletableFuture<Instance> ready = new CompletableFuture<>();
-  private final CompletableFuture<String> ended = new CompletableFuture<>();
+  private final CompletableFuture<Instance> described = new CompletableFuture<>();
+  private final CompletableFuture<End> ended = new CompletableFuture<>();
+  private volatile Optional<JsonNode> scheduling = Optional.empty();
   private final Losses losses = new Losses();
   private @Nullable Instance instance;
   private Availability ranks = new Availability(IdSet.EMPTY, IdSet.EMPTY);
   private boolean inBacklog = true;
-  private boolean begun;
-  private @Nullable Aligner aligner;
+
+  private boolean isBehind;
+  private @Nullable EngineThread engine;
 
   ResourceWatch(Broker broker) {
     this.broker = broker;
@@ -64,11 +66,10 @@ final class ResourceWatch {
    * IOException}.
    */
   CompletableFuture<Instance> open() {
-    var unused =
-        broker.lost().whenComplete((result, failure) -> end("the connection to Flux was lost"));
+
     stream("resource.acquire", this::acquired);
     // This fails, after any answer to the above, if Flux has no resources yet.
-    unused =
+    var unused =
         broker
             .call(LEADER, "resource.status", Json.object())
             .whenComplete(
@@ -87,30 +88,59 @@ final class ResourceWatch {
     }
   }
 
-  CompletableFuture<String> ended() {
+  /** Completes once the nodes are known, with their cores. */
+  CompletableFuture<?> described() {
+    return described;
+  }
+
+  CompletableFuture<End> ended() {
     return ended;
   }
 
-  /** Applies all that is known to an engine that has not started, and sends it what follows. */
-  synchronized void follow(Engine core, EngineThread thread) {
-    aligner = new Aligner(thread, this::sendEverything, this::end);
-    aligner.executeOn(core, begun ? everything() : ALL_OFFLINE);
+  /** Only once they are {@link #described}. */
+  synchronized Instance instance() {
+    return requireNonNull(instance);
   }
 
-  private synchronized void sendEverything() {
-    execute(everything());
+  Optional<JsonNode> scheduling() {
+    return scheduling;
   }
 
-  /** One command, so that no job is placed between its parts. */
-  private Command<IdSet> everything() {
-    Instance known = requireNonNull(instance);
-    AlignNodes nodes = new AlignNodes(ranks.conditions(ranks.acquired()), "");
-    DefineNodes definition = new DefineNodes(known.inventory());
-    return context -> {
-      definition.execute(context);
-      known.alignment().execute(context);
-      return nodes.execute(context);
-    };
+  /**
+   * Applies all that is known in one command, so that no job is placed between its parts. From then
+   * on the engine is sent each change.
+   */
+  synchronized IdSet alignFromNowOn(Context context, EngineThread thread) {
+    if (ended.isDone()) {
+      return IdSet.EMPTY;
+    }
+    engine = thread;
+    isBehind = true;
+    try {
+      instance().alignment().execute(context);
+      IdSet changed = new AlignNodes(ranks.conditions(ranks.acquired()), "").execute(context);
+      isBehind = false;
+      return changed;
+    } finally {
+      if (isBehind) {
+        catchUpSoon(thread);
+      }
+    }
+  }
+
+  /** The disk is full, and Flux will not repeat itself. */
+  private void catchUpSoon(EngineThread thread) {
+    SOON.execute(
+        () -> {
+          var unused = thread.execute(context -> alignFromNowOn(context, thread));
+        });
+  }
+
+  private synchronized void fellBehind(EngineThread thread) {
+    if (!isBehind) {
+      isBehind = true;
+      catchUpSoon(thread);
+    }
   }
 
   private void stream(String topic, Consumer<Fields> handler) {
@@ -124,7 +154,7 @@ final class ResourceWatch {
                 "another scheduler holds Flux's resources; see flux module list, and remove it"
                     + " (sched-simple, or both of Fluxion's modules)");
           } else if (response.errnum() != 0) {
-            end(topic + " ended: " + response.errorText());
+            end(new End(topic + " ended: " + response.errorText(), true));
           } else {
             take(topic, response::json, handler);
           }
@@ -144,7 +174,7 @@ final class ResourceWatch {
                   if (failure == null) {
                     take(topic, () -> answer, handler);
                   } else {
-                    end(topic + " failed: " + Failures.messageOf(failure));
+                    end(new End(topic + " failed: " + Failures.messageOf(failure), true));
                   }
                 });
   }
@@ -163,6 +193,10 @@ final class ResourceWatch {
     if (instance == null) {
       ResourceSet resources = ResourceSet.fromJson(response.object("resources").node());
       instance = Instance.of(resources);
+      // Fluxion's graph is of the whole instance, and its own jobs are not given it.
+      scheduling =
+          Optional.ofNullable(response.object("resources").node().get("scheduling"))
+              .filter(key -> !key.has("graph"));
       ranks = new Availability(resources.ranks(), Availability.ids(response, "up"));
       stream("resource.journal", this::journaled);
       return;
@@ -208,9 +242,9 @@ final class ResourceWatch {
     ranks.shrink(losses.shrunk());
     ranks.settle(ranks.acquired(), status);
     instance = requireNonNull(instance).withExcluded(status);
-    begun = true;
-    sendEverything();
+
     ready.complete(instance);
+    described.complete(instance);
   }
 
   private void align(IdSet touched, String undrainReason) {
@@ -221,13 +255,26 @@ final class ResourceWatch {
   }
 
   private void execute(Command<?> command) {
-    if (begun && aligner != null) {
-      aligner.execute(command);
+    EngineThread thread = engine;
+    if (thread != null) {
+      var unused =
+          thread
+              .execute(command)
+              .whenComplete(
+                  (result, diskFull) -> {
+                    if (diskFull != null) {
+                      fellBehind(thread);
+                    }
+                  });
     }
   }
 
   private void end(String why) {
-    ended.complete(why);
-    ready.completeExceptionally(new IOException(why));
+    end(new End(why, false));
+  }
+
+  private synchronized void end(End end) {
+    ended.complete(end);
+    ready.completeExceptionally(new IOException(end.reason));
   }
 }

@@ -1,10 +1,14 @@
 package dev.daybook.backend.inventory;
 
 import dev.daybook.backend.engine.EngineThread;
+import dev.daybook.backend.protocol.Errno;
 import dev.daybook.backend.server.Call;
 import dev.daybook.backend.server.Router;
+import dev.daybook.backend.server.RpcException;
 import dev.daybook.scheduler.command.CheckFit;
+import dev.daybook.statemachine.jobspec.FluxJobspecs;
 import dev.daybook.statemachine.jobspec.Submission;
+import dev.daybook.statemachine.jobspec.SubmissionReader;
 import dev.daybook.statemachine.query.ResourceReport;
 
 /** What Flux's own modules ask about resources, of the job manager and the scheduler. */
@@ -12,6 +16,13 @@ record SchedulerService(EngineThread engine) {
   void addTo(Router router) {
     router.add("job-manager.resource-status", this::allocated);
     router.openToGuests().add("feasibility.check", this::check);
+
+    router.add(
+        "job-manager.sched-hello",
+        call -> {
+          throw new RpcException(
+              Errno.EBUSY, "Daybook is this instance's scheduler, and takes no other");
+        });
   }
 
   private void allocated(Call call) {
@@ -21,7 +32,8 @@ record SchedulerService(EngineThread engine) {
   }
 
   private void check(Call call) {
-    Submission submission = Submission.parse(call.fields().object("jobspec").node());
+    Submission submission =
+        FluxJobspecs.toRun(call.fields().object("jobspec").node(), new SubmissionReader());
     call.acknowledge(engine.execute(new CheckFit(submission.jobspec())));
   }
 }

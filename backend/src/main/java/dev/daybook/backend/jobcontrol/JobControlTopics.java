@@ -11,7 +11,9 @@ public final class JobControlTopics {
     JobIngestService.addTo(router, services);
     new JobManagerService(services, services.allowances()).addTo(router);
     new SuspensionService(services).addTo(router);
-    new WaitService(services).addTo(router);
+    WaitService waits = new WaitService(services);
+    waits.addTo(router);
+    new InspectionService(services, waits).addTo(router);
     new PurgeService(services).addTo(router);
     new ShellService(services).addTo(router);
   }

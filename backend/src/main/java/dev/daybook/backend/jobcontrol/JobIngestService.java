@@ -18,6 +18,7 @@ import dev.daybook.statemachine.jobspec.Jobspec;
 import dev.daybook.statemachine.jobspec.Submission;
 import dev.daybook.statemachine.jobspec.SubmissionReader;
 import dev.daybook.statemachine.jobspec.SubmissionRuns;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -25,13 +26,7 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** {@code job-ingest}: submission. Parsing and checking a jobspec happen here, off the engine. */
 final class JobIngestService {
-  // The flags of a submission.
-  private static final int PRE_SIGNED = 1;
-  private static final int DEBUG = 2;
-  static final int WAITABLE = 4;
-
-  /** Daybook keeps it, and always validates. */
-  private static final int NOVALIDATE = 8;
+  private static final int ALL_FLAGS = 15;
 
   private final Services services;
   private final Router router;
@@ -82,7 +77,7 @@ final class JobIngestService {
                 JobEvent.Urgency.HOLD,
                 JobEvent.Urgency.EXPEDITE,
                 JobEvent.Urgency.DEFAULT);
-    int flags = (int) request.integer("flags", 0, PRE_SIGNED | DEBUG | WAITABLE | NOVALIDATE, 0);
+    int flags = (int) request.integer("flags", 0, ALL_FLAGS, 0);
     if (!call.caller().isOwner()) {
       checkGuestFlags(flags);
     }
@@ -102,10 +97,10 @@ final class JobIngestService {
   }
 
   private static void checkGuestFlags(int flags) {
-    if ((flags & NOVALIDATE) != 0) {
+    if ((flags & JobEvent.Submit.NOVALIDATE) != 0) {
       throw new RpcException(Errno.EPERM, "flags: only the instance's owner may give novalidate");
     }
-    if ((flags & WAITABLE) != 0) {
+    if ((flags & JobEvent.Submit.WAITABLE) != 0) {
       throw new RpcException(Errno.EINVAL, "flags: only the instance's owner may give waitable");
     }
   }
@@ -125,6 +120,12 @@ final class JobIngestService {
       JsonNode json = Json.parse(jobspec);
       errnum = Errno.EPERM;
       Submission job = reader.read(json);
+      for (String key : List.of("override", "mock_exception")) {
+        if (json.at("/attributes/system/exec/test").has(key)) {
+          throw new FormatException(
+              "attributes.system.exec.test." + key + ": only Flux's job-exec can do this");
+        }
+      }
       runs.learn(jobspec, json, job);
       return job;
     } catch (FormatException e) {

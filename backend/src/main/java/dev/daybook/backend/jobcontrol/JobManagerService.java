@@ -7,6 +7,7 @@ import dev.daybook.backend.service.Allowances;
 import dev.daybook.backend.service.Services;
 import dev.daybook.scheduler.command.AddMemo;
 import dev.daybook.scheduler.command.Command;
+import dev.daybook.scheduler.command.PostEvent;
 import dev.daybook.scheduler.command.Raise;
 import dev.daybook.scheduler.command.RaiseMany;
 import dev.daybook.scheduler.command.SetUrgency;
@@ -14,6 +15,7 @@ import dev.daybook.scheduler.command.Signal;
 import dev.daybook.scheduler.command.SignalMany;
 import dev.daybook.scheduler.command.Update;
 import dev.daybook.scheduler.core.Ledger;
+import dev.daybook.scheduler.core.Rejection;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.Fields;
 import dev.daybook.statemachine.format.JobId;
@@ -35,6 +37,7 @@ record JobManagerService(Services services, Allowances allowances) {
   private static final int PLAIN_NOTE_CHARS = 64;
 
   void addTo(Router router) {
+    router.add("job-manager.post-event.post", this::postEvent);
     Router guests = router.openToGuests();
     guests.add("job-manager.raise", this::raise);
     guests.addCostly("job-manager.raiseall", this::raiseAll);
@@ -43,6 +46,19 @@ record JobManagerService(Services services, Allowances allowances) {
     guests.add("job-manager.memo", this::memo);
     guests.add("job-manager.urgency", this::urgency);
     guests.add("job-manager.update", this::update);
+  }
+
+  private void postEvent(Call call) {
+    Fields request = call.fields();
+    call.acknowledge(
+        services
+            .engine()
+            .execute(
+                new PostEvent(
+                    call.caller(),
+                    JobId.fromJson(request, "id"),
+                    request.text("name"),
+                    request.optionalObject("context"))));
   }
 
   private void raise(Call call) {
@@ -74,6 +90,7 @@ record JobManagerService(Services services, Allowances allowances) {
     String type = request.text("type");
     int severity = severity(request);
     String note = request.text("note", "");
+    Raise.event(call.caller(), type, severity, note); // Also checked when no job is chosen.
     Function<List<JobId>, Command<Integer>> raise =
         batch -> new RaiseMany(call.caller(), batch, states, type, severity, note);
     Function<List<JobId>, Command<Integer>> cancel =
@@ -90,6 +107,7 @@ record JobManagerService(Services services, Allowances allowances) {
     forAll(
         call,
         request,
+        "guests can only raise exceptions on their own jobs",
         states,
         batchSize,
         isPlainCancel(severity, note)
@@ -107,10 +125,11 @@ record JobManagerService(Services services, Allowances allowances) {
 
   private void killAll(Call call) {
     Fields request = call.fields();
-    int signal = (int) request.integer("signum", 1, MAX_SIGNAL);
+    int signal = signal(request);
     forAll(
         call,
         request,
+        "guests can only kill their own jobs",
         JobState.RUN.bit(),
         Ledger.BATCH_EVENTS,
         batch -> new SignalMany(call.caller(), batch, signal));
@@ -120,13 +139,14 @@ record JobManagerService(Services services, Allowances allowances) {
   private void forAll(
       Call call,
       Fields request,
+      String guestsRule,
       int states,
       int batchSize,
       Function<List<JobId>, Command<Integer>> command) {
     long userid = request.integer("userid", -1, Message.USERID_UNKNOWN) & Message.USERID_UNKNOWN;
     boolean dryRun = request.bool("dry_run", false);
-    if (userid != call.caller().userid()) {
-      call.caller().requireOwner();
+    if (userid != call.caller().userid() && !call.caller().isOwner()) {
+      throw new Rejection(Rejection.Kind.DENIED, guestsRule);
     }
     CompletableFuture<Integer> count =
         services
@@ -168,11 +188,7 @@ record JobManagerService(Services services, Allowances allowances) {
     call.acknowledge(
         services
             .engine()
-            .execute(
-                new Signal(
-                    call.caller(),
-                    JobId.fromJson(request, "id"),
-                    (int) request.integer("signum", 1, MAX_SIGNAL))));
+            .execute(new Signal(call.caller(), JobId.fromJson(request, "id"), signal(request))));
   }
 
   private void memo(Call call) {
@@ -188,8 +204,7 @@ record JobManagerService(Services services, Allowances allowances) {
 
   private void urgency(Call call) {
     Fields request = call.fields();
-    int urgency =
-        (int) request.integer("urgency", JobEvent.Urgency.HOLD, JobEvent.Urgency.EXPEDITE);
+    int urgency = (int) request.integer("urgency", Integer.MIN_VALUE, Integer.MAX_VALUE);
     JobId id = JobId.fromJson(request, "id");
     call.reply(
         change(call, id, new SetUrgency(call.caller(), id, urgency)),
@@ -203,7 +218,15 @@ record JobManagerService(Services services, Allowances allowances) {
     call.acknowledge(change(call, update.id(), update));
   }
 
+  private static int signal(Fields request) {
+    long signal = request.integer("signum", Integer.MIN_VALUE, Integer.MAX_VALUE);
+    if (signal < 1 || signal > MAX_SIGNAL) {
+      throw Rejection.invalid("Invalid signal number");
+    }
+    return (int) signal;
+  }
+
   private static int severity(Fields request) {
-    return (int) request.integer("severity", JobEvent.Raised.FATAL, JobEvent.Raised.MILDEST);
+    return (int) request.integer("severity", Integer.MIN_VALUE, Integer.MAX_VALUE);
   }
 }

@@ -23,10 +23,13 @@ record PurgeService(Services services) {
 
   private void purge(Call call) {
     Fields request = call.fields();
-    long count = request.integer("num_limit", NO_LIMIT, Integer.MAX_VALUE, NO_LIMIT);
+    long count = request.integer("num_limit", Integer.MIN_VALUE, Integer.MAX_VALUE, NO_LIMIT);
+    if (count < NO_LIMIT) {
+      throw request.error("num_limit", "a num limit must be >= 0, or -1 for none");
+    }
     double age = request.number("age_limit", NO_LIMIT);
     if (age < 0 && age != NO_LIMIT) {
-      throw request.expected("age_limit", "seconds, or -1 for no limit");
+      throw request.error("age_limit", "an age limit must be >= 0, or -1 for none");
     }
     PurgeLimits limits =
         new PurgeLimits(

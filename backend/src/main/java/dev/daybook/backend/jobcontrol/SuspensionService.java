@@ -7,6 +7,7 @@ import dev.daybook.backend.service.Services;
 import dev.daybook.scheduler.command.Resume;
 import dev.daybook.scheduler.command.Suspend;
 import dev.daybook.scheduler.core.Rejection;
+import dev.daybook.scheduler.plan.Concession;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
@@ -66,7 +67,7 @@ final class SuspensionService {
     String note = "could not be suspended";
     for (Job.Logged logged : job.eventlog()) {
       if (logged.event() instanceof JobEvent.Raised raised
-          && raised.exceptionType().equals("suspend")) {
+          && raised.exceptionType().equals(Concession.FAILED_SUSPENSION)) {
         note = raised.note();
       }
     }

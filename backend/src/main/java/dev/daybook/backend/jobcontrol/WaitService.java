@@ -18,8 +18,6 @@ import org.jspecify.annotations.Nullable;
 
 /** {@code job-manager.wait}. */
 final class WaitService {
-  /** A shell reports a task that a signal killed as this plus the signal. */
-  private static final int SIGNALLED = 128;
 
   private final EngineThread engine;
 
@@ -46,7 +44,7 @@ final class WaitService {
     }
   }
 
-  private Waitables waitables(Ledger ledger) {
+  Waitables waitables(Ledger ledger) {
     if (waitables == null) {
       waitables = new Waitables(ledger);
       ledger.addFollower(waitables);
@@ -65,9 +63,6 @@ final class WaitService {
     if (exception != null && job.endedByException()) {
       return "Fatal exception type=" + exception.exceptionType() + " " + exception.note();
     }
-    int code = WaitStatus.exitCode(job.waitStatus().orElse(0));
-    return code > SIGNALLED
-        ? "task(s) killed by signal " + (code - SIGNALLED)
-        : "task(s) exited with exit code " + code;
+    return WaitStatus.describe(job.waitStatus().orElse(0));
   }
 }

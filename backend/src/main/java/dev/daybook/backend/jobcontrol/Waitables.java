@@ -14,6 +14,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -42,7 +43,7 @@ final class Waitables implements Manager {
   }
 
   private static boolean isWaitable(Job job) {
-    return (job.submit().flags() & JobIngestService.WAITABLE) != 0;
+    return job.submit().hasFlag(JobEvent.Submit.WAITABLE);
   }
 
   /** Completes the waiter once the end of that job, or of any, is durable. */
@@ -53,14 +54,26 @@ final class Waitables implements Manager {
     } else if (id.equals(ANY)) {
       waitersForAny.add(waiter);
     } else if (!active.contains(id)) {
-      refuse(waiter, "the job is unknown, was waited for already, or lacks --flags=waitable");
+      refuse(waiter, notWaitable(id));
     } else if (waitersById.putIfAbsent(id, waiter) != null) {
-      refuse(waiter, "another client is waiting for the job");
+      refuse(waiter, "the job id already has a waiter");
     }
     if (waitersForAny.size() + waitersById.size() > active.size()) {
-      refuse(waitersForAny.removeLast(), "no waitable job is left");
+      refuse(waitersForAny.removeLast(), "there are no more waitable jobs");
     }
     return id;
+  }
+
+  private String notWaitable(JobId id) {
+    Job job = ledger.state().jobs().find(id);
+    return job != null && job.state().isActive()
+        ? "the job was not submitted with FLUX_JOB_WAITABLE; give --flags=waitable"
+        : "invalid job id, or job may be inactive and not waitable, or was waited for already";
+  }
+
+  /** The waitable jobs that have ended, and that nobody has waited for yet. */
+  List<Job> zombies() {
+    return ended.stream().map(ledger.state()::job).toList();
   }
 
   /** Forgets a waiter whose client has gone. */

@@ -52,7 +52,7 @@ final class JobInfoService {
     int flags = (int) request.integer("flags", 0, DECODE_JSON | APPLY_UPDATES, 0);
     CompletableFuture<JsonNode> values =
         services
-            .job(JobId.fromJson(request, "id"))
+            .read(state -> services.findFor(call.caller(), state, JobId.fromJson(request, "id")))
             .thenApplyAsync(
                 job -> {
                   call.caller().requireAccess(job);
@@ -121,7 +121,7 @@ final class JobInfoService {
     call.when(
         engine.execute(
             context -> {
-              Job job = Services.find(context.state(), id);
+              Job job = services.findFor(call.caller(), context.state(), id);
               call.caller().requireAccess(job);
               return watchers.add(context.ledger(), job, watch);
             }),

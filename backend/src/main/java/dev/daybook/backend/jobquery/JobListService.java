@@ -11,6 +11,7 @@ import dev.daybook.backend.server.RpcException;
 import dev.daybook.backend.server.Source;
 import dev.daybook.backend.service.JobWatchers;
 import dev.daybook.backend.service.Services;
+import dev.daybook.scheduler.command.Caller;
 import dev.daybook.statemachine.format.Fields;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
@@ -63,7 +64,12 @@ final class JobListService {
     guests.addCostly("job-list.list", this::list);
     guests.add("job-list.list-id", this::listId);
     guests.add("job-list.list-attrs", JobListService::listAttributes);
-    guests.add("job-list.job-stats", call -> call.replyWith(services.read(JobListService::stats)));
+    guests.add(
+        "job-list.job-stats",
+        call -> {
+          services.requireNotPrivate(call.caller());
+          call.replyWith(services.read(JobListService::stats));
+        });
   }
 
   private void list(Call call) {
@@ -75,8 +81,11 @@ final class JobListService {
     if (constraint.findValues("hostlist").size() > MAX_HOSTLISTS) {
       throw request.expected("constraint", "at most " + MAX_HOSTLISTS + " hostlist terms");
     }
+    Caller caller = call.caller();
+    Predicate<Job> visible =
+        services.showsAllTo(caller) ? job -> true : job -> job.userid() == caller.userid();
     Function<Jobs, List<Job>> select =
-        jobs -> JobListing.select(jobs, filter(constraint, since), limit);
+        jobs -> JobListing.select(jobs, visible.and(filter(constraint, since)), limit);
     if (call.isStreaming()) {
       call.when(services.scan(select), jobs -> stream(call, attributes, jobs));
     } else {
@@ -148,7 +157,7 @@ final class JobListService {
     int states = (int) request.integer("state", 0, 127, 0);
     Function<Job, JsonNode> toJson = job -> Json.object().set("job", attributes.describe(job));
     if (states == 0) {
-      call.reply(services.job(id), toJson);
+      call.reply(services.read(state -> services.findFor(call.caller(), state, id)), toJson);
     } else {
       replyOnReaching(call, id, states, toJson);
     }
@@ -172,7 +181,10 @@ final class JobListService {
             .engine()
             .execute(
                 context ->
-                    watchers.add(context.ledger(), Services.find(context.state(), id), watcher)),
+                    watchers.add(
+                        context.ledger(),
+                        services.findFor(call.caller(), context.state(), id),
+                        watcher)),
         unused -> {
           call.linger(() -> services.engine().execute(context -> watchers.remove(id, watcher)));
           call.reply(reached, toJson);

@@ -12,6 +12,7 @@ import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.job.Job;
 import java.util.Locale;
+import java.util.Objects;
 
 /** {@code daybook.priority} and {@code daybook.shares}: what a job's priority is made of. */
 record PriorityService(Services services) {
@@ -24,7 +25,10 @@ record PriorityService(Services services) {
   private void priority(Call call) {
     JobId id = JobId.fromJson(call.fields(), "id");
     call.replyWith(
-        services.engine().execute(context -> explain(context, Services.find(context.state(), id))));
+        services
+            .engine()
+            .execute(
+                context -> explain(context, services.findFor(call.caller(), context.state(), id))));
   }
 
   /** Factors are as of now, so they say nothing of a job that has left the queue. */
@@ -56,6 +60,10 @@ record PriorityService(Services services) {
         standings -> {
           ObjectNode json = Json.object().put("type", type());
           standings.stream()
+              .filter(
+                  standing ->
+                      services.showsAllTo(call.caller())
+                          || Objects.equals(standing.userid(), call.caller().userid()))
               .map(PriorityService::describe)
               .forEach(json.putArray("standings")::add);
           return json;

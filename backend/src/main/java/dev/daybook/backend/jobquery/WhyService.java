@@ -11,6 +11,7 @@ import dev.daybook.replay.rebuild.History;
 import dev.daybook.replay.rebuild.JournalHistory;
 import dev.daybook.replay.rebuild.Until;
 import dev.daybook.replay.why.Explanation;
+import dev.daybook.scheduler.command.Caller;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
@@ -22,6 +23,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -61,14 +63,14 @@ final class WhyService {
         services
             .read(
                 state -> {
-                  call.caller().requireAccess(Services.find(state, id));
+                  call.caller().requireAccess(services.findFor(call.caller(), state, id));
                   return (long) state.counts().in(JobState.ACTIVE)
                       + state.counts().in(JobState.INACTIVE);
                 })
             .thenApplyAsync(
                 jobs -> {
                   requireMemory(jobs);
-                  return explain(id);
+                  return explain(id, call.caller());
                 },
                 thread));
   }
@@ -83,7 +85,7 @@ final class WhyService {
     }
   }
 
-  private JsonNode explain(JobId id) {
+  private JsonNode explain(JobId id, Caller caller) {
     try {
       History history = new JournalHistory(services.dir(), LOG::warn, (seq, total) -> {});
       History.Scene scene = history.at(Until.END);
@@ -91,9 +93,16 @@ final class WhyService {
       Timestamp now =
           Timestamp.max(
               scene.state().time(), new SystemClock().wall().minus(scene.state().clockOffset()));
-      return Explanation.of(history, scene, job, now).toJson();
+      Explanation explanation = Explanation.of(history, scene, job, now);
+      return services.showsAllTo(caller)
+          ? explanation.toJson()
+          : explanation.naming(other -> isUsers(scene.state().jobs().find(other), caller)).toJson();
     } catch (IOException e) {
       throw new UncheckedIOException(e.getMessage(), e);
     }
+  }
+
+  private static boolean isUsers(@Nullable Job job, Caller caller) {
+    return job != null && job.userid() == caller.userid();
   }
 }

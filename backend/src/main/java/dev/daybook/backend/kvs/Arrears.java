@@ -1,62 +1,55 @@
 package dev.daybook.backend.kvs;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.daybook.backend.broker.Broker;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import dev.daybook.backend.engine.EngineThread;
-import dev.daybook.journal.JournalReader;
 import dev.daybook.journal.StateDirectory;
-import dev.daybook.replay.rebuild.Records;
-import dev.daybook.statemachine.event.Entry;
-import dev.daybook.statemachine.event.JobEventType;
+import dev.daybook.scheduler.command.Context;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.Jobs;
 import java.io.IOException;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
 /**
- * What the KVS may lack at a start: whatever the journal has after the mark that was committed with
- * the last writes. A KVS that has gone back to a checkpoint has taken its mark back with it.
+ * What the KVS may lack at a start.
  *
  * @param seq the record that the jobs are as of
+ * @param queues their part of the {@link Checkpoint}
  */
-public record Arrears(List<Job> jobs, Set<JobId> purged, long seq) {
-  private record Durable(Jobs jobs, long seq) {}
+public record Arrears(List<Job> jobs, Set<JobId> purged, long seq, JobId lastId, ArrayNode queues) {
+  private record Durable(Jobs jobs, long seq, JobId lastId, ArrayNode queues) {
+    Durable(Context context) {
+      this(
+          context.state().cutJobs(),
+          context.ledger().lastSeq(),
+          context.state().lastId(),
+          Checkpoint.queuesOf(context.state()));
+    }
+  }
 
   /** Waits for the engine and for Flux, and reads the journal, so it may take a while. */
   public static Arrears find(Kvs kvs, StateDirectory dir, EngineThread engine) throws IOException {
-    Durable now =
-        engine
-            .execute(context -> new Durable(context.state().cutJobs(), context.ledger().lastSeq()))
-            .join();
-    Jobs jobs = now.jobs();
-    long seq = now.seq();
-    long mark =
-        Broker.await("read Flux's KVS", kvs.lookup(KvsMirror.MARK))
-            .filter(text -> text.matches("\\d{1,18}"))
-            .map(Long::parseLong)
-            .orElse(-1L);
-    // A mark beyond the journal's end is from before a backup was restored.
-    if (mark > seq || mark < JournalReader.firstSeq(dir) - 1) {
-      return new Arrears(jobs.stream().toList(), Set.of(), seq);
-    }
-    Set<JobId> touched = new HashSet<>();
-    Set<JobId> purged = new HashSet<>();
-    try (JournalReader reader = JournalReader.open(dir, mark, JournalReader.Mode.DURABLE)) {
-      for (long read = mark; read < seq; read++) {
-        for (Entry entry : Records.decode(requireNonNull(reader.next())).entries()) {
-          if (entry instanceof Entry.OfJob ofJob) {
-            (ofJob.event().type() == JobEventType.PURGE ? purged : touched).add(ofJob.id());
-          }
-        }
-      }
-    }
+    Durable now = engine.execute(Durable::new).join();
+    Unmirrored since = Unmirrored.find(kvs, dir, now.seq);
+    List<Job> jobs =
+        now.jobs.stream()
+            .filter(
+                job ->
+                    !since.isKnown()
+                        || job.state().isActive()
+                        || since.touched().contains(job.id()))
+            .toList();
+    return new Arrears(jobs, since.purged(), now.seq, now.lastId, now.queues);
+  }
+
+  /** Leaves out jobs that have just been read from the KVS. */
+  public Arrears without(Set<JobId> adopted) {
     return new Arrears(
-        jobs.stream().filter(job -> job.state().isActive() || touched.contains(job.id())).toList(),
+        jobs.stream().filter(job -> !adopted.contains(job.id())).toList(),
         purged,
-        seq);
+        seq,
+        lastId,
+        queues);
   }
 }

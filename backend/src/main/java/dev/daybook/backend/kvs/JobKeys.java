@@ -9,11 +9,13 @@ import dev.daybook.journal.StateDirectory;
 import dev.daybook.statemachine.event.JobEventType;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
+import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.jobspec.Submission;
 import java.io.IOException;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.Optional;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,8 +31,11 @@ public final class JobKeys {
 
   private final StateDirectory dir;
 
-  JobKeys(StateDirectory dir) {
+  private final Supplier<Optional<JsonNode>> scheduling;
+
+  JobKeys(StateDirectory dir, Supplier<Optional<JsonNode>> scheduling) {
     this.dir = dir;
+    this.scheduling = scheduling;
   }
 
   /**
@@ -62,15 +67,31 @@ public final class JobKeys {
   static int eventsIn(String stored, Job job) {
     List<Job.Logged> ours = job.eventlog();
     List<JsonNode> theirs = Kvs.entriesOf(stored);
-    boolean agrees =
-        theirs.size() <= ours.size()
-            && IntStream.range(0, theirs.size()).allMatch(i -> isSame(theirs.get(i), ours.get(i)));
-    return agrees ? theirs.size() : NOTHING;
+    if (agreeing(theirs, ours) == theirs.size()) {
+      return theirs.size();
+    }
+    // An ended job's eventlog that Flux wrote has details that ours lacks, so it stays.
+    boolean bothEnded =
+        !job.state().isActive()
+            && theirs.get(theirs.size() - 1).path("name").asText().equals("clean");
+    return bothEnded && job.submit().secrets() == null ? ours.size() : NOTHING;
+  }
+
+  /** How many events two eventlogs begin with alike. */
+  static int agreeing(List<JsonNode> theirs, List<Job.Logged> ours) {
+    int count = 0;
+    while (count < theirs.size()
+        && count < ours.size()
+        && isSame(theirs.get(count), ours.get(count))) {
+      count++;
+    }
+    return count;
   }
 
   private static boolean isSame(JsonNode entry, Job.Logged logged) {
+    // Flux's own times are finer than ours.
     return entry.path("name").asText().equals(logged.event().eventName())
-        && entry.path("timestamp").asDouble() == logged.time().seconds();
+        && Timestamp.ofSeconds(entry.path("timestamp").asDouble()).equals(logged.time());
   }
 
   /** Adds what the KVS lacks, given how many events it has, and returns how many it will have. */
@@ -84,8 +105,9 @@ public final class JobKeys {
       lines.append(Json.text(FluxJson.readable(logged.toJson()))).append('\n');
       JobEventType type = logged.event().type();
       if (type == JobEventType.ALLOC) {
-        changes.put(
-            Kvs.directoryOf(job.id()) + ".R", Json.text(job.grantedResources().toFluxJson()));
+        ObjectNode resources = job.grantedResources().toFluxJson();
+        scheduling.get().ifPresent(key -> resources.set("scheduling", key));
+        changes.put(Kvs.directoryOf(job.id()) + ".R", Json.text(resources));
       } else if (type == JobEventType.START && job.jobspec().simulation() != null) {
         // job-exec never hears of a simulated job, and flux job attach fails without this key.
         ObjectNode init =

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import dev.daybook.backend.broker.Broker;
 import dev.daybook.backend.protocol.Errno;
 import dev.daybook.backend.protocol.Failures;
+import dev.daybook.statemachine.format.Fields;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
@@ -19,6 +20,7 @@ import java.util.function.Consumer;
 /** Flux's key-value store (RFC 11), as far as the daemon uses it. Any thread. */
 public record Kvs(Broker broker) {
   private static final String PRIMARY = "primary";
+  private static final int READ_DIRECTORY = 1;
   private static final int REPLACE = 0;
   private static final int APPEND = 32;
   private static final int WATCH_APPENDS = 4 | 256;
@@ -27,11 +29,27 @@ public record Kvs(Broker broker) {
     return "job." + id.dothex();
   }
 
+  /** The names in a directory, or none if there is no such directory. */
+  CompletableFuture<List<String>> list(String key) {
+    return find(key, READ_DIRECTORY)
+        .thenApply(
+            found ->
+                found
+                    .map(response -> Fields.of(response.at("/val/data"), key).keys())
+                    .orElse(List.of()));
+  }
+
   /** A key's text, or empty if there is no such key. */
   public CompletableFuture<Optional<String>> lookup(String key) {
+    return find(key, 0).thenApply(found -> found.map(Kvs::textOf));
+  }
+
+  private CompletableFuture<Optional<JsonNode>> find(String key, int flags) {
     return broker
-        .call("kvs.lookup", Json.object().put("key", key).put("namespace", PRIMARY).put("flags", 0))
-        .thenApply(response -> Optional.of(textOf(response)))
+        .call(
+            "kvs.lookup",
+            Json.object().put("key", key).put("namespace", PRIMARY).put("flags", flags))
+        .thenApply(Optional::of)
         .exceptionallyCompose(
             failure -> {
               // ENOTSUP: a guest's key leads to a namespace that is gone, as after a broker's

@@ -2,11 +2,13 @@ package dev.daybook.backend.kvs;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import dev.daybook.backend.protocol.Failures;
 import dev.daybook.journal.StateDirectory;
 import dev.daybook.scheduler.core.Ledger;
 import dev.daybook.scheduler.core.Manager;
+import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.event.JobEventType;
 import dev.daybook.statemachine.format.JobId;
@@ -14,6 +16,8 @@ import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobMachine;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -23,6 +27,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -55,32 +60,73 @@ public final class KvsMirror {
   private CompletableFuture<@Nullable Void> caughtUp = new CompletableFuture<>();
   private boolean busy = true;
   private long seq;
+  private JobId lastId = new JobId(0);
+  private @Nullable ArrayNode queues;
+  private boolean checkpointIsDue;
   private volatile @Nullable String problem;
 
   /** It works on the thread given, and its futures complete there. */
-  public KvsMirror(Kvs kvs, StateDirectory dir, ScheduledExecutorService thread) {
+  public KvsMirror(
+      Kvs kvs,
+      StateDirectory dir,
+      ScheduledExecutorService thread,
+      Supplier<Optional<JsonNode>> scheduling) {
     this.kvs = kvs;
-    this.keys = new JobKeys(dir);
+    this.keys = new JobKeys(dir, scheduling);
     this.thread = thread;
   }
 
   /** What tells it of every event. */
   public Manager follower(Ledger ledger) {
     return new Manager() {
+      private List<Runnable> changes = new ArrayList<>();
+      private long record = -1;
+
       @Override
       public void onJob(Job before, Job after, JobEvent event) {
         if (JobMachine.isLogged(before, event) || event.type() == JobEventType.PURGE) {
-          long earlierRecord = ledger.lastSeq();
-          ledger.afterCommit(() -> thread.execute(() -> changed(after, event, earlierRecord)));
+          add(() -> changed(after, event));
         }
+      }
+
+      @Override
+      public void onCluster(ClusterEvent event) {
+        if (event instanceof ClusterEvent.QueueChange || event instanceof ClusterEvent.Configure) {
+          ArrayNode now = Checkpoint.queuesOf(ledger.state());
+          add(
+              () -> {
+                queues = now;
+                checkpointIsDue = true;
+              });
+        }
+      }
+
+      /** A record's changes are taken together, so that the mark can stand for the whole of it. */
+      private void add(Runnable change) {
+        if (record != ledger.lastSeq() + 1) {
+          long number = ledger.lastSeq() + 1;
+          List<Runnable> all = new ArrayList<>();
+          record = number;
+          changes = all;
+          ledger.afterCommit(() -> thread.execute(() -> take(all, number)));
+        }
+        changes.add(change);
       }
     };
   }
 
-  private void changed(Job job, JobEvent event, long earlierRecord) {
-    seq = earlierRecord;
+  private void take(List<Runnable> changes, long record) {
+    changes.forEach(Runnable::run);
+    seq = record;
+    commitSoon();
+  }
+
+  private void changed(Job job, JobEvent event) {
+    lastId = Collections.max(List.of(lastId, job.id()));
     if (event.type() == JobEventType.PURGE) {
       purged.add(job.id());
+      // Flux finds the last id from its jobs, or from the checkpoint once they are gone.
+      checkpointIsDue = true;
       backlog.remove(job.id());
     } else {
       if (event.type() == JobEventType.SUBMIT) {
@@ -89,11 +135,13 @@ public final class KvsMirror {
       }
       backlog.add(job);
     }
-    commitSoon();
   }
 
   /** Begins to write, with what the last daemon may have left undone. On its thread. */
-  public void begin(Arrears arrears) {
+  public void begin(Arrears arrears, JobId lastIdOfFlux) {
+    lastId = Collections.max(List.of(lastId, arrears.lastId(), lastIdOfFlux));
+    queues = queues == null ? arrears.queues() : queues;
+    checkpointIsDue = true;
     arrears.jobs().forEach(backlog::add);
     purged.addAll(arrears.purged());
     seq = Math.max(seq, arrears.seq());
@@ -125,7 +173,7 @@ public final class KvsMirror {
   }
 
   private void commit() {
-    if (backlog.isEmpty() && purged.isEmpty()) {
+    if (backlog.isEmpty() && purged.isEmpty() && !checkpointIsDue) {
       busy = false;
       CompletableFuture<@Nullable Void> done = caughtUp;
       caughtUp = new CompletableFuture<>();
@@ -183,6 +231,10 @@ public final class KvsMirror {
       ArrayNode ids = Json.array().addAll(removed.stream().map(JobId::toJson).toList());
       kvs.broker().publish("job-purge-inactive", false, Json.object().set("jobs", ids));
     }
+    if (checkpointIsDue) {
+      changes.put(Checkpoint.KEY, Checkpoint.text(lastId, requireNonNull(queues)));
+      checkpointIsDue = false;
+    }
     if (backlog.isEmpty() && removed.size() == purged.size()) {
       changes.put(MARK, Long.toString(seq));
     }
@@ -204,6 +256,7 @@ public final class KvsMirror {
       LOG.warn("Cannot write to Flux's KVS, and will keep trying: {}", Failures.messageOf(failure));
     }
     problem = "Flux's KVS cannot be written, so no job starts: " + Failures.messageOf(failure);
+    checkpointIsDue = true;
     for (Backlog.Entry entry : batch) {
       stored.remove(entry.job().id());
       backlog.putBack(entry);

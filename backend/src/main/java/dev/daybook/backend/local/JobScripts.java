@@ -1,14 +1,17 @@
 package dev.daybook.backend.local;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.daybook.backend.engine.Reloader;
 import dev.daybook.backend.plugin.SiteScripts;
 import dev.daybook.backend.process.Identity;
 import dev.daybook.backend.process.Launch;
 import dev.daybook.backend.process.LocalProcesses;
 import dev.daybook.journal.StateDirectory;
 import dev.daybook.scheduler.command.Report;
+import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.config.DispatchConfig;
 import dev.daybook.scheduler.port.Plugins;
+import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.format.ResourceSet;
@@ -17,42 +20,73 @@ import dev.daybook.statemachine.job.Job;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Runs prologs and epilogs as jobs of one task, each kind in a spool of its own, so that they too
- * outlive the daemon and never run twice. Any thread may call it.
+ * Runs prologs, epilogs and housekeeping as jobs of one task, each kind in a spool of its own, so
+ * that they too outlive the daemon and never run twice. Any thread may call it.
  */
-public final class JobScripts implements Plugins, AutoCloseable {
+public final class JobScripts implements Plugins, Reloader.Dependent, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(JobScripts.class);
 
+  private static final IdSet EVERY_RANK = IdSet.range(0, 1 << 20);
+
   private final Consumer<Report> reports;
-  private final Map<Script, Runner> runners = new EnumMap<>(Script.class);
+  private final StateDirectory dir;
+  private final Map<Script, Runner> runners = new ConcurrentHashMap<>();
+  private volatile DispatchConfig config;
 
   public JobScripts(StateDirectory dir, DispatchConfig config, Consumer<Report> reports)
       throws IOException {
+    this.dir = dir;
     this.reports = reports;
+    this.config = config;
+    openSpools(config);
+  }
+
+  @Override
+  public Runnable prepare(Config next) throws IOException {
+    openSpools(next.dispatch());
+    return () -> config = next.dispatch();
+  }
+
+  private void openSpools(DispatchConfig settings) throws IOException {
     for (Script script : Script.values()) {
-      open(dir, script, script.settingsIn(config));
+      Path spool = dir.spool().resolve(script.label());
+      if (!runners.containsKey(script)
+          && (script.settingsIn(settings) != null || Files.exists(spool))) {
+        runners.put(script, new Runner(script, spool, "local://" + dir.socket()));
+      }
     }
   }
 
-  private void open(StateDirectory dir, Script script, DispatchConfig.@Nullable Script settings)
-      throws IOException {
-    Path spool = dir.spool().resolve(script.label());
-    if (settings != null || Files.exists(spool)) {
-      List<String> command = SiteScripts.command(settings);
-      runners.put(script, new Runner(script, command, spool, "local://" + dir.socket()));
-    }
+  /** It runs once, here, for all the ranks. */
+  @Override
+  public void runHousekeeping(Job job, IdSet ranks) {
+    runScript(job, Script.HOUSEKEEPING);
+  }
+
+  @Override
+  public void signalHousekeeping(Job job, IdSet ranks, int signal) {
+    Optional.ofNullable(runners.get(Script.HOUSEKEEPING))
+        .ifPresent(runner -> runner.processes.signal(job.id(), signal));
+  }
+
+  private void report(JobId id, Script script, int status, String note) {
+    String problem =
+        status == 0 || !note.isEmpty() ? note : "exit code " + WaitStatus.exitCode(status);
+    reports.accept(
+        script == Script.HOUSEKEEPING
+            ? new Report.Housekept(id, EVERY_RANK, problem)
+            : new Report.ScriptEnded(id, script, status, note));
   }
 
   /** Runs a script or, if it was ever begun, finds it again. Always answered. */
@@ -60,9 +94,10 @@ public final class JobScripts implements Plugins, AutoCloseable {
   public void runScript(Job job, Script script) {
     Runner runner = runners.get(script);
     if (runner == null) {
-      reports.accept(new Report.ScriptEnded(job.id(), script, 0, ""));
+      report(job.id(), script, 0, "");
     } else {
-      runner.processes.start(job.id(), false, () -> launch(job, runner.command));
+      List<String> command = SiteScripts.command(script.settingsIn(config));
+      runner.processes.start(job.id(), false, () -> launch(job, script, command));
     }
   }
 
@@ -94,12 +129,12 @@ public final class JobScripts implements Plugins, AutoCloseable {
   }
 
   /** It runs as a job of one node, so the count of the real job's nodes is put back afterwards. */
-  private static Launch launch(Job job, List<String> command) {
+  private static Launch launch(Job job, Script script, List<String> command) {
     ResourceSet all = job.resources();
     ObjectNode jobspec = Json.object();
     command.forEach(jobspec.putArray("tasks").addObject().putArray("command")::add);
     ObjectNode environment = jobspec.withObject("/attributes/system/environment");
-    SiteScripts.variables(job).forEach(environment.put("PATH", SiteScripts.PATH)::put);
+    SiteScripts.variables(job, script).forEach(environment.put("PATH", SiteScripts.PATH)::put);
     ObjectNode options = jobspec.withObject("/attributes/system/shell/options");
     options.put("cpu-affinity", "off").put("gpu-affinity", "off");
     options.withObject("/input/stdin").put("path", "/dev/null");
@@ -110,16 +145,16 @@ public final class JobScripts implements Plugins, AutoCloseable {
     return new Launch(job.id(), Identity.THIS.userid(), jobspec, firstNode);
   }
 
-  /** Every job's prolog, or every job's epilog. */
+  /** One kind of script, for every job. */
   private final class Runner implements LocalProcesses.Listener {
     private final Script script;
-    private final List<String> command;
+
     private final LocalProcesses processes;
     private final Map<JobId, String> problems = new ConcurrentHashMap<>();
 
-    Runner(Script script, List<String> command, Path spool, String fluxUri) throws IOException {
+    Runner(Script script, Path spool, String fluxUri) throws IOException {
       this.script = script;
-      this.command = command;
+
       this.processes = new LocalProcesses(spool, fluxUri, this);
     }
 
@@ -140,7 +175,7 @@ public final class JobScripts implements Plugins, AutoCloseable {
       if (status != 0) {
         log(id, note.isEmpty() ? "exit code " + (status >> 8) : note);
       }
-      reports.accept(new Report.ScriptEnded(id, script, status, note));
+      report(id, script, status, note);
     }
 
     private void log(JobId id, String cause) {

@@ -1,31 +1,36 @@
 package dev.daybook.backend.nodes;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.backend.broker.Broker;
 import dev.daybook.backend.plugin.SiteScripts;
 import dev.daybook.scheduler.command.Report;
 import dev.daybook.scheduler.config.DispatchConfig;
+import dev.daybook.scheduler.config.ScriptConfig;
 import dev.daybook.scheduler.port.Plugins;
-import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.Fsd;
 import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.job.Job;
-import dev.daybook.statemachine.job.Phase;
-import java.io.File;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Runs prologs and epilogs through Flux: on each of a job's ranks with {@code per-rank}, and else
- * once, on rank 0. Each rank keeps its own record of a script, so asking again after a restart
- * follows the first run and never makes a second. Any thread may call it.
+ * Runs a site's scripts through Flux: on each of a job's ranks or, for a prolog or epilog without
+ * {@code per-rank}, once on rank 0. Each rank keeps its own record of a script, so asking again
+ * after a restart follows the first run and never makes a second. Any thread may call it.
  */
 public final class NodeScripts implements Plugins, AutoCloseable {
   private static final IdSet LEADER = IdSet.of(0);
+  private static final int SIGTERM = 15;
 
   private record Key(JobId job, Script script) {
     String name() {
@@ -33,87 +38,113 @@ public final class NodeScripts implements Plugins, AutoCloseable {
     }
   }
 
-  private final DispatchConfig config;
+  private final Supplier<DispatchConfig> config;
   private final Consumer<Report> reports;
   private final Loop loop = new Loop("node-scripts");
   private final Rexec rexec;
+  private final ScriptLog log;
   private final Map<Key, ScriptRun> runs = new HashMap<>();
 
-  /**
-   * @throws FormatException if a configured script could never be run
-   */
-  public NodeScripts(Broker broker, DispatchConfig config, Consumer<Report> reports) {
+  public NodeScripts(Broker broker, Supplier<DispatchConfig> config, Consumer<Report> reports) {
     this.config = config;
     this.reports = reports;
     this.rexec = new Rexec(broker, loop);
-    for (Script script : Script.values()) {
-      check(script);
-    }
-  }
-
-  private void check(Script script) {
-    DispatchConfig.Script settings = script.settingsIn(config);
-    if (settings == null || !settings.command().get(0).contains("/")) {
-      return;
-    }
-    String program = settings.command().get(0);
-    String what = "job-manager." + script.label() + ".command: " + FormatException.quote(program);
-    if (!program.startsWith("/")) {
-      throw new FormatException(
-          what + " would be sought in an empty directory; give its full path");
-    }
-    if (!settings.perRank() && !new File(program).canExecute()) {
-      throw new FormatException(
-          what + " cannot be run on this host; set per-rank = true to run it on the job's nodes");
-    }
+    this.log = new ScriptLog(broker, config);
   }
 
   @Override
   public void runScript(Job job, Script script) {
-    loop.run(() -> begin(job, new Key(job.id(), script)));
+    ScriptConfig settings = script.settingsIn(config.get());
+    Key key = new Key(job.id(), script);
+    ScriptRun run =
+        new ScriptRun(job, script, ranks(job, settings), settings == null || settings.perRank());
+    loop.run(
+        () -> {
+          if (runs.putIfAbsent(key, run) == null) {
+            start(
+                job,
+                script,
+                settings,
+                run.pending(),
+                (rank, outcome) -> {
+                  run.ended(rank, outcome);
+                  reportIfOver(key, run);
+                });
+          }
+        });
   }
 
-  private void begin(Job job, Key key) {
-    if (runs.containsKey(key)) {
-      return;
-    }
-    DispatchConfig.Script settings = key.script.settingsIn(config);
-    ScriptRun run =
-        new ScriptRun(
-            job, key.script, ranks(job, key.script), settings == null || settings.perRank());
-    runs.put(key, run);
-    List<String> arguments = new ArrayList<>(List.of("run", key.name()));
+  @Override
+  public void runHousekeeping(Job job, IdSet ranks) {
+    ScriptConfig settings = config.get().housekeeping();
+    loop.run(
+        () ->
+            start(
+                job,
+                Script.HOUSEKEEPING,
+                settings,
+                ranks,
+                (rank, outcome) ->
+                    reports.accept(
+                        new Report.Housekept(job.id(), IdSet.of(rank), outcome.problem()))));
+  }
+
+  private void start(
+      Job job,
+      Script script,
+      @Nullable ScriptConfig settings,
+      IdSet ranks,
+      BiConsumer<Integer, ScriptOutcome> onEnd) {
+    String name = new Key(job.id(), script).name();
+    List<String> arguments = new ArrayList<>(List.of("run", name));
+    SiteScripts.variables(job, script)
+        .forEach((variable, value) -> arguments.add(variable + "=" + value));
+    arguments.add("--");
     arguments.addAll(SiteScripts.command(settings));
-    // The broker adds FLUX_URI.
-    RemoteCommand command = RemoteCommand.script(arguments, SiteScripts.variables(job));
-    for (int rank : run.pending()) {
-      rexec.runInBackground(
-          rank,
-          key.name(),
-          command,
-          outcome -> {
-            run.ended(rank, outcome);
-            reportIfOver(key, run);
-          });
-    }
+    RemoteCommand command = RemoteCommand.script(arguments);
+    ranks.stream()
+        .forEach(
+            rank ->
+                rexec.runInBackground(
+                    rank,
+                    name,
+                    command,
+                    outcome -> {
+                      Runnable end =
+                          () -> {
+                            log.ended(job, script, rank, outcome);
+                            onEnd.accept(rank, ScriptOutcome.of(outcome));
+                          };
+                      if (outcome.stdout().endsWith("output")) {
+                        rexec.run(
+                            rank,
+                            RemoteCommand.script(List.of("output", name)),
+                            output -> {
+                              log.output(job, script, rank, output);
+                              end.run();
+                            });
+                      } else {
+                        end.run();
+                      }
+                    }));
   }
 
   /** Sends TERM. A rank that outlasts the kill timeout is sent KILL, and is not waited for. */
   @Override
   public void killScript(Job job, Script script) {
     Key key = new Key(job.id(), script);
-    DispatchConfig.Script settings = script.settingsIn(config);
-    Duration grace =
-        settings == null ? DispatchConfig.Script.DEFAULT_KILL_TIMEOUT : settings.killTimeout();
+    ScriptConfig settings = script.settingsIn(config.get());
+    Duration grace = settings == null ? ScriptConfig.DEFAULT_KILL_TIMEOUT : settings.killTimeout();
     loop.run(
         () -> {
           ScriptRun run = runs.get(key);
           if (run != null) {
-            signal(key, run, "TERM");
+            run.terminating();
+            signal(key, run.pending(), SIGTERM);
             loop.after(
                 grace,
                 () -> {
-                  signal(key, run, "KILL");
+                  signal(key, run.pending(), Signal.KILL.number);
                   run.abandon("it did not end within " + Fsd.format(grace) + " of TERM");
                   reportIfOver(key, run);
                 });
@@ -121,20 +152,43 @@ public final class NodeScripts implements Plugins, AutoCloseable {
         });
   }
 
-  /** Removes the nodes' records of a job's scripts. Call it only once the job's end is durable. */
-  public void forget(Job job) {
-    List<String> arguments = new ArrayList<>(List.of("forget"));
-    IdSet ranks = IdSet.EMPTY;
-    for (Script script : Script.values()) {
-      if (script.phaseOf(job) != Phase.NOT_BEGUN) {
-        arguments.add(new Key(job.id(), script).name());
-        ranks = ranks.union(ranks(job, script));
-      }
+  @Override
+  public void signalHousekeeping(Job job, IdSet ranks, int signal) {
+    loop.run(() -> signal(new Key(job.id(), Script.HOUSEKEEPING), ranks, signal));
+  }
+
+  /** Removes the nodes' records of it. */
+  @Override
+  public void forgetScript(Job job, Script script) {
+    IdSet ranks = ranks(job, script.settingsIn(config.get()));
+    loop.run(() -> runOn(ranks, List.of("forget", new Key(job.id(), script).name())));
+  }
+
+  /** The settings and the runs under way, as {@code flux jobtap query perilog.so} shows them. */
+  public CompletableFuture<ObjectNode> describe() {
+    return CompletableFuture.supplyAsync(
+        () -> {
+          ObjectNode json = Json.object();
+          json.putObject("conf")
+              .<ObjectNode>set("prolog", describe(config.get().prolog()))
+              .set("epilog", describe(config.get().epilog()));
+          ObjectNode underWay = json.putObject("procs");
+          runs.forEach((key, run) -> underWay.set(key.job.f58Plain(), run.describe()));
+          return json;
+        },
+        loop::run);
+  }
+
+  private static ObjectNode describe(@Nullable ScriptConfig settings) {
+    ObjectNode json = Json.object();
+    if (settings != null) {
+      settings.command().forEach(json.putArray("command")::add);
+      json.put("per_rank", settings.perRank())
+          .put("cancel_on_exception", settings.cancelOnException())
+          .put("timeout", Fsd.seconds(settings.timeout()))
+          .put("kill-timeout", Fsd.seconds(settings.killTimeout()));
     }
-    if (!ranks.isEmpty()) {
-      int[] targets = ranks.stream().toArray();
-      loop.run(() -> runOn(targets, arguments));
-    }
+    return json;
   }
 
   /** Leaves the scripts running. */
@@ -143,15 +197,13 @@ public final class NodeScripts implements Plugins, AutoCloseable {
     loop.close();
   }
 
-  private void signal(Key key, ScriptRun run, String signal) {
-    runOn(run.pending(), List.of("kill", key.name(), signal));
+  private void signal(Key key, IdSet ranks, int signal) {
+    runOn(ranks, List.of("kill", key.name(), Integer.toString(signal)));
   }
 
-  private void runOn(int[] ranks, List<String> arguments) {
-    RemoteCommand command = RemoteCommand.script(arguments, Map.of());
-    for (int rank : ranks) {
-      rexec.run(rank, command, outcome -> {});
-    }
+  private void runOn(IdSet ranks, List<String> arguments) {
+    RemoteCommand command = RemoteCommand.script(arguments);
+    ranks.stream().forEach(rank -> rexec.run(rank, command, outcome -> {}));
   }
 
   private void reportIfOver(Key key, ScriptRun run) {
@@ -161,8 +213,7 @@ public final class NodeScripts implements Plugins, AutoCloseable {
   }
 
   /** One that is no longer configured may have begun in either place. */
-  private IdSet ranks(Job job, Script script) {
-    DispatchConfig.Script settings = script.settingsIn(config);
+  private static IdSet ranks(Job job, @Nullable ScriptConfig settings) {
     IdSet own = job.resources().ranks();
     return settings == null ? own.union(LEADER) : settings.perRank() ? own : LEADER;
   }

@@ -15,8 +15,10 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -37,18 +39,27 @@ public final class NodeSignals implements AutoCloseable {
   private static final int MIN_LOOKS = 20;
 
   private final JobControl control;
+  private final Supplier<Optional<String>> imp;
   private final Consumer<Report> reports;
   private final LongSupplier nanoTime;
   private final Loop loop = new Loop("node-signals");
   private final Rexec rexec;
   private final Map<JobId, Delivery> deliveries = new HashMap<>();
 
-  public NodeSignals(Broker broker, Consumer<Report> reports) {
-    this(broker, reports, System::nanoTime);
+  /**
+   * @param imp the path of flux-imp, through which the processes of guests are signalled
+   */
+  public NodeSignals(Broker broker, Supplier<Optional<String>> imp, Consumer<Report> reports) {
+    this(broker, imp, reports, System::nanoTime);
   }
 
-  NodeSignals(Broker broker, Consumer<Report> reports, LongSupplier nanoTime) {
-    this.control = new JobControl(broker);
+  NodeSignals(
+      Broker broker,
+      Supplier<Optional<String>> imp,
+      Consumer<Report> reports,
+      LongSupplier nanoTime) {
+    this.imp = imp;
+    this.control = new JobControl(broker, reports);
     this.reports = reports;
     this.nanoTime = nanoTime;
     this.rexec = new Rexec(broker, loop);
@@ -153,7 +164,7 @@ public final class NodeSignals implements AutoCloseable {
   }
 
   private void look(Delivery delivery, int[] ranks) {
-    RemoteCommand command = RemoteCommand.tasks(delivery.signal, delivery.job.id());
+    RemoteCommand command = RemoteCommand.tasks(delivery.signal, delivery.job.id(), imp.get());
     boolean idleIsExcused = delivery.excusesIdleRanks();
     for (int rank : ranks) {
       rexec.run(
@@ -214,7 +225,7 @@ public final class NodeSignals implements AutoCloseable {
           unanswered.clear();
           control.signal(job, Signal.KILL.number);
         };
-    RemoteCommand command = RemoteCommand.tasks(Signal.KILL, job.id());
+    RemoteCommand command = RemoteCommand.tasks(Signal.KILL, job.id(), imp.get());
     for (int rank : unanswered.stream().toArray()) {
       rexec.run(
           rank,

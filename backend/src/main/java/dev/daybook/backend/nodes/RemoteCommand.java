@@ -4,43 +4,40 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.daybook.backend.plugin.SiteScripts;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A run of one of this package's shell scripts. Immutable. */
-record RemoteCommand(List<String> arguments, Map<String, String> variables) {
+record RemoteCommand(List<String> arguments) {
   private static final String SCRIPT = source("script.sh");
-  private static final String TASKS = source("tasks.sh");
+  private static final String TASKS = source("daybook-signal");
 
-  /** Keeps a prolog or epilog. */
-  static RemoteCommand script(List<String> arguments, Map<String, String> variables) {
-    return shell(SCRIPT, arguments, variables);
+  /** Keeps a prolog, an epilog or housekeeping. */
+  static RemoteCommand script(List<String> arguments) {
+    return shell(SCRIPT, arguments);
   }
 
   /** Looks at whether a job's processes have obeyed a signal. */
-  static RemoteCommand tasks(Signal signal, JobId job) {
-    return shell(TASKS, List.of(signal.name(), job.decimal()), Map.of());
+  static RemoteCommand tasks(Signal signal, JobId job, Optional<String> imp) {
+    return shell(TASKS, List.of(signal.name(), job.decimal(), imp.orElse("")));
   }
 
-  private static RemoteCommand shell(
-      String source, List<String> arguments, Map<String, String> variables) {
+  private static RemoteCommand shell(String source, List<String> arguments) {
     return new RemoteCommand(
-        Stream.concat(Stream.of("/bin/sh", "-c", source, "daybook"), arguments.stream()).toList(),
-        variables);
+        Stream.concat(Stream.of("/bin/sh", "-c", source, "daybook"), arguments.stream()).toList());
   }
 
-  /** RFC 42's command object. */
+  /** RFC 42's command object. With no environment or directory, it gets its broker's. */
   ObjectNode toJson() {
-    ObjectNode command = Json.object().put("cwd", "/");
+    ObjectNode command = Json.object();
     arguments.forEach(command.putArray("cmdline")::add);
-    variables.forEach(command.putObject("env").put("PATH", SiteScripts.PATH)::put);
+    command.putObject("env");
     command.putObject("opts");
     command.putArray("channels");
     return command;

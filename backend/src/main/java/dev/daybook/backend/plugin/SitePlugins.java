@@ -1,90 +1,132 @@
 package dev.daybook.backend.plugin;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import dev.daybook.backend.engine.EngineThread;
+import dev.daybook.backend.engine.Reloader;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.config.PluginConfig;
 import dev.daybook.scheduler.port.Plugins;
 import dev.daybook.statemachine.format.FormatException;
+import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.job.Job;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.ProcessBuilder.Redirect;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The engine's way to a site's own code. Any thread may ask for its problems, or close it. */
-public final class SitePlugins implements Plugins, AutoCloseable {
+public final class SitePlugins implements Plugins, Reloader.Dependent, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(SitePlugins.class);
 
+  /** A plugin as one configuration has it. It has no supervisor if it is not configured. */
+  private record Plugin<Q extends Questions>(
+      @Nullable PluginConfig config,
+      Duration timeout,
+      Q questions,
+      @Nullable Supervisor supervisor) {
+    static <Q extends Questions> Plugin<Q> of(
+        String name,
+        @Nullable PluginConfig config,
+        Duration timeout,
+        Q questions,
+        Function<String, Run.Transport> service) {
+      if (config == null) {
+        return new Plugin<>(null, timeout, questions, null);
+      }
+      Run.Transport transport =
+          config.command().isEmpty()
+              ? service.apply(config.service())
+              : new CommandTransport(config.command());
+      return new Plugin<>(
+          config, timeout, questions, new Supervisor(name, questions, transport, timeout));
+    }
+
+    /** One whose settings are the same goes on undisturbed. */
+    Plugin<Q> replacedBy(Plugin<Q> next) {
+      if (Objects.equals(config, next.config) && timeout.equals(next.timeout)) {
+        return this;
+      }
+      ifConfigured(Supervisor::close);
+      next.ifConfigured(Supervisor::start);
+      return next;
+    }
+
+    void ifConfigured(Consumer<Supervisor> action) {
+      if (supervisor != null) {
+        action.accept(supervisor);
+      }
+    }
+  }
+
+  private final EngineThread engine;
   private final Plugins scripts;
-  private final PriorityRequests requests;
-  private final HookCalls calls;
-  private final List<Supervisor> supervisors = new ArrayList<>();
-  private final @Nullable Supervisor priority;
-  private final @Nullable Supervisor hook;
-  private final Map<String, OptionalLong> userids = new HashMap<>();
+  private final Map<String, OptionalLong> userids = new ConcurrentHashMap<>();
+  private volatile Plugin<PriorityRequests> priority;
+  private volatile Plugin<HookCalls> hook;
 
   /** Starts the configured plugins. One that cannot start is a problem, not a failure. */
   public SitePlugins(Config config, EngineThread engine, Plugins scripts) {
+    this.engine = engine;
     this.scripts = scripts;
-    this.requests = new PriorityRequests(engine);
-    this.calls = new HookCalls(engine::report);
-    this.priority =
-        supervise(
-            "priority plugin",
-            config.priority().plugin(),
-            ServiceTransport::priority,
-            requests,
-            config.priority().timeout());
-    this.hook =
-        supervise(
-            "run hook",
-            config.dispatch().hook(),
-            ServiceTransport::hook,
-            calls,
-            config.dispatch().timeout());
+    this.priority = priorityOf(config, engine);
+    this.hook = hookOf(config, engine);
+    priority.ifConfigured(Supervisor::start);
+    hook.ifConfigured(Supervisor::start);
   }
 
-  private @Nullable Supervisor supervise(
-      String name,
-      @Nullable PluginConfig plugin,
-      Function<String, Run.Transport> service,
-      Questions questions,
-      Duration timeout) {
-    if (plugin == null) {
-      return null;
-    }
-    Run.Transport transport =
-        plugin.command().isEmpty()
-            ? service.apply(plugin.service())
-            : new CommandTransport(plugin.command());
-    Supervisor supervisor = new Supervisor(name, questions, transport, timeout);
-    supervisors.add(supervisor);
-    supervisor.start();
-    return supervisor;
+  private static Plugin<PriorityRequests> priorityOf(Config config, EngineThread engine) {
+    return Plugin.of(
+        "priority plugin",
+        config.priority().plugin(),
+        config.priority().timeout(),
+        new PriorityRequests(engine),
+        ServiceTransport::priority);
+  }
+
+  private static Plugin<HookCalls> hookOf(Config config, EngineThread engine) {
+    return Plugin.of(
+        "run hook",
+        config.dispatch().hook(),
+        config.dispatch().timeout(),
+        new HookCalls(engine::report),
+        ServiceTransport::hook);
+  }
+
+  @Override
+  public Runnable prepare(Config next) {
+    // The engine must not wait for a site's directory, so its users are looked up beforehand.
+    userids.clear();
+    next.priority().banks().forEach(bank -> bank.users().keySet().forEach(this::userid));
+    Plugin<PriorityRequests> nextPriority = priorityOf(next, engine);
+    Plugin<HookCalls> nextHook = hookOf(next, engine);
+    return () -> {
+      priority = priority.replacedBy(nextPriority);
+      hook = hook.replacedBy(nextHook);
+    };
   }
 
   @Override
   public void requestPriority(Job job) {
-    requests.add(job);
-    requireNonNull(priority).wake();
+    priority.questions.add(job);
+    priority.ifConfigured(Supervisor::wake);
   }
 
   @Override
   public void askHook(Job job, long call) {
-    calls.add(job, call);
-    requireNonNull(hook).wake();
+    hook.questions.add(job, call);
+    hook.ifConfigured(Supervisor::wake);
   }
 
   @Override
@@ -95,6 +137,21 @@ public final class SitePlugins implements Plugins, AutoCloseable {
   @Override
   public void killScript(Job job, Script script) {
     scripts.killScript(job, script);
+  }
+
+  @Override
+  public void runHousekeeping(Job job, IdSet ranks) {
+    scripts.runHousekeeping(job, ranks);
+  }
+
+  @Override
+  public void signalHousekeeping(Job job, IdSet ranks, int signal) {
+    scripts.signalHousekeeping(job, ranks, signal);
+  }
+
+  @Override
+  public void forgetScript(Job job, Script script) {
+    scripts.forgetScript(job, script);
   }
 
   @Override
@@ -120,11 +177,16 @@ public final class SitePlugins implements Plugins, AutoCloseable {
 
   /** A line for each plugin that is not working. */
   public List<String> problems() {
-    return supervisors.stream().flatMap(supervisor -> supervisor.problem().stream()).toList();
+    return supervisors().flatMap(supervisor -> supervisor.problem().stream()).toList();
+  }
+
+  private Stream<Supervisor> supervisors() {
+    return Stream.concat(
+        Stream.ofNullable(priority.supervisor), Stream.ofNullable(hook.supervisor));
   }
 
   @Override
   public void close() {
-    supervisors.forEach(Supervisor::close);
+    supervisors().forEach(Supervisor::close);
   }
 }

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -23,13 +24,22 @@ import org.jspecify.annotations.Nullable;
  * Every response that arrived before the loss has been handled by then.
  */
 public final class Client implements AutoCloseable {
+  /** Behind a broker, the backend's own topics begin with this. */
+  public static final String PREFIX = "daybook.";
+
+  /** Flux has modules that serve these too. The backend's answers say more, or take more. */
+  public static final Set<String> OWN_VERSIONS =
+      Set.of("job-list.list", "job-list.list-id", "resource.drain", "resource.undrain");
+
   private record Request(boolean streaming, Consumer<Message> handler) {}
 
   private final Connection connection;
+  private final boolean throughBroker;
   private final Map<Integer, Request> outstanding = new HashMap<>();
   private int lastMatchtag;
 
-  private Client(Connection connection) {
+  private Client(Connection connection, boolean throughBroker) {
+    this.throughBroker = throughBroker;
     this.connection = connection;
   }
 
@@ -61,7 +71,20 @@ public final class Client implements AutoCloseable {
    * @throws RefusedException if it does not admit this user
    */
   public static Client connect(Path socket) {
-    return new Client(Connection.open(socket));
+    return new Client(Connection.open(socket), false);
+  }
+
+  /** Connects to a backend by way of a broker of the Flux instance that it is attached to. */
+  public static Client connectThrough(Path brokerSocket) {
+    return new Client(Connection.open(brokerSocket), true);
+  }
+
+  private Message request(String topic, @Nullable JsonNode body, boolean streaming) {
+    return Message.request(
+        throughBroker && OWN_VERSIONS.contains(topic) ? PREFIX + topic : topic,
+        body,
+        nextMatchtag(),
+        streaming);
   }
 
   /**
@@ -76,7 +99,7 @@ public final class Client implements AutoCloseable {
   /** The same, for a service on one rank of a Flux instance. */
   public JsonNode call(int rank, String topic, @Nullable JsonNode body) {
     List<Message> answer = new ArrayList<>(1);
-    await(send(Message.request(topic, body, nextMatchtag(), false).toRank(rank), answer::add));
+    await(send(request(topic, body, false).toRank(rank), answer::add));
     return answer.get(0).result();
   }
 
@@ -136,7 +159,7 @@ public final class Client implements AutoCloseable {
 
   private int send(
       String topic, @Nullable JsonNode body, boolean streaming, Consumer<Message> handler) {
-    return send(Message.request(topic, body, nextMatchtag(), streaming), handler);
+    return send(request(topic, body, streaming), handler);
   }
 
   private int send(Message request, Consumer<Message> handler) {
@@ -166,7 +189,19 @@ public final class Client implements AutoCloseable {
     if (!request.streaming() || message.errnum() != 0) {
       outstanding.remove(message.matchtag());
     }
-    request.handler().accept(message);
+    boolean isAbsent =
+        throughBroker
+            && message.errnum() == Errno.ENOSYS
+            && message.topic().startsWith(PREFIX)
+            && message.errorText().startsWith("No service");
+    request
+        .handler()
+        .accept(
+            isAbsent
+                ? message.error(
+                    Errno.ENOSYS,
+                    "Daybook is not attached to this Flux instance; check FLUX_URI, or give --state")
+                : message);
   }
 
   @Override

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 public final class ConnectionException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
-  ConnectionException(String message, @Nullable Throwable cause) {
+  public ConnectionException(String message, @Nullable Throwable cause) {
     super(message, cause);
   }
 }

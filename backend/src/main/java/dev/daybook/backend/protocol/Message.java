@@ -21,6 +21,7 @@ public final class Message {
   public static final int ROLE_OWNER = 1;
   public static final int ROLE_USER = 2;
   public static final int ROLE_LOCAL = 4;
+  public static final int ROLE_ADMIN = 8;
 
   /** What a client sends: the server learns who it is from the socket. */
   public static final long USERID_UNKNOWN = 0xFFFF_FFFFL;
@@ -71,6 +72,11 @@ public final class Message {
   /** A request that wants no response. */
   public static Message notice(String topic, @Nullable JsonNode body) {
     return silent(topic, body == null ? NO_PAYLOAD : terminated(Json.bytes(body)));
+  }
+
+  /** The same with a payload that is not JSON. */
+  public static Message rawNotice(String topic, byte[] payload) {
+    return silent(topic, payload);
   }
 
   private static Message silent(String topic, byte[] payload) {
@@ -233,6 +239,10 @@ public final class Message {
   }
 
   /** Whether it claims the role of the instance's owner. */
+  public boolean isAdmins() {
+    return (rolemask() & ROLE_ADMIN) != 0;
+  }
+
   public boolean isOwners() {
     return (rolemask() & ROLE_OWNER) != 0;
   }

@@ -6,7 +6,9 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The messages that a daemon has yet to finish with, in the order in which they came. */
@@ -17,6 +19,11 @@ final class Backlog {
   private static final class Kept {
     final Message message;
     @Nullable Message lastSent;
+
+    /** A stream that an earlier relay had. Where it stood is not known, so it cannot go on. */
+    boolean isOrphan;
+
+    boolean wasDelivered;
 
     Kept(Message message) {
       this.message = message;
@@ -33,6 +40,51 @@ final class Backlog {
   private final Quota quota = new Quota();
   private long responseBytes;
   private long tickets;
+  private final Spill spill;
+
+  Backlog(Spill spill) {
+    this.spill = spill;
+  }
+
+  /** Takes on what an earlier relay kept. */
+  void inherit() {
+    for (Message message : spill.takeInherited()) {
+      Message ticketed = message.isResponse() ? keepResponse(message) : keepRequest(message);
+      if (ticketed != null) {
+        Kept entry = Objects.requireNonNull(kept.get(ticket(ticketed)));
+        entry.isOrphan = message.isRequest() && message.isStreaming();
+        entry.wasDelivered = true;
+      }
+    }
+  }
+
+  void spill() {
+    spill.flush(() -> kept.values().stream().map(entry -> entry.message).iterator());
+  }
+
+  /** A daemon that is attached has been given everything. */
+  void noteDelivered() {
+    kept.values().forEach(entry -> entry.wasDelivered = true);
+  }
+
+  /** Lets go of the orphaned streams, and returns their requests as they came. */
+  List<Message> takeOrphans() {
+    return take(entry -> entry.isOrphan);
+  }
+
+  /** The same for the requests that no daemon has seen, and that can safely be refused. */
+  List<Message> takeUndelivered() {
+    return take(
+        entry -> !entry.wasDelivered && entry.message.isRequest() && entry.message.wantsResponse());
+  }
+
+  private List<Message> take(Predicate<Kept> which) {
+    List<Message> taken = kept.values().stream().filter(which).map(entry -> entry.message).toList();
+    taken.forEach(request -> release(ticket(request)));
+    return taken.stream()
+        .map(request -> request.withRoutes(request.routes().subList(1, request.routes().size())))
+        .toList();
+  }
 
   /** Whether a sender's leaving would end anything. */
   boolean hasRequestsOf(String sender) {
@@ -53,6 +105,7 @@ final class Backlog {
     sender.requests++;
     senders.put(request.sender(), sender);
     kept.put(ticket(ticketed), new Kept(ticketed));
+    spill.kept(ticketed);
     return ticketed;
   }
 
@@ -61,6 +114,7 @@ final class Backlog {
     Message ticketed = withTicket(response);
     responseBytes += ticketed.footprint();
     kept.put(ticket(ticketed), new Kept(ticketed));
+    spill.kept(ticketed);
     return ticketed;
   }
 
@@ -85,6 +139,7 @@ final class Backlog {
     if (done == null) {
       return;
     }
+    spill.released(ticket);
     if (done.message.isResponse()) {
       responseBytes -= done.message.footprint();
       return;
@@ -102,7 +157,9 @@ final class Backlog {
       if (next.lastSent != null) {
         daemon.accept(next.lastSent.asControl(RelayProtocol.RESUME));
       }
-      daemon.accept(next.message);
+      if (!next.isOrphan) {
+        daemon.accept(next.message);
+      }
     }
   }
 

@@ -13,14 +13,28 @@ final class Exchange {
 
   private static final int MAX_ROUTE_CHARS = 254;
 
+  private static final String NO_DAEMON =
+      "Daybook, the job manager, is not running; see its log on rank 0";
+
   private final Consumer<Message> broker;
-  private final Backlog backlog = new Backlog();
+  private final Backlog backlog;
   private final Outgoing outgoing = new Outgoing();
   private @Nullable Consumer<Message> daemon;
   private boolean hadDaemon;
 
-  Exchange(Consumer<Message> broker) {
+  private boolean hasGivenUp;
+
+  Exchange(Consumer<Message> broker, Backlog backlog) {
     this.broker = broker;
+    this.backlog = backlog;
+  }
+
+  /** No daemon has come for too long, so clients are refused until one does. */
+  void giveUp() {
+    hasGivenUp = daemon == null;
+    if (hasGivenUp) {
+      backlog.takeUndelivered().forEach(request -> refuse(request, Errno.EAGAIN, NO_DAEMON));
+    }
   }
 
   Message hello(String brokerIdentity) {
@@ -60,6 +74,8 @@ final class Exchange {
         || routes.size() > MAX_ROUTES
         || routes.stream().anyMatch(route -> route.isEmpty() || route.length() > MAX_ROUTE_CHARS)) {
       refuse(request, Errno.EPROTO, "garbled message: its routes are not a broker's");
+    } else if (hasGivenUp && request.wantsResponse()) {
+      refuse(request, Errno.EAGAIN, NO_DAEMON);
     } else if (!request.isDisconnection() || backlog.hasRequestsOf(request.sender())) {
       Message kept = backlog.keepRequest(request);
       if (kept == null) {
@@ -84,7 +100,14 @@ final class Exchange {
       pass(backlog.answered(message), broker);
     } else if (message.topic().equals(RelayProtocol.ACK)) {
       message.routes().forEach(backlog::release);
+    } else if (message.topic().equals(RelayProtocol.END_ORPHANS)) {
+      backlog
+          .takeOrphans()
+          .forEach(
+              stream ->
+                  refuse(stream, Errno.ECONNRESET, "the job manager has restarted; ask again"));
     } else if (message.topic().equals(RelayProtocol.ATTACH)) {
+      hasGivenUp = false;
       Relay.log("A daemon has attached, and gets " + backlog.size() + " kept messages");
       daemon = replies;
       hadDaemon = true;
@@ -95,6 +118,7 @@ final class Exchange {
   void daemonLeft() {
     if (daemon != null) {
       daemon = null;
+      backlog.noteDelivered();
       outgoing.abandon(broker);
       Relay.log("The daemon has gone, and left " + backlog.size() + " messages");
     }

@@ -20,6 +20,7 @@ import java.nio.file.StandardOpenOption;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,19 +31,27 @@ public final class Relay {
   /** How long a daemon is given to take the broker's last words. */
   private static final long FAREWELL_MILLIS = 1000;
 
+  /** How long requests wait for a daemon. One that is being restarted needs seconds. */
+  private static final long PATIENCE_MILLIS = 60_000;
+
   private final Selector selector = Selector.open();
+  private final Backlog backlog;
+  private long lastAttendedNanos = System.nanoTime();
   private final ServerSocketChannel listener;
   private final String brokerIdentity;
   private final Pipe broker;
   private final Exchange exchange;
   private @Nullable Pipe daemon;
 
-  private Relay(SocketChannel toBroker, String brokerIdentity, ServerSocketChannel listener)
+  private Relay(
+      SocketChannel toBroker, String brokerIdentity, ServerSocketChannel listener, Spill spill)
       throws IOException {
+    this.backlog = new Backlog(spill);
+    backlog.inherit();
     this.listener = listener;
     this.brokerIdentity = brokerIdentity;
     this.broker = new Pipe(toBroker, selector, new FromBroker());
-    this.exchange = new Exchange(broker::send);
+    this.exchange = new Exchange(broker::send, backlog);
   }
 
   /** The arguments are the relay's own socket and the broker's. */
@@ -69,6 +78,7 @@ public final class Relay {
             RelayProtocol.class,
             Exchange.class,
             Backlog.class,
+            Spill.class,
             Outgoing.class,
             Quota.class,
             Pipe.class,
@@ -94,10 +104,15 @@ public final class Relay {
     Files.deleteIfExists(socket);
     try (SocketChannel toBroker = dial(brokerSocket);
         ServerSocketChannel listener = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
-      Relay relay = new Relay(toBroker, RelayProtocol.identify(brokerSocket), listener);
+      String identity = RelayProtocol.identify(brokerSocket);
+      // A later broker's socket may be given the same inode.
+      Spill spill =
+          new Spill(Path.of(socket + ".kept"), identity + Files.getLastModifiedTime(brokerSocket));
+      Relay relay = new Relay(toBroker, identity, listener, spill);
       listener.bind(UnixDomainSocketAddress.of(socket));
       log("Process " + ProcessHandle.current().pid() + " relays for " + brokerSocket);
       relay.run();
+      spill.discard();
       log("The broker has gone");
     } finally {
       Files.deleteIfExists(socket);
@@ -121,6 +136,11 @@ public final class Relay {
   private void run() throws IOException {
     SelectionKey accepting = listener.configureBlocking(false).register(selector, 0);
     while (!canReadBroker() || broker.read()) {
+      backlog.spill();
+      long patienceLeft = patienceLeft();
+      if (patienceLeft <= 0) {
+        exchange.giveUp();
+      }
       if (daemon == null) {
         greet(listener.accept());
       } else if (!broker.isFull() && !hear(daemon)) {
@@ -129,13 +149,14 @@ public final class Relay {
         exchange.daemonLeft();
       }
       broker.flush();
+      backlog.spill();
       if (daemon != null) {
         daemon.flush();
         daemon.await(!broker.isFull());
       }
       broker.await(canReadBroker());
       accepting.interestOps(daemon == null ? SelectionKey.OP_ACCEPT : 0);
-      selector.select(ready -> {});
+      selector.select(ready -> {}, daemon == null ? Math.max(0, patienceLeft) : 0);
     }
     broker.close();
     listener.close();
@@ -145,6 +166,13 @@ public final class Relay {
         daemon.await(false);
       } while (!daemon.isFlushed() && selector.select(ready -> {}, FAREWELL_MILLIS) > 0);
     }
+  }
+
+  private long patienceLeft() {
+    if (daemon != null) {
+      lastAttendedNanos = System.nanoTime();
+    }
+    return PATIENCE_MILLIS - TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - lastAttendedNanos);
   }
 
   /** Neither the broker nor a daemon ever stops reading, so a pause always ends. */

@@ -27,6 +27,9 @@ public final class RelayProtocol {
   public static final String ACK = "ack";
   public static final String RESUME = "resume";
 
+  /** From a daemon that has seen to job-list, which would exit if its stream ended in an error. */
+  public static final String END_ORPHANS = "end-orphans";
+
   /** Each daemon has a range of so many matchtags. */
   public static final int MATCHTAGS = 1 << 20;
 

@@ -32,6 +32,8 @@ final class Credentials {
     }
     long userid = namesUser ? request.userid() : peer.userid();
     boolean isOwner = !namesRole || request.isOwners();
-    return accounts.of(userid).thenApply(account -> new Caller(userid, isOwner, account));
+    return accounts
+        .of(userid)
+        .thenApply(account -> new Caller(userid, isOwner, request.isAdmins(), account));
   }
 }

@@ -115,7 +115,9 @@ public final class RoutedCalls implements AutoCloseable {
 
     private void begin(Waiting next) {
       Message request = next.request();
-      Caller caller = new Caller(request.userid(), request.isOwners(), next.account().join());
+      Caller caller =
+          new Caller(
+              request.userid(), request.isOwners(), request.isAdmins(), next.account().join());
       Call call = new Call(this, request, caller, next.lastSent());
       if (request.isDisconnection()) {
         List<Call> left = all().stream().filter(other -> other.yieldsTo(caller)).toList();

@@ -88,6 +88,11 @@ public final class Router {
             usual.isBulky()));
   }
 
+  /** Serves a topic under a second name as well, to the same callers. */
+  public void alias(String otherName, String topic) {
+    routes.put(otherName, requireNonNull(routes.get(topic)));
+  }
+
   /** The same handlers, for a second way in that will have some of its own. */
   public Router copy() {
     return new Router(new HashMap<>(routes), new HashMap<>(families), turns, addsOpen);

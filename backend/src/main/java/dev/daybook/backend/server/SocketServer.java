@@ -21,18 +21,14 @@ import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Accepts clients on a Unix socket. Identity is the peer's, as the kernel gives it. */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write or close only ends that connection.
 public final class SocketServer implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(SocketServer.class);
 
   /** Counted apart from the guests', so that the owner can always get in. */
   private static final int MAX_OWNER_CONNECTIONS = 4096;
@@ -59,7 +55,8 @@ public final class SocketServer implements AutoCloseable {
   private final Accounts accounts = new Accounts();
   private final Router router;
   private final long owner;
-  private final AccessConfig access;
+  private final Path socket;
+  private volatile AccessConfig access;
   private final Channel listener;
   private final Map<Long, Guest> guests = new HashMap<>();
   private int ownerConnections;
@@ -68,6 +65,7 @@ public final class SocketServer implements AutoCloseable {
   /** The caller holds the state directory's lock, so a socket that is there already is stale. */
   public SocketServer(Path socket, long owner, AccessConfig access, Router router)
       throws IOException {
+    this.socket = socket;
     this.access = access;
     this.router = router;
     this.owner = owner;
@@ -92,25 +90,18 @@ public final class SocketServer implements AutoCloseable {
     }
     this.listener = bound.channel();
     try {
-      String mode = access.allowsGuests() ? "rw-rw-rw-" : "rw-------";
-      Files.setPosixFilePermissions(socket, PosixFilePermissions.fromString(mode));
+      setAccess(access);
     } catch (IOException e) {
       close();
       throw e;
     }
-    if (access.allowsGuests()) {
-      warnIfOutOfReach(socket);
-    }
   }
 
-  /** Not an error: a site may mean to let in only the members of a group. */
-  private static void warnIfOutOfReach(Path socket) throws IOException {
-    for (Path above = socket.toRealPath().getParent(); above != null; above = above.getParent()) {
-      if (!Files.getPosixFilePermissions(above).contains(PosixFilePermission.OTHERS_EXECUTE)) {
-        LOG.warn(
-            "Guests are allowed, but cannot enter {} to reach the socket; chmod o+x it", above);
-      }
-    }
+  /** Decides who may connect from now on. Those who are connected stay. */
+  public void setAccess(AccessConfig newAccess) throws IOException {
+    access = newAccess;
+    String mode = newAccess.allowsGuests() ? "rw-rw-rw-" : "rw-------";
+    Files.setPosixFilePermissions(socket, PosixFilePermissions.fromString(mode));
   }
 
   public static void checkPath(Path socket) throws IOException {

@@ -32,7 +32,6 @@ public final class Allowances implements Manager {
 
   private static final int MAX_CHANGES_BYTES = 256 << 10;
 
-  private final long limit;
   private final Map<Long, Long> byUser = new HashMap<>();
   private final Map<JobId, Long> changesByJob = new HashMap<>();
 
@@ -40,10 +39,6 @@ public final class Allowances implements Manager {
   private boolean following;
 
   private long owner;
-
-  public Allowances(long limit) {
-    this.limit = limit;
-  }
 
   /** Refuses a guest's submission once their allowance is used. */
   public <R> Command<R> submitting(Caller caller, Command<R> command) {
@@ -57,11 +52,11 @@ public final class Allowances implements Manager {
     }
     return context -> {
       follow(context.ledger());
-      if (isUsed(caller)) {
+      if (isUsed(context, caller)) {
         throw new Rejection(
             Rejection.Kind.NO_SPACE,
             "your jobs take all the "
-                + Sizes.format(limit)
+                + Sizes.format(context.config().access().guestBytes())
                 + " of access.guest-memory; cancel some, without a note, and have them purged");
       }
       for (JobId id : ids) {
@@ -89,11 +84,11 @@ public final class Allowances implements Manager {
     return job == null
         || job.userid() != caller.userid()
         || job.state() != JobState.CLEANUP
-        || !(isUsed(caller) || isFull(id));
+        || !(isUsed(context, caller) || isFull(id));
   }
 
-  private boolean isUsed(Caller caller) {
-    return byUser.getOrDefault(caller.userid(), 0L) >= limit;
+  private boolean isUsed(Context context, Caller caller) {
+    return byUser.getOrDefault(caller.userid(), 0L) >= context.config().access().guestBytes();
   }
 
   private boolean isFull(JobId id) {

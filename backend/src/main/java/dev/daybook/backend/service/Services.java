@@ -4,6 +4,7 @@ import dev.daybook.backend.engine.EngineThread;
 import dev.daybook.backend.snapshot.Snapshots;
 import dev.daybook.journal.Journal;
 import dev.daybook.journal.StateDirectory;
+import dev.daybook.scheduler.command.Caller;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.core.Rejection;
 import dev.daybook.statemachine.format.JobId;
@@ -25,13 +26,45 @@ import java.util.function.Supplier;
  */
 public record Services(
     EngineThread engine,
-    Config config,
+    Supplier<Config> currentConfig,
     StateDirectory dir,
     Journal journal,
     Snapshots snapshots,
     Allowances allowances,
     Supplier<List<String>> problems,
     ExecutorService queries) {
+
+  /** A reload may replace it at any moment. */
+  public Config config() {
+    return currentConfig.get();
+  }
+
+  /** Whether private mode lets a caller see other users' jobs. */
+  public boolean showsAllTo(Caller caller) {
+    return caller.seesAll(config().access());
+  }
+
+  public boolean shows(Job job, Caller caller) {
+    return job.userid() == caller.userid() || showsAllTo(caller);
+  }
+
+  /** For answers that count other users' jobs. */
+  public void requireNotPrivate(Caller caller) {
+    if (!showsAllTo(caller)) {
+      throw new Rejection(
+          Rejection.Kind.DENIED,
+          "not permitted: in private mode, only the owner and admins see this");
+    }
+  }
+
+  /** A job that private mode hides from a caller is answered for as one that does not exist. */
+  public Job findFor(Caller caller, State state, JobId id) {
+    Job job = find(state, id);
+    if (!shows(job, caller)) {
+      throw unknownJob();
+    }
+    return job;
+  }
 
   /** Something brief, read on the engine's thread. The answer waits until it is durable. */
   public <R> CompletableFuture<R> read(Function<State, R> reader) {
@@ -50,8 +83,12 @@ public record Services(
   public static Job find(State state, JobId id) {
     Job job = state.jobs().find(id);
     if (job == null) {
-      throw new Rejection(Rejection.Kind.NOT_FOUND, "unknown job id");
+      throw unknownJob();
     }
     return job;
+  }
+
+  private static Rejection unknownJob() {
+    return new Rejection(Rejection.Kind.NOT_FOUND, "unknown job id");
   }
 }

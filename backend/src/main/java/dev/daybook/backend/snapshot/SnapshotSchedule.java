@@ -2,20 +2,21 @@ package dev.daybook.backend.snapshot;
 
 import dev.daybook.scheduler.config.JournalConfig;
 import dev.daybook.statemachine.format.Timestamp;
+import java.util.function.Supplier;
 
 /** When the next snapshot is due. Positions count the bytes appended since the start. */
 final class SnapshotSchedule {
   /** Replaying so many takes a fraction of a second. */
   private static final long FEWEST_EVENTS = 1_000_000;
 
-  private final JournalConfig config;
+  private final Supplier<JournalConfig> config;
   private long lastEvents;
   private long lastPosition;
   private long lastBytes;
   private Timestamp lastTime;
 
   /** Takes the last snapshot's position, which is negative by what the start had to replay. */
-  SnapshotSchedule(JournalConfig config, long position, long bytes, Timestamp time) {
+  SnapshotSchedule(Supplier<JournalConfig> config, long position, long bytes, Timestamp time) {
     this.config = config;
     lastPosition = position;
     lastBytes = bytes;
@@ -33,8 +34,9 @@ final class SnapshotSchedule {
   boolean isDue(long position, Timestamp now) {
     long appended = position - lastPosition;
     boolean old =
-        !config.snapshotAge().isZero() && !now.isBefore(lastTime.plus(config.snapshotAge()));
-    return appended >= Math.max(config.snapshotBytes(), lastBytes) || (old && appended > 0);
+        !config.get().snapshotAge().isZero()
+            && !now.isBefore(lastTime.plus(config.get().snapshotAge()));
+    return appended >= Math.max(config.get().snapshotBytes(), lastBytes) || (old && appended > 0);
   }
 
   /**
@@ -49,6 +51,6 @@ final class SnapshotSchedule {
   /** Room for the state to have grown by one interval of journal. */
   long expectedBytes(long position) {
     return lastBytes
-        + Math.min(position - lastPosition, Math.max(config.snapshotBytes(), lastBytes));
+        + Math.min(position - lastPosition, Math.max(config.get().snapshotBytes(), lastBytes));
   }
 }

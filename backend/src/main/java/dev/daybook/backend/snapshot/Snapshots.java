@@ -29,6 +29,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -58,7 +59,7 @@ public final class Snapshots implements AutoCloseable {
   private final Journal journal;
   private final EngineThread engine;
   private final Clock clock;
-  private final Retention retention;
+  private final Supplier<JournalConfig> config;
   private final SnapshotSchedule schedule;
   private final ScheduledExecutorService thread =
       Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("snapshots", true));
@@ -74,7 +75,7 @@ public final class Snapshots implements AutoCloseable {
       StateDirectory dir,
       Journal journal,
       EngineThread engine,
-      JournalConfig config,
+      Supplier<JournalConfig> config,
       Clock clock,
       Rebuild rebuilt)
       throws IOException {
@@ -82,7 +83,7 @@ public final class Snapshots implements AutoCloseable {
     this.journal = journal;
     this.engine = engine;
     this.clock = clock;
-    retention = new Retention(dir, journal, config.retentionAge(), config.retentionBytes());
+    this.config = config;
     Snapshot start = rebuilt.snapshot();
     latest = start;
     schedule =
@@ -219,7 +220,9 @@ public final class Snapshots implements AutoCloseable {
   private void retain() {
     retainAtMicros = afterPause();
     try {
-      retention.apply(clock.wall().micros());
+      JournalConfig limits = config.get();
+      new Retention(dir, journal, limits.retentionAge(), limits.retentionBytes())
+          .apply(clock.wall().micros());
     } catch (IOException | RuntimeException e) {
       warn("Old history was not removed", e);
     }

@@ -2,16 +2,20 @@ package dev.daybook.backend.upkeep;
 
 import dev.daybook.statemachine.codec.TransactionWriter;
 import dev.daybook.statemachine.event.ClusterEvent;
+import dev.daybook.statemachine.event.ClusterEventType;
 import dev.daybook.statemachine.event.Entry;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.event.JobEventType;
 import dev.daybook.statemachine.event.Transaction;
+import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.ResourceSet;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.IllegalEventException;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobState;
+import dev.daybook.statemachine.job.Occupancy;
+import dev.daybook.statemachine.state.Housekeeping;
 import dev.daybook.statemachine.state.State;
 import java.nio.ByteBuffer;
 import java.util.Comparator;
@@ -71,7 +75,9 @@ final class Mender {
   boolean mend(Transaction transaction) {
     long before = repairs;
     now = transaction.time();
-    for (Entry entry : transaction.entries()) {
+    for (int index = 0; index < transaction.entries().size(); index++) {
+      Entry entry = transaction.entries().get(index);
+      now = transaction.timeOf(index);
       if (entry instanceof Entry.OfJob ofJob) {
         mend(ofJob.id(), ofJob.event());
       } else {
@@ -154,6 +160,16 @@ final class Mender {
 
   /** Resources are never given twice, so whoever still seems to hold them had ended. */
   private void vacate(ResourceSet wanted, boolean exclusive) {
+    for (Housekeeping held : List.copyOf(state.housekeeping().values())) {
+      IdSet taken = held.held().intersect(wanted.ranks());
+      if (!taken.isEmpty()
+          && !state
+              .resources()
+              .hasRoomFor(new Occupancy(wanted.shares(), exclusive), node -> true)) {
+        mend(held.change(ClusterEventType.HOUSEKEEPING_RELEASE, taken, ""));
+        repairs++;
+      }
+    }
     for (ResourceSet.Share share : wanted.shares()) {
       for (JobId id : List.copyOf(holdersOf(share))) {
         Job holder = state.job(id);

@@ -1,54 +1,72 @@
-# Runs a prolog or epilog on this node at most once, and keeps its outcome for whoever asks again.
-#   run NAME COMMAND...   exits as the script did; prints "terminated" or "lost" if it was
+# shellcheck shell=sh
+# Runs a site's script on this node at most once, and keeps its outcome for whoever asks again.
+#   run NAME VARIABLE=VALUE... -- COMMAND...
+#       Exits as the script did. Prints "terminated" or "lost" if it was, and "output" if it had any.
+#   output NAME           repeats the end of that, which the broker would log whole if run gave it
 #   kill NAME SIGNAL      signals it, or makes sure that it never begins
 #   forget NAME...
 # A broker gives a process's status to one asker only, and that one may die before it is journaled.
 
+# The script gets the broker's environment as it is, so these names are unlike any in that.
 # The socket's directory is the instance owner's, and its name is this broker's alone.
-records=${FLUX_URI#local://}.daybook
-action=$1
-shift
+daybook_records=${FLUX_URI#local://}.daybook
+daybook_record=$daybook_records/$2
 
 enter() {
-  mkdir -p -m 700 "$records" && mkdir -p "$records/$1" && cd "$records/$1"
+  # shellcheck disable=SC2174 # Its parent is there already.
+  mkdir -p -m 700 "$daybook_records" && mkdir -p "$daybook_record"
 }
 
 supervise() {
-  mkdir begun work || return
+  mkdir "$daybook_record/begun" || return
+  while [ "$1" != -- ]; do
+    export "${1?}"
+    shift
+  done
+  shift
+  printf '%s\n' "${1##*/}" >"$daybook_record/program"
   # Each side writes its file before it looks for the other's, so no kill is missed.
-  setsid sh -c 'echo $$ >pid && [ ! -e killed ] && cd work && exec "$@"' sh "$@" >output 2>&1 9>&- &
+  # shellcheck disable=SC2016 # The inner shell expands these.
+  setsid sh -c 'echo $$ >"$0/pid" && [ ! -e "$0/killed" ] && exec "$@"' "$daybook_record" "$@" \
+    >"$daybook_record/stdout" 2>"$daybook_record/stderr" 9>&- &
   trap 'kill -s TERM -- "-$!"; exit 143' TERM
   wait "$!" 2>/dev/null
   code=$?
-  kill -s KILL -- "-$!" 2>/dev/null
-  tail -c 2048 output | tail -n 10 >last
-  rm -rf output work
+  cd "$daybook_record" || return
   if [ -e killed ]; then verdict=terminated; else verdict=; fi
   echo "$code $verdict" >status
 }
 
-case $action in
+give_up() {
+  echo "$1"
+  exit 1
+}
+
+case $1 in
 run)
-  enter "$1" && command exec 9>>lock && flock 9 || { echo unrecorded; exit 1; }
-  shift
-  if [ ! -e begun ]; then
-    supervise "$@" || { echo unrecorded; exit 1; }
-  fi
-  [ -s status ] && read -r code verdict <status || { echo lost; exit 1; }
-  if [ "$code$verdict" != 0 ]; then
-    [ -z "$verdict" ] || echo "$verdict"
-    cat last >&2
-  fi
+  shift 2
+  { enter && command exec 9>>"$daybook_record/lock" && flock 9; } || give_up unrecorded
+  [ -e "$daybook_record/begun" ] || supervise "$@" || give_up unrecorded
+  { cd "$daybook_record" && [ -s status ] && read -r code verdict <status; } || give_up lost
+  [ -z "$verdict" ] || echo "$verdict"
+  [ ! -s stdout ] && [ ! -s stderr ] || echo output
   exit "$code"
   ;;
+output)
+  tail -c 16384 "$daybook_record/stdout"
+  tail -c 16384 "$daybook_record/stderr" >&2
+  ;;
 kill)
-  enter "$1" && : >killed || exit
+  { enter && cd "$daybook_record" && : >killed; } || exit
   # The lock shows that the supervisor lives, and so that the pid has not passed to another.
   if [ -s pid ] && [ ! -e status ] && ! flock -n lock true; then
-    kill -s "$2" -- "-$(cat pid)"
+    # The IMP passes signals on to a script that is root's, and takes USR1 for KILL (RFC 15).
+    if [ "$3 $(cat program)" = "9 flux-imp" ]; then signal=USR1; else signal=$3; fi
+    kill "-$signal" "-$(cat pid)"
   fi
   ;;
 forget)
-  for name; do rm -rf "${records:?}/$name"; done
+  shift
+  for name; do rm -rf "${daybook_records:?}/$name"; done
   ;;
 esac

@@ -9,7 +9,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.backend.Daemons;
-import dev.daybook.backend.broker.ScriptedBroker;
 import dev.daybook.backend.kvs.Kvs;
 import dev.daybook.backend.protocol.Client;
 import dev.daybook.backend.protocol.Envelope;
@@ -19,35 +18,15 @@ import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
-class AttachedTest {
-  private static final JobId FIRST = new JobId(1L << 24);
-  private static final JobId SECOND = new JobId(2L << 24);
-  private static final JobId THIRD = new JobId(3L << 24);
-  private static final String STARTED = "submit validate depend priority alloc start";
-  private static final String RELEASE = "{'ranks':'all','final':true}";
-
-  private ScriptedFlux flux;
-
-  @BeforeEach
-  void listen(@TempDir Path root) throws IOException {
-    flux = new ScriptedFlux(root);
-  }
-
-  @AfterEach
-  void stop() throws IOException {
-    flux.close();
-  }
-
+class AttachedTest extends AttachedFixture {
   @Test
   void whatHappensWhileTheDaemonIsDownIsHeardOnceAndNothingStartsTwice() throws IOException {
     flux.start(null);
@@ -120,7 +99,13 @@ class AttachedTest {
     assertThat(flux.eventsUntil(SECOND, "clean")).isEqualTo(STARTED + " finish release free clean");
     assertThat(context(SECOND, "finish")).isEqualTo(json("{'status':768}"));
     assertThat(flux.count("job-exec.start")).isEqualTo(4);
-    assertThat(flux.count("module.load")).as("job-list's stream was lost too").isEqualTo(1);
+    assertThat(flux.broker.received())
+        .as("job-list's stream was lost too")
+        .filteredOn(
+            message ->
+                message.topic().equals("module.load")
+                    && message.json().path("path").asText().equals("job-list"))
+        .hasSize(1);
   }
 
   @Test
@@ -215,10 +200,10 @@ class AttachedTest {
     flux.kvs.put("checkpoint.job-manager", "{\"max_jobid\":77}");
     flux.start(null);
 
-    assertThat(errorsOf(flux.ingest(FIRST, OWNER, nodes(5))).toString())
-        .contains("" + FIRST.value(), "unsatisfiable");
+    assertThat(errorsOf(flux.ingest(FIRST, OWNER, in("absent", nodes(1)))).toString())
+        .contains("" + FIRST.value(), "absent");
     assertThat(errorsOf(flux.announce(SECOND, OWNER, nodes(1))).toString()).contains("no J");
-    for (String topic : List.of("submit", "getinfo", "exec-hello", "detach")) {
+    for (String topic : List.of("submit", "exec-hello", "detach")) {
       assertThat(flux.broker.guest("guest", 5).call("job-manager." + topic, null).errnum())
           .isEqualTo(Errno.EPERM);
     }
@@ -230,45 +215,29 @@ class AttachedTest {
   void theStopOfAShutdownEndsWithItButAnAdministratorsDoesNot() throws IOException {
     flux.configuration = json("{'queues':{'a':{},'b':{}}}");
     flux.start(null);
-    ScriptedBroker.Sender admin = flux.broker.owner("admin");
-    admin.call("job-manager.queue-start", json("{'start':false,'name':'a'}")).result();
-    admin
-        .call("job-manager.queue-start", json("{'start':false,'all':true,'nocheckpoint':true}"))
-        .result();
-    assertThat(
-            admin
-                .call("job-manager.queue-status", json("{'name':'b'}"))
-                .result()
-                .path("start")
-                .asBoolean())
-        .isFalse();
-    admin.call("job-manager.detach", null).result();
+    assertThat(ask("job-manager.queue-start", "{'start':true}").errnum())
+        .as("without all")
+        .isEqualTo(Errno.EINVAL);
+    ask("job-manager.queue-start", "{'start':true,'all':true}").result();
+    ask("job-manager.queue-start", "{'start':false,'name':'a'}").result();
+    ask("job-manager.queue-start", "{'start':false,'all':true,'nocheckpoint':true}").result();
+    flux.start(null);
+    assertThat(isStarted("b")).as("only the daemon has restarted").isFalse();
+    ask("job-manager.detach", "{}").result();
     flux.daemon.awaitEnd();
 
+    flux.restartFlux();
     flux.start(null);
 
-    assertThat(
-            admin
-                .call("job-manager.queue-status", json("{'name':'a'}"))
-                .result()
-                .path("start")
-                .asBoolean())
-        .isFalse();
-    assertThat(
-            admin
-                .call("job-manager.queue-status", json("{'name':'b'}"))
-                .result()
-                .path("start")
-                .asBoolean())
-        .isTrue();
+    assertThat(isStarted("a")).isFalse();
+    assertThat(isStarted("b")).isTrue();
   }
 
   @Test
   void anInstanceThatItCannotManageIsRefused() {
-    flux.configuration = json("{'job-manager':{'prolog':{'command':['x']}}}");
+    flux.configuration = json("{'job-manager':{'plugins':[{'load':'site.so'}]}}");
     assertThatThrownBy(() -> flux.start(""))
-        .hasMessageContaining("job-manager.prolog")
-        .hasMessageContaining("never run");
+        .hasMessageContainingAll("job-manager.plugins", "site.so");
     flux.attributes.put("version", "0.87.1");
     assertThatThrownBy(() -> flux.start(""))
         .hasMessage("this is flux-core 0.87.1; attached mode needs 0.88 or later");
@@ -295,12 +264,84 @@ class AttachedTest {
         .isEqualTo(json("{'a\uFFFD':['b\uFFFD\uD83D\uDE00','18446744073709551616']}"));
   }
 
-  private Message run(JobId id, ObjectNode jobspec) {
-    assertThat(errorsOf(flux.ingest(id, OWNER, jobspec))).isEmpty();
-    Message start = flux.broker.awaitRequest("job-exec.start");
-    flux.respond(start, "start", "{}");
-    flux.eventsUntil(id, "start");
-    return start;
+  @Test
+  void aReloadedJobExecIsAskedToReattachAndAPartialReleaseIsLogged() throws IOException {
+    flux.start(null);
+    run(FIRST, nodes(4));
+    flux.kvs.put(
+        Kvs.directoryOf(FIRST) + ".guest.exec.eventlog",
+        json("{'timestamp':1,'name':'shell.init'}") + "\n");
+
+    ask("job-manager.exec-hello", "{'service':'job-exec'}").result();
+
+    Message again = flux.broker.awaitRequest("job-exec.start");
+    assertThat(again.json().path("reattach").asBoolean()).isTrue();
+    flux.respond(again, "reattached", "{}");
+    flux.respond(again, "finish", "{'status':0}");
+    flux.respond(again, "release", "{'ranks':'1-2','final':false}");
+    flux.respond(again, "release", RELEASE);
+    assertThat(flux.eventsUntil(FIRST, "clean"))
+        .isEqualTo(STARTED + " finish release release free clean");
+    assertThat(context(FIRST, "release")).isEqualTo(json("{'ranks':'1-2','final':false}"));
+  }
+
+  @Test
+void aJobCanBeCancelledWhileThereIsNoJobExec() throws IOException {
+flux.start(null);
+for (String topic : List.of("job-exec.start", "job-exec.stats-get")) {
+flux.broker.on(topic, request -> flux.broker.send(request.error(Errno.ENOSYS, null)));
+}
+assertThat(errorsOf(flux.ingest(FIRST, OWNER, nodes(1)))).isEmpty();
+flux.broker.awaitRequest("job-exec.stats-get");
+
+ask("job-manager.raise", "{'type':'cancel','severity':0,'id':" + FIRST.value() + "}").result();
+
+assertThat(flux.eventsUntil(FIRST, "clean")).doesNotContain("start");
+}
+
+@Test
+  void theNextRelayAnswersThoseWhoWaitedWhenOneWasKilled() throws IOException {
+    flux.start(null);
+    run(FIRST, nodes(1));
+    flux.stop();
+    Message waiting =
+        flux.broker.owner("user").request("job-manager.urgency", json("{'id':1,'urgency':3}"));
+    eventually()
+        .until(
+            () ->
+                Files.readString(Path.of(flux.dir.relay() + ".kept"), StandardCharsets.ISO_8859_1)
+                    .contains("job-manager.urgency"));
+    flux.killRelay();
+
+    flux.start(null);
+
+    assertThat(flux.broker.awaitResponse(waiting).errnum()).isNotZero();
+    assertThat(flux.broker.connections()).isEqualTo(2);
+  }
+
+  @Test
+  void aJobsAttributesAndEventsAreServedAndItsRHasTheInstancesScheduling() throws IOException {
+    flux.resources = flux.resources.replace("'version':1,", "'version':1,'scheduling':{'site':7},");
+    flux.start(null);
+    ObjectNode odd = nodes(1);
+    odd.withObject("/attributes/system").put("bank", 7).put("array", "x");
+    run(FIRST, odd);
+    String id = "'id':" + FIRST.value();
+
+    ask("job-manager.post-event.post", "{" + id + ",'name':'ticket','context':{'n':7}}").result();
+
+    assertThat(flux.eventsUntil(FIRST, "ticket")).isEqualTo(STARTED + " ticket");
+    assertThat(ask("job-manager.list", "{'max_entries':0}").result().at("/jobs/0/id").asLong())
+        .isEqualTo(FIRST.value());
+    assertThat(
+            ask("job-manager.getattr", "{" + id + ",'attrs':['jobspec']}")
+                .result()
+                .at("/jobspec/attributes/system/bank")
+                .asInt())
+        .isEqualTo(7);
+    assertThat(
+            Json.parse(flux.kvs.get(Kvs.directoryOf(FIRST) + ".R")).at("/scheduling/site").asInt())
+        .isEqualTo(7);
   }
 
   private void complete(JobId id, double time, int status) {
@@ -309,40 +350,14 @@ class AttachedTest {
         "what a job wrote\n"
             + json(
                 "{'timestamp':" + time + ",'name':'complete','context':{'status':" + status + "}}")
+            + "\n"
+            + json("{'timestamp':" + time + ",'name':'done'}")
             + "\n");
-  }
-
-  private JsonNode errorsOf(Message submit) {
-    return flux.broker.awaitResponse(submit).result().required("errors");
-  }
-
-  private JsonNode context(JobId id, String name) {
-    return flux.eventlog(id).stream()
-        .filter(entry -> entry.path("name").asText().equals(name))
-        .findFirst()
-        .orElseThrow()
-        .path("context");
   }
 
   private static String header(String mechanism) {
     String words =
         String.join("\0", "version", "i1", "userid", "i5", "mechanism", "s" + mechanism, "");
     return Base64.getEncoder().encodeToString(words.getBytes(StandardCharsets.UTF_8));
-  }
-
-  private static ObjectNode in(String queue, ObjectNode jobspec) {
-    jobspec.withObject("/attributes/system").put("queue", queue);
-    return jobspec;
-  }
-
-  private static ObjectNode nodes(int count) {
-    return (ObjectNode)
-        json(
-            """
-            {'version':1,'tasks':[{'command':['app'],'slot':'task','count':{'per_slot':1}}],
-             'resources':[{'type':'node','count':%d,'exclusive':true,'with':[
-               {'type':'slot','count':1,'label':'task','with':[{'type':'core','count':1}]}]}],
-             'attributes':{'system':{'duration':0,'environment':{'PASSWORD':'hunter2'}}}}"""
-                .formatted(count));
   }
 }

@@ -24,6 +24,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.awaitility.core.ConditionFactory;
 import org.jspecify.annotations.Nullable;
 
@@ -36,13 +38,23 @@ final class ScriptedFlux implements AutoCloseable {
   final Map<String, String> kvs = new ConcurrentHashMap<>();
   final Map<String, String> attributes =
       new ConcurrentHashMap<>(
-          Map.of("rank", "0", "security.owner", "" + OWNER, "version", "0.88.0-59"));
+          Map.of(
+              "rank",
+              "0",
+              "security.owner",
+              "" + OWNER,
+              "version",
+              "0.88.0-59",
+              "broker.starttime",
+              "1"));
 
   /** The ids that job-exec says it has. */
   final Set<JobId> executing = ConcurrentHashMap.newKeySet();
 
   volatile JsonNode configuration = Json.object();
   volatile String modules = "{'mods':[]}";
+  volatile String resources =
+      "{'resources':{'version':1,'execution':{'R_lite':[{'rank':'0-3','children':{'core':'0-1'}}],'nodelist':['node[0-3]']}},'up':'0-3'}";
   volatile boolean kvsIsFull;
   @Nullable Daemon daemon;
   private final Path root;
@@ -55,11 +67,7 @@ final class ScriptedFlux implements AutoCloseable {
         "attr.get",
         asked -> Json.object().put("value", attributes.get(asked.path("name").asText())));
     broker.answer("config.get", unused -> configuration);
-    broker.answer(
-        "resource.acquire",
-        unused ->
-            json(
-                "{'resources':{'version':1,'execution':{'R_lite':[{'rank':'0-3','children':{'core':'0-1'}}],'nodelist':['node[0-3]']}},'up':'0-3'}"));
+    broker.answer("resource.acquire", unused -> json(resources));
     broker.answer("resource.journal", unused -> json("{'events':[]}"));
     broker.answer("resource.status", unused -> Json.object());
     broker.answer("event.publish", unused -> Json.object());
@@ -68,6 +76,7 @@ final class ScriptedFlux implements AutoCloseable {
     broker.answer("module.list", unused -> json(modules));
     broker.answer("module.remove", unused -> null);
     broker.answer("module.load", unused -> null);
+    broker.answer("config.reload", unused -> null);
     broker.on("kvs.lookup", this::lookUp);
     broker.on("kvs.commit", this::commit);
   }
@@ -88,7 +97,17 @@ final class ScriptedFlux implements AutoCloseable {
   }
 
   private void lookUp(Message request) {
-    String value = kvs.get(request.json().path("key").asText());
+    String key = request.json().path("key").asText();
+    if (request.json().path("flags").asInt() == 1) {
+      ObjectNode listing = Json.object();
+      ObjectNode names = listing.putObject("val").putObject("data");
+      kvs.keySet().stream()
+          .filter(other -> other.startsWith(key + "."))
+          .forEach(other -> names.putObject(other.substring(key.length() + 1).split("\\.", 2)[0]));
+      broker.send(request.response(listing));
+      return;
+    }
+    String value = kvs.get(key);
     ObjectNode found = Json.object();
     found
         .putObject("val")
@@ -136,6 +155,25 @@ final class ScriptedFlux implements AutoCloseable {
     stop();
     broker.hangUp();
     eventually().until(() -> Files.notExists(dir.relay()));
+  }
+
+  void killRelay() throws IOException {
+    Matcher logged =
+        Pattern.compile("Process (\\d+)").matcher(Files.readString(Path.of(dir.relay() + ".log")));
+    ProcessHandle relay =
+        logged
+            .results()
+            .findFirst()
+            .flatMap(pid -> ProcessHandle.of(Long.parseLong(pid.group(1))))
+            .orElseThrow();
+    relay.destroyForcibly();
+    relay.onExit().join();
+  }
+
+  /** Ends the broker's run. The next start is of a new one, with the same KVS. */
+  void restartFlux() throws IOException {
+    loseRelay();
+    attributes.merge("broker.starttime", "1", String::concat);
   }
 
   static ConditionFactory eventually() {

@@ -93,6 +93,11 @@ public final class ScriptedBroker implements AutoCloseable {
     return new Sender(name, userid, Message.ROLE_USER);
   }
 
+  /** A guest whom Flux has found in {@code access.roles.admin}. */
+  public Sender admin(String name, long userid) {
+    return new Sender(name, userid, Message.ROLE_USER | Message.ROLE_ADMIN);
+  }
+
   /** Someone whose requests the broker routes to the daemon. */
   public final class Sender {
     private final String name;

@@ -262,7 +262,7 @@ class FluxResourcesTest {
 
     start(null);
     scheduler.engine.execute(new SetUrgency(Cluster.OWNER, small, 16)).join();
-    assertThatThrownBy(() -> scheduler.submit(cores(1))).hasMessageContaining("not yet discovered");
+    assertThat(check(5).errnum()).as("nothing is known to be too large").isZero();
     assertThat(scheduler.nodes()).doesNotContain("up");
     broker.answer("resource.status", request -> json("{'drain':{'1':{'reason':'fan'}}}"));
     acquired("{'resources':" + resourceSet(ranks, hosts) + ",'up':'0,2-3'}");
@@ -279,9 +279,33 @@ class FluxResourcesTest {
     start("");
     assertThat(check(4).errnum()).isZero();
     assertThat(check(5).errorText()).startsWith("unsatisfiable request: it needs 5 node(s)");
+  }
 
-    broker.send(acquire.error(125, "the resource module was unloaded"));
-    assertThat(scheduler.resources.ended().join()).endsWith("the resource module was unloaded");
+  @Test
+  void aReloadOfTheResourceModuleBringsItsNewNodes() throws IOException {
+    start("");
+    JobId running = scheduler.submit(nodes(1));
+    scheduler.awaitJob(running, JobState.RUN);
+
+    Message unloaded = acquire;
+    broker.on("resource.acquire", request -> broker.send(request.error(Errno.ENOSYS, null)));
+    broker.send(unloaded.error(125, "the resource module was unloaded"));
+    Scheduler.soon().until(() -> !scheduler.nodes().contains("up"));
+    assertThat(scheduler.resources.problem())
+        .hasValue("Flux's resource module is not loaded, so no job starts");
+    JobId needsNewNode = scheduler.submit(nodes(4));
+    JobId tooLarge = scheduler.submit(nodes(6));
+
+    broker.answer(
+        "resource.acquire",
+        request -> json("{'resources':" + resourceSet("0-4", "n[0-4]") + ",'up':'0-4'}"));
+
+    assertThat(scheduler.awaitJob(needsNewNode, JobState.RUN).resources().nodelist())
+        .isEqualTo("n[1-4]");
+    assertThat(scheduler.awaitJob(tooLarge, JobState.INACTIVE).worstException().exceptionType())
+        .isEqualTo("alloc");
+    assertThat(scheduler.job(running).state()).isEqualTo(JobState.RUN);
+    assertThat(scheduler.resources.ended()).isNotDone();
   }
 
   @Test

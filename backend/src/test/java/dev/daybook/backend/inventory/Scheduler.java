@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.backend.broker.BrokerLink;
 import dev.daybook.backend.engine.EngineThread;
 import dev.daybook.backend.engine.JournalLog;
+import dev.daybook.backend.engine.Reloader;
 import dev.daybook.backend.engine.SystemClock;
 import dev.daybook.backend.protocol.Client;
 import dev.daybook.backend.server.Router;
@@ -81,7 +82,17 @@ final class Scheduler implements AutoCloseable {
             events.add(event);
           }
         });
-    resources.follow(core, engine);
+    Reloader reloader = new Reloader(engine, config);
+    resources.follow(
+        core,
+        engine,
+        () ->
+            reloader.inTurn(
+                () -> {
+                  resources.useLatestNodes();
+                  return reloader.apply(
+                      resources.configure(Json.parse(config.json())), true, resources.alignment());
+                }));
     engine.start(core, journal);
     Router theirs = new Router();
     resources.addTo(theirs);

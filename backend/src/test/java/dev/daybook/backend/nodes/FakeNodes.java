@@ -1,5 +1,7 @@
 package dev.daybook.backend.nodes;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -91,11 +93,10 @@ final class FakeNodes implements AutoCloseable {
   private synchronized Process start(int rank, JsonNode command) {
     ProcessBuilder builder = new ProcessBuilder(Fields.of(command, "cmd").texts("cmdline"));
     Map<String, String> environment = builder.environment();
-    environment.clear();
-    command
-        .path("env")
-        .properties()
-        .forEach(e -> environment.put(e.getKey(), e.getValue().asText()));
+    assertThat(command.path("env"))
+        .as("only then does a broker give its own environment")
+        .isEmpty();
+    environment.put("OF_THE_BROKER", "rank " + rank);
     environment.put("FLUX_URI", "local://" + dir.resolve("local-" + rank));
     try {
       if (threads.isShutdown()) {

@@ -2,13 +2,13 @@ package dev.daybook.backend.nodes;
 
 import static dev.daybook.backend.nodes.Jobs.soon;
 import static dev.daybook.scheduler.port.Plugins.Script.PROLOG;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.daybook.backend.protocol.Message;
 import dev.daybook.scheduler.command.Report;
 import dev.daybook.scheduler.config.DispatchConfig;
-import dev.daybook.scheduler.execution.Scripts;
+import dev.daybook.scheduler.execution.ScriptFailure;
 import dev.daybook.scheduler.fake.Cluster;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.IdSet;
@@ -27,8 +27,6 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 class NodeScriptsTest {
   private static final String PER_RANK = "per-rank = true\n";
@@ -42,7 +40,7 @@ class NodeScriptsTest {
   @BeforeEach
   void connect() throws IOException {
     nodes = new FakeNodes(dir);
-    scripts = new NodeScripts(nodes.link, Cluster.config("").dispatch(), reports::add);
+    scripts = new NodeScripts(nodes.link, Cluster.config("")::dispatch, reports::add);
   }
 
   @AfterEach
@@ -55,21 +53,20 @@ class NodeScriptsTest {
   void byDefaultItRunsOnceOnRankZeroAndStandsForAllTheNodes() throws IOException {
     run(
         "",
-        "echo $rank $FLUX_JOB_RANKS $FLUX_JOB_NODELIST $FLUX_JOB_NNODES $(ls -A) >>$d/log; exit 3");
+        "echo $rank $FLUX_JOB_RANKS $FLUX_JOB_NODELIST $FLUX_JOB_NNODES $OF_THE_BROKER >>$d/log; exit 3");
 
     assertThat(report()).isEqualTo(new Report.ScriptEnded(job.id(), PROLOG, 3 << 8, ""));
-    assertThat(lines("log")).containsExactly("0 0-2 n[0-2] 3");
+    assertThat(lines("log")).containsExactly("0 0-2 n[0-2] 3 rank 0");
   }
 
   @Test
-  void aFailureAndALostRankAreToldApart() {
+  void aLostRankHasNotFailed() {
     nodes.lost.add(2);
     run(PER_RANK, "exit $((rank * 7))");
 
     assertThat(report().failures())
         .containsExactly(
-            new Scripts.Failure(IdSet.of(1), 7 << 8, "", false),
-            new Scripts.Failure(IdSet.of(2), 1 << 8, "its broker was lost", false));
+            new ScriptFailure(IdSet.of(1), 7 << 8, "", ScriptFailure.Ending.BY_ITSELF));
   }
 
   @Test
@@ -83,7 +80,8 @@ class NodeScriptsTest {
     Files.createFile(dir.resolve("go"));
     Report.ScriptEnded first = report();
     assertThat(first.failures())
-        .containsExactly(new Scripts.Failure(IdSet.of(1), 1 << 8, "", false));
+        .containsExactly(
+            new ScriptFailure(IdSet.of(1), 1 << 8, "", ScriptFailure.Ending.BY_ITSELF));
 
     run(PER_RANK, script);
     assertThat(report()).isEqualTo(first);
@@ -120,7 +118,9 @@ class NodeScriptsTest {
     scripts.killScript(job, PROLOG);
 
     assertThat(report().failures())
-        .containsExactly(new Scripts.Failure(IdSet.of(1, 2), 1 << 8, "it was terminated", true));
+        .containsExactly(
+            new ScriptFailure(
+                IdSet.of(1, 2), 1 << 8, "it was terminated", ScriptFailure.Ending.TERMINATED));
   }
 
   @Test
@@ -146,15 +146,15 @@ class NodeScriptsTest {
   }
 
   @Test
-  void whatItLeavesRunningIsKilledAndItsRecordIsForgotten() throws IOException {
+  void whatItLeavesRunningGoesOnAndItsRecordIsForgotten() throws IOException {
     run("", "sleep 30 & echo $! >$d/log");
     assertThat(report().waitStatus()).isZero();
     long leftOver = Long.parseLong(lines("log").get(0));
-    soon().until(() -> Jobs.state(leftOver).equals("gone"));
+    assertThat(ProcessHandle.of(leftOver).orElseThrow().destroy()).isTrue();
     Path records = dir.resolve("local-0.daybook");
     assertThat(records).isNotEmptyDirectory();
 
-    scripts.forget(job);
+    scripts.forgetScript(job, PROLOG);
 
     soon().untilAsserted(() -> assertThat(records).isEmptyDirectory());
   }
@@ -165,7 +165,7 @@ class NodeScriptsTest {
     nodes.broker.on("rexec.exec", starts::add);
     nodes.broker.on("rexec.wait", request -> {});
     scripts.close();
-    scripts = new NodeScripts(nodes.link, Jobs.prolog(PER_RANK, "p"), reports::add);
+    scripts = new NodeScripts(nodes.link, () -> Jobs.prolog(PER_RANK, "p"), reports::add);
     scripts.runScript(Jobs.running(1, 10_000), PROLOG);
     soon().until(() -> starts.size() >= Rexec.WINDOW);
     nodes.link.call("event.publish", null).join();
@@ -181,14 +181,68 @@ class NodeScriptsTest {
     }
 
     assertThat(report().failures())
-        .containsExactly(new Scripts.Failure(IdSet.range(9_990, 9_999), 512, "", false));
+        .containsExactly(
+            new ScriptFailure(IdSet.range(9_990, 9_999), 512, "", ScriptFailure.Ending.BY_ITSELF));
   }
 
-  @ParameterizedTest
-  @CsvSource({"./prolog, full path", "/no/such/prolog, per-rank = true"})
-  void aCommandThatCouldNeverRunIsRefused(String program, String advice) {
-    assertThatThrownBy(() -> new NodeScripts(nodes.link, Jobs.prolog("", program), reports::add))
-        .hasMessageContainingAll("job-manager.prolog.command", program, advice);
+  @Test
+  void itsOutputGoesToFluxsLogApartFromWhatTheSiteIgnores() {
+    run(
+        "[job-manager.perilog]\nlog-ignore = ['^noise[[:digit:]]']\n",
+        "echo noise1; echo news; printf 'no \\033disk' >&2; exit 2");
+
+    assertThat(report().waitStatus()).isEqualTo(2 << 8);
+    String prefix = job.id().f58Plain() + ": prolog: n0 (rank 0): ";
+    soon()
+        .untilAsserted(
+            () ->
+                assertThat(nodes.requests("log.append"))
+                    .map(
+                        entry ->
+                            UTF_8.decode(entry.payload()).toString().replaceFirst("1 .* - - ", ""))
+                    .containsExactly(
+                        "<48>" + prefix + "stdout: news",
+                        "<24>" + prefix + "stderr: no  disk",
+                        "<24>" + prefix + "nonzero exit code 2"));
+  }
+
+  @Test
+  void theImpIsSentUsr1InPlaceOfKill() throws IOException {
+    Path imp =
+        Files.writeString(
+            dir.resolve("flux-imp"),
+            "#!/bin/sh\ntrap '' TERM\ntrap 'echo USR1 >>$1/log; exit' USR1\necho ready >>$1/log\nwhile :; do sleep 0.02; done\n");
+    assertThat(imp.toFile().setExecutable(true)).isTrue();
+    restart(Jobs.prolog("kill-timeout = 0.05", imp.toString(), dir.toString()));
+    awaitLines("log", 1);
+
+    scripts.killScript(job, PROLOG);
+
+    awaitLines("log", 2);
+    assertThat(lines("log")).containsExactly("ready", "USR1");
+  }
+
+  @Test
+  void housekeepingAnswersForEachRankAndCanBeSignalledOnOne() {
+    DispatchConfig config =
+        Cluster.config(
+                """
+        [job-manager.housekeeping]
+        command = ['sh', '-c', 'echo $FLUX_JOB_ID >>$0/log; [ ${FLUX_URI##*-} = 1 ] || exec sleep 30', '%s']"""
+                    .formatted(dir))
+            .dispatch();
+    scripts.close();
+    scripts = new NodeScripts(nodes.link, () -> config, reports::add);
+
+    scripts.runHousekeeping(job, IdSet.of(1, 2));
+    assertThat(soon().until(reports::poll, Objects::nonNull))
+        .isEqualTo(new Report.Housekept(job.id(), IdSet.of(1), ""));
+    awaitLines("log", 2);
+    scripts.signalHousekeeping(job, IdSet.of(2), 15);
+
+    assertThat(soon().until(reports::poll, Objects::nonNull))
+        .isEqualTo(new Report.Housekept(job.id(), IdSet.of(2), "it was terminated"));
+    assertThat(dir.resolve("log")).hasContent("1234\n1234");
   }
 
   /** Runs a prolog under a new daemon. It has the test's directory as $d. */
@@ -198,7 +252,7 @@ class NodeScriptsTest {
 
   private void restart(DispatchConfig config) {
     scripts.close();
-    scripts = new NodeScripts(nodes.link, config, reports::add);
+    scripts = new NodeScripts(nodes.link, () -> config, reports::add);
     scripts.runScript(job, PROLOG);
   }
 

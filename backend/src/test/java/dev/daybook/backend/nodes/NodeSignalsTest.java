@@ -16,6 +16,7 @@ import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
@@ -42,7 +43,7 @@ class NodeSignalsTest {
   @BeforeEach
   void connect() throws IOException {
     nodes = new FakeNodes(dir);
-    signals = new NodeSignals(nodes.link, reports::add, nanoTime::get);
+    signals = new NodeSignals(nodes.link, Optional::empty, reports::add, nanoTime::get);
   }
 
   @AfterEach

@@ -10,7 +10,7 @@ import dev.daybook.backend.broker.BrokerLink;
 import dev.daybook.journal.StateDirectory;
 import dev.daybook.scheduler.command.Report;
 import dev.daybook.scheduler.config.DispatchConfig;
-import dev.daybook.scheduler.execution.Scripts;
+import dev.daybook.scheduler.execution.ScriptFailure;
 import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.job.Job;
@@ -19,8 +19,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Collectors;
@@ -68,7 +68,7 @@ class RealNodesTest {
             .start();
     uri = requireNonNull(instance.inputReader().readLine());
     link = connect();
-    signals = new NodeSignals(link, reports::add);
+    signals = new NodeSignals(link, Optional::empty, reports::add);
   }
 
   @AfterAll
@@ -142,45 +142,31 @@ class RealNodesTest {
             dir.toString());
     Job job = Jobs.running(99, 4);
     try (BrokerLink first = connect();
-        NodeScripts scripts = new NodeScripts(first, config, reports::add)) {
+        NodeScripts scripts = new NodeScripts(first, () -> config, reports::add)) {
       scripts.runScript(job, PROLOG);
       pids("prolog", 4);
     }
-    try (NodeScripts scripts = new NodeScripts(link, config, reports::add)) {
+    try (NodeScripts scripts = new NodeScripts(link, () -> config, reports::add)) {
       scripts.runScript(job, PROLOG);
       flux("overlay", "disconnect", "3");
       Files.createFile(dir.resolve("go"));
 
       assertThat(((Report.ScriptEnded) report()).failures())
           .containsExactly(
-              new Scripts.Failure(IdSet.of(1), 1 << 8, "", false),
-              new Scripts.Failure(IdSet.of(3), 1 << 8, "its broker was lost", false));
+              new ScriptFailure(IdSet.of(1), 1 << 8, "", ScriptFailure.Ending.BY_ITSELF));
     }
     assertThat(dir.resolve("prolog")).content().hasLineCount(4);
   }
 
   @Test
-  void aFailedScriptsLastLinesComeBackFitForALogAsOftenAsTheyAreAskedFor() {
-    String script = "seq 20; printf 'no \\377\\033 disk' >&2; exit 2";
-    RemoteCommand command =
-        RemoteCommand.script(List.of("run", "noisy", "sh", "-c", script), Map.of());
-    Queue<Outcome> outcomes = new ConcurrentLinkedQueue<>();
-    try (Loop loop = new Loop("test")) {
-      Rexec rexec = new Rexec(link, loop);
-      loop.run(() -> rexec.runInBackground(2, "noisy", command, outcomes::add));
-      loop.run(() -> rexec.runInBackground(2, "noisy", command, outcomes::add));
-      soon().until(() -> outcomes.size() == 2);
+  void aScriptHasItsBrokersEnvironmentAndItsOutputIsInFluxsLogOnce() {
+    DispatchConfig config =
+        Jobs.prolog("", "sh", "-c", "echo on rank $(flux getattr rank) of $((2 * 2))");
+    try (NodeScripts scripts = new NodeScripts(link, () -> config, reports::add)) {
+      scripts.runScript(Jobs.running(98, 1), PROLOG);
+      assertThat(((Report.ScriptEnded) report()).waitStatus()).isZero();
     }
-
-    assertThat(outcomes)
-        .allSatisfy(
-            outcome -> {
-              assertThat(outcome.exitCode()).isEqualTo(2);
-              assertThat(outcome.complaints())
-                  .hasSize(10)
-                  .startsWith("12")
-                  .endsWith("no \uFFFD  disk");
-            });
+    soon().untilAsserted(() -> assertThat(flux("dmesg")).containsOnlyOnce("on rank 0 of 4"));
   }
 
   private BrokerLink connect() throws IOException {

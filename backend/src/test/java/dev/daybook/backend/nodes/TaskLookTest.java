@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -111,7 +112,8 @@ class TaskLookTest {
   }
 
   private static String look(Signal signal) throws IOException {
-    ProcessBuilder look = new ProcessBuilder(RemoteCommand.tasks(signal, JOB).arguments());
+    ProcessBuilder look =
+        new ProcessBuilder(RemoteCommand.tasks(signal, JOB, Optional.empty()).arguments());
     return look.redirectErrorStream(true)
         .start()
         .inputReader()

@@ -60,6 +60,7 @@ class GuestTopicsTest {
           "job-manager.kill",
           "job-manager.killall",
           "job-manager.memo",
+          "job-manager.getattr",
           "job-manager.urgency",
           "job-manager.update",
           "daybook.why");

@@ -71,7 +71,7 @@ class RestartedClientsTest {
         Client client = Client.connect(dir.socket())) {
       assertThat(client.call("job-manager.wait", any).path("id")).isEqualTo(id);
       assertThatThrownBy(() -> client.call("job-manager.wait", any))
-          .hasMessageContaining("no waitable job");
+          .hasMessageContaining("no more waitable jobs");
     }
   }
 

@@ -13,7 +13,7 @@ class SnapshotScheduleTest {
 
   private static SnapshotSchedule after(long replayedBytes, long snapshotBytes, Duration age) {
     JournalConfig config = new JournalConfig(100, age, Duration.ZERO, 0);
-    return new SnapshotSchedule(config, -replayedBytes, snapshotBytes, TODAY);
+    return new SnapshotSchedule(() -> config, -replayedBytes, snapshotBytes, TODAY);
   }
 
   @Test

@@ -41,7 +41,7 @@ public final class StatusCommand implements Subcommand {
     if (Math.abs(offset) >= 1) {
       line(terminal, "clock", String.format(Locale.ROOT, "stepped by %+.1fs", offset));
     }
-    line(terminal, "jobs", counts(status.path("jobs")));
+    line(terminal, "jobs", status.has("jobs") ? counts(status.path("jobs")) : "private");
     line(terminal, "nodes", counts(status.path("nodes")));
     line(terminal, "cores", free(status.path("cores")));
     if (status.path("gpus").path("total").asLong() > 0) {

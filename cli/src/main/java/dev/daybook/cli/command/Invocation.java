@@ -41,6 +41,7 @@ public final class Invocation implements AutoCloseable {
   private final Caller caller;
   private final Terminal terminal;
   private @Nullable Client client;
+  private @Nullable Endpoint endpoint;
 
   Invocation(Caller caller, Terminal terminal) {
     this.caller = caller;
@@ -101,7 +102,19 @@ public final class Invocation implements AutoCloseable {
 
   /** A further connection, which the caller closes. Any thread may call this. */
   public Client connect() {
-    return Client.connect(stateDirectory().socket());
+    return endpoint().connect();
+  }
+
+  /** It is chosen once, so that a command waits for a backend that restarts. */
+  public synchronized Endpoint endpoint() {
+    if (endpoint == null) {
+      boolean isNamed = state != null || !caller.variable("DAYBOOK_STATE").isEmpty();
+      endpoint =
+          isNamed
+              ? new Endpoint(stateDirectory().socket())
+              : Endpoint.find(stateDirectory(), caller.variable("FLUX_URI"));
+    }
+    return endpoint;
   }
 
   /** Drops the connection. The next {@link #client} makes a new one. */

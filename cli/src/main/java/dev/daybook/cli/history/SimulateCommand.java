@@ -1,7 +1,7 @@
 package dev.daybook.cli.history;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.daybook.backend.ConfigFile;
+import dev.daybook.backend.engine.ConfigFile;
 import dev.daybook.backend.upkeep.NewJournal;
 import dev.daybook.cli.command.Invocation;
 import dev.daybook.cli.command.JsonOption;

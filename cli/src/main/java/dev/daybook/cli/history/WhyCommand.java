@@ -1,11 +1,13 @@
 package dev.daybook.cli.history;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.daybook.cli.command.Endpoint;
 import dev.daybook.cli.command.Invocation;
 import dev.daybook.cli.command.JsonOption;
 import dev.daybook.cli.command.Subcommand;
 import dev.daybook.cli.command.WallClock;
 import dev.daybook.cli.job.JobIds;
+import dev.daybook.journal.StateDirectory;
 import dev.daybook.replay.rebuild.History;
 import dev.daybook.replay.rebuild.Records;
 import dev.daybook.replay.rebuild.Until;
@@ -14,8 +16,6 @@ import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
 import java.io.IOException;
-import java.net.UnixDomainSocketAddress;
-import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import picocli.CommandLine.Command;
@@ -35,28 +35,18 @@ public final class WhyCommand implements Subcommand {
 
   @Override
   public int run(Invocation invocation) throws IOException {
-    Path journal = invocation.stateDirectory().journal();
+    Endpoint backend = invocation.endpoint();
+    Path journal = backend.directory().journal();
+    boolean isOutOfReach =
+        backend.isBroker() || (Files.isDirectory(journal) && !Files.isReadable(journal));
     JsonNode why =
-        Files.isDirectory(journal) && !Files.isReadable(journal)
-            ? askBackend(invocation)
-            : readJournal(invocation);
+        isOutOfReach ? askBackend(invocation) : readJournal(invocation, backend.directory());
     WhyPrinter.print(why, invocation.terminal(), json.isSet());
-    if (WhyPrinter.isPending(why) && !isListening(invocation.stateDirectory().socket())) {
+    if (WhyPrinter.isPending(why) && !backend.isListening()) {
       // The journal learns of an outage only at the next start.
       invocation.terminal().message("no backend answers, so no job can start; see daybook status");
     }
     return 0;
-  }
-
-  /** It waits for no greeting, so that a backend that hangs cannot hang this command too. */
-  private static boolean isListening(Path socket) {
-    try {
-      SocketChannel.open(UnixDomainSocketAddress.of(socket)).close();
-      return true;
-    } catch (IOException e) {
-      // A socket that is only closed to this user says nothing of the backend.
-      return Files.exists(socket) && !Files.isWritable(socket);
-    }
   }
 
   private JsonNode askBackend(Invocation invocation) {
@@ -65,10 +55,10 @@ public final class WhyCommand implements Subcommand {
         .call("daybook.why", Json.object().set("id", JobIds.resolve(id, invocation).toJson()));
   }
 
-  private JsonNode readJournal(Invocation invocation) throws IOException {
-    Records.requireJournal(invocation.stateDirectory());
+  private JsonNode readJournal(Invocation invocation, StateDirectory dir) throws IOException {
+    Records.requireJournal(dir);
     return Source.ask(
-        invocation.stateDirectory().root(),
+        dir.root(),
         invocation,
         history -> {
           History.Scene scene = history.at(Until.END);

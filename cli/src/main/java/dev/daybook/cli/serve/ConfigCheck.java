@@ -1,6 +1,6 @@
 package dev.daybook.cli.serve;
 
-import dev.daybook.backend.ConfigFile;
+import dev.daybook.backend.engine.ConfigFile;
 import dev.daybook.cli.print.Terminal;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.statemachine.event.Inventory;

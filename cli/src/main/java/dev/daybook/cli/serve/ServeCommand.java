@@ -15,7 +15,7 @@ import picocli.CommandLine.Option;
 /** {@code daybook serve}. */
 @Command(
     description =
-        "Run the backend in the foreground. SIGTERM or Ctrl-C stops it and leaves jobs running.",
+        "Run the backend in the foreground. SIGTERM or Ctrl-C stops it and leaves jobs running. SIGHUP reloads.",
     footer = {
       "  daybook serve --config cluster.toml --http 9100",
       "  daybook serve --config cluster.toml --check"
@@ -80,6 +80,10 @@ public final class ServeCommand implements Subcommand {
               Runtime.getRuntime().halt(0);
             });
     Runtime.getRuntime().addShutdownHook(stop);
+    HangUp.onSignal(
+        () -> {
+          var unused = daemon.reload(false);
+        });
     try {
       invocation
           .terminal()

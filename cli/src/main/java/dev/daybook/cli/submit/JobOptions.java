@@ -6,7 +6,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.daybook.backend.protocol.Envelope;
 import dev.daybook.cli.command.FailureException;
 import dev.daybook.cli.command.PlainArguments;
 import dev.daybook.cli.command.UsageException;
@@ -81,7 +80,7 @@ final class JobOptions {
   }
 
   /** The body of a request to submit it. */
-  JsonNode request(ObjectNode jobspec, Expansion words) {
+  JsonNode request(ObjectNode jobspec, Expansion words, Signer signer) {
     JsonNode system = jobspec.at("/attributes/system");
     if (!takesInput
         && !system.at("/exec").has("test")
@@ -92,7 +91,7 @@ final class JobOptions {
           .put("path", "/dev/null");
     }
     return Json.object()
-        .put("J", Envelope.wrap(Json.bytes(jobspec), words.caller().userid()))
+        .put("J", signer.wrap(Json.bytes(jobspec)))
         .put("urgency", Urgency.parse(words.text(urgency)))
         .put("flags", 0);
   }

@@ -64,15 +64,21 @@ final class Submitter {
 
   /** Hands over each id as it is acknowledged. The first refusal stops the rest of an array. */
   void submit(Consumer<JobId> onAcknowledged) {
+    try (Signer signer = new Signer(invocation)) {
+      submit(signer, onAcknowledged);
+    }
+  }
+
+  private void submit(Signer signer, Consumer<JobId> onAcknowledged) {
     // Bad usage is reported before a missing backend is, and 'last' is found before it changes.
-    JsonNode first = request(indexes[0]);
+    JsonNode first = request(indexes[0], signer);
     Client client = invocation.client();
     try {
       client.pipeline(
           "job-ingest.submit",
           this::remaining,
           WINDOW,
-          index -> index == indexes[0] ? first : request(index),
+          index -> index == indexes[0] ? first : request(index, signer),
           (index, answer) -> accept(index, answer, onAcknowledged));
     } catch (UsageException | FormatException | FailureException | UncheckedIOException e) {
       client.awaitAtMost(0); // The jobs before this one exist, so their ids are owed.
@@ -109,8 +115,8 @@ final class Submitter {
     return arrayId == null ? "" : " (" + acknowledged + " of " + indexes.length + " acknowledged)";
   }
 
-  private JsonNode request(int index) {
-    return options.request(jobspec(index), words);
+  private JsonNode request(int index, Signer signer) {
+    return options.request(jobspec(index), words, signer);
   }
 
   private ObjectNode jobspec(int index) {

@@ -8,7 +8,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIf;
 import org.junit.jupiter.api.io.TempDir;
@@ -21,8 +20,7 @@ class AttachedIT {
   private @TempDir Path dir;
 
   static boolean isFluxOnPath() {
-    return Stream.of(System.getenv("PATH").split(":", -1))
-        .anyMatch(bin -> Files.isExecutable(Path.of(bin, "flux")));
+    return Programs.isOnPath("flux");
   }
 
   @Test

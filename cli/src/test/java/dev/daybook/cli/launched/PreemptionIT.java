@@ -113,7 +113,7 @@ class PreemptionIT {
 
     Launched nodes = backend.daybook("resource", "list");
     backend.daybook("purge", "--force").result();
-    assertThat(nodes.result()).contains("epilog of job " + id.f58Plain() + " exited with code 3");
+    assertThat(nodes.result()).contains("epilog failed for job " + id.f58Plain());
     for (String spool : List.of("spool/prolog", "spool/epilog")) {
       eventually().until(() -> backend.state().resolve(spool).toFile().list().length == 1);
     }

@@ -82,14 +82,15 @@ public record Rebuild(State state, long seq, @Nullable Snapshot snapshot, long r
 
   static void apply(State state, Transaction transaction, Observer observer) {
     observer.beforeRecord(transaction.time());
-    for (Entry entry : transaction.entries()) {
+    for (int index = 0; index < transaction.entries().size(); index++) {
+      Entry entry = transaction.entries().get(index);
       if (entry instanceof Entry.OfJob ofJob) {
         Job before = state.jobs().find(ofJob.id());
-        Job after = state.apply(transaction.time(), ofJob.id(), ofJob.event());
+        Job after = state.apply(transaction.timeOf(index), ofJob.id(), ofJob.event());
         observer.onJob(before == null ? after : before, after, ofJob.event());
       } else {
         ClusterEvent event = ((Entry.OfCluster) entry).event();
-        state.apply(transaction.time(), event);
+        state.apply(transaction.timeOf(index), event);
         observer.onCluster(event);
       }
     }

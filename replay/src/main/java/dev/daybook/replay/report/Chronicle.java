@@ -100,7 +100,18 @@ final class Chronicle implements Observer {
         var change = (ClusterEvent.PropertyChange) event;
         mark(event, change.nodelist(), change.property());
       }
-      case CONFIGURE, CLOCK_STEP, RESOURCE_DEFINE, RESOURCE_UPDATE -> {}
+      case HOUSEKEEPING_FINISH -> {
+        var change = (ClusterEvent.HousekeepingChange) event;
+        if (!change.problem().isEmpty()) {
+          mark(event, change.nodelist(), change.problem());
+        }
+      }
+      case CONFIGURE,
+          CLOCK_STEP,
+          RESOURCE_DEFINE,
+          RESOURCE_UPDATE,
+          HOUSEKEEPING_START,
+          HOUSEKEEPING_RELEASE -> {}
     }
   }
 

@@ -88,7 +88,18 @@ public final class Simulator {
     }
     // A site's own code is not run for a what-if.
     document.remove("dispatch");
-    document.withObjectProperty("job-manager").remove(List.of("prolog", "epilog"));
+    document
+        .withObjectProperty("job-manager")
+        .remove(List.of("prolog", "epilog", "housekeeping", "plugins"));
+    // Nor is there an administrator to start a queue.
+    document
+        .path("queues")
+        .forEach(
+            queue -> {
+              if (queue instanceof ObjectNode table) {
+                table.remove("begin-stopped");
+              }
+            });
     if (document.path("priority").path("type").asText().equalsIgnoreCase("command")) {
       document.remove("priority");
     }
@@ -100,7 +111,7 @@ public final class Simulator {
     // The journaled configuration may only have annotated this host, or the nodes of Flux.
     return describesNodes || trace.nodes() == null
         ? Config.parse(document, null)
-        : Config.attached(document, trace.nodes());
+        : Config.simulated(document, trace.nodes());
   }
 
   /** Tells of its progress, in jobs submitted, and returns the measures. */

@@ -74,7 +74,9 @@ public final class EventTail implements AutoCloseable {
     }
     JournalEvent event =
         new JournalEvent(
-            new Cursor(seq, index, history), transaction.time(), transaction.entries().get(index));
+            new Cursor(seq, index, history),
+            transaction.timeOf(index),
+            transaction.entries().get(index));
     index++;
     return event;
   }

@@ -85,11 +85,12 @@ final class Diagnosis {
     if (dispatch != null) {
       return dispatch;
     }
-    ClusterEvent.QueueChange stop = state.queue(job.queue()).stopped();
+    ClusterEvent.QueueChange stop = config.stopOf(job.queue(), state);
     if (stop != null) {
       return new Reason(
           Cause.QUEUE_STOPPED,
-          "stopped by user "
+          (stop.queue().equals(job.queue()) ? "" : "its parent " + stop.queue() + " was ")
+              + "stopped by user "
               + stop.userid()
               + (stop.reason().isEmpty() ? "" : ": " + stop.reason()));
     }
@@ -136,7 +137,8 @@ final class Diagnosis {
         queue.headSet(job, false).stream()
             .limit(MAX_AHEAD)
             .filter(
-                other -> state.queue(other.queue()).isStarted() && standsInTheWay(other, job, now))
+                other ->
+                    config.stopOf(other.queue(), state) == null && standsInTheWay(other, job, now))
             .min(Comparator.comparing(other -> !other.queue().equals(job.queue())));
     if (ahead.isPresent()) {
       return new Reason(
@@ -163,7 +165,7 @@ final class Diagnosis {
     }
     boolean imported = state.configuration().queues().isEmpty();
     return switch (obstacle.cause()) {
-      case RESOURCES_BUSY, RESERVATION -> true;
+      case RESOURCES_BUSY, HOUSEKEEPING, RESERVATION -> true;
       case NODES_UNAVAILABLE -> imported && other.queue().equals(job.queue());
       default -> false;
     };

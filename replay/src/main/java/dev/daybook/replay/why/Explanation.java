@@ -7,6 +7,7 @@ import dev.daybook.replay.rebuild.History;
 import dev.daybook.replay.rebuild.Observer;
 import dev.daybook.replay.rebuild.Until;
 import dev.daybook.statemachine.format.Fsd;
+import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
@@ -16,6 +17,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The whole answer for one job: its wait by cause and, if it did not complete, the root cause. */
@@ -48,6 +50,16 @@ public record Explanation(Job job, List<Interval> intervals, @Nullable RootCause
     waits.beforeRecord(now);
     return new Explanation(
         job, waits.of(job.id(), now), failed ? RootCause.of(chain, nodes.changes()) : null);
+  }
+
+  /** The same for a reader who may know of only some jobs. A job depends only on its user's. */
+  public Explanation naming(Predicate<JobId> known) {
+    return new Explanation(
+        job,
+        intervals.stream()
+            .map(each -> new Interval(each.from(), each.to(), each.reason().naming(known)))
+            .toList(),
+        rootCause);
   }
 
   public ObjectNode toJson() {

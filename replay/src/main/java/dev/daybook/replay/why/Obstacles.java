@@ -15,12 +15,15 @@ import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.ResourceSet;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.resource.Capacity;
 import dev.daybook.statemachine.resource.Node;
 import dev.daybook.statemachine.resource.NodeState;
 import dev.daybook.statemachine.resource.ResourceGraph;
+import dev.daybook.statemachine.state.Housekeeping;
 import dev.daybook.statemachine.state.State;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -68,9 +71,55 @@ final class Obstacles {
       return unavailable(demand);
     }
     if (Matcher.match(graph, demand, demand::unitsNow).isEmpty()) {
-      return new Reason(Cause.RESOURCES_BUSY, "what it needs is held by", holders(demand), "");
+      Reason housekeeping = housekeeping(demand);
+      return housekeeping != null
+          ? housekeeping
+          : new Reason(Cause.RESOURCES_BUSY, "what it needs is held by", holders(demand), "");
     }
     return state.reservations().isEmpty() ? null : maintenance(job, demand, now);
+  }
+
+  /** Housekeeping is the cause if the job would fit but for what that holds. */
+  private @Nullable Reason housekeeping(Demand demand) {
+    ResourceGraph graph = state.resources();
+    Map<Node, Capacity> held = new HashMap<>();
+    Set<JobId> after = new LinkedHashSet<>();
+    for (Housekeeping housekeeping : state.housekeeping().values()) {
+      for (ResourceSet.Share share : housekeeping.occupancy().shares()) {
+        Node node = graph.find(share);
+        if (node != null && node.state() == NodeState.UP && demand.eligible().get(node.rank())) {
+          held.merge(
+              node,
+              new Capacity(share.cores().size(), share.gpus().size(), share.memoryBytes()),
+              Capacity::plus);
+          after.add(housekeeping.job());
+        }
+      }
+    }
+    long units = 0;
+    for (Node node : held.isEmpty() ? List.<Node>of() : graph.nodes()) {
+      if (node.state() == NodeState.UP && demand.eligible().get(node.rank())) {
+        units +=
+            held.containsKey(node)
+                ? unitsOnceReleased(demand, node, held.get(node))
+                : demand.unitsNow(node);
+      }
+    }
+    if (units < demand.wanted()) {
+      return null;
+    }
+    String nodes =
+        graph.nodelist(IdSet.of(held.keySet().stream().mapToInt(Node::rank).sorted().toArray()));
+    return new Reason(
+        Cause.HOUSEKEEPING,
+        "housekeeping holds " + nodes + " after",
+        after.stream().limit(Reason.MAX_CULPRITS).toList(),
+        nodes);
+  }
+
+  private static long unitsOnceReleased(Demand demand, Node node, Capacity held) {
+    boolean idle = node.jobs().isEmpty();
+    return demand.unitsIn(node, idle ? node.total() : node.free().plus(held), idle);
   }
 
   private @Nullable Reason limit(Job job, Demand demand) {

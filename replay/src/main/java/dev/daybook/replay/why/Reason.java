@@ -2,6 +2,7 @@ package dev.daybook.replay.why;
 
 import dev.daybook.statemachine.format.JobId;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -23,7 +24,9 @@ public record Reason(Cause cause, String detail, List<JobId> jobs, String nodes)
    */
   boolean continuesAs(Reason next) {
     boolean culpritsComeAndGo =
-        cause == Cause.RESOURCES_BUSY || cause == Cause.BEHIND_HIGHER_PRIORITY;
+        cause == Cause.RESOURCES_BUSY
+            || cause == Cause.HOUSEKEEPING
+            || cause == Cause.BEHIND_HIGHER_PRIORITY;
     return cause == next.cause
         && detail.equals(next.detail)
         && (culpritsComeAndGo || jobs.equals(next.jobs));
@@ -48,5 +51,14 @@ public record Reason(Cause cause, String detail, List<JobId> jobs, String nodes)
     return jobs.isEmpty() || cause == Cause.DEPENDENCY
         ? detail
         : detail + " " + names + (jobs.size() >= MAX_CULPRITS ? " and maybe others" : "");
+  }
+
+  Reason naming(Predicate<JobId> known) {
+    List<JobId> named = jobs.stream().filter(known).toList();
+    return new Reason(
+        cause,
+        named.isEmpty() && !jobs.isEmpty() ? detail + " other users' jobs" : detail,
+        named,
+        nodes);
   }
 }

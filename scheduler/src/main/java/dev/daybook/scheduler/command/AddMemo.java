@@ -12,7 +12,8 @@ public record AddMemo(Caller caller, JobId id, ObjectNode memo, boolean isVolati
   @Override
   public JobId execute(Context context) {
     String json = Notes.checked("memo", Json.text(memo));
-    context.activeJob(caller, id, Rejection.Kind.NOT_FOUND);
+    context.activeJob(
+        caller, id, Rejection.Kind.NOT_FOUND, "guests can only add a memo to their own jobs");
     return context.ledger().post(id, new JobEvent.Memo(json, isVolatile)).id();
   }
 }

@@ -2,9 +2,10 @@ package dev.daybook.scheduler.command;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.scheduler.config.Config;
+import dev.daybook.scheduler.config.JobtapConfig;
 import dev.daybook.scheduler.config.QueueConfig;
+import dev.daybook.scheduler.core.Ledger;
 import dev.daybook.scheduler.core.Rejection;
-import dev.daybook.scheduler.match.Demand;
 import dev.daybook.scheduler.match.Feasibility;
 import dev.daybook.scheduler.match.Fit;
 import dev.daybook.scheduler.priority.ShareTree;
@@ -12,16 +13,20 @@ import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.Fsd;
 import dev.daybook.statemachine.format.Json;
+import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.jobspec.FluxJobspecs;
 import dev.daybook.statemachine.jobspec.Jobspec;
-import dev.daybook.statemachine.state.State;
+import dev.daybook.statemachine.jobspec.SubmissionReader;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Decides whether a queue takes a jobspec, and fills in the defaults. */
 public final class Admission {
-  private final State state;
+  private final Ledger ledger;
   private final Config config;
   private final Feasibility feasibility;
   private final ShareTree shares;
@@ -29,9 +34,9 @@ public final class Admission {
   /** Filling in defaults parses the jobspec again, and submissions come in runs of equal ones. */
   private Map.@Nullable Entry<Jobspec, Jobspec> lastFilled;
 
-  public Admission(State state, Config config, Feasibility feasibility, ShareTree shares) {
+  public Admission(Ledger ledger, Config config, Feasibility feasibility, ShareTree shares) {
     this.shares = shares;
-    this.state = state;
+    this.ledger = ledger;
     this.config = config;
     this.feasibility = feasibility;
   }
@@ -48,30 +53,73 @@ public final class Admission {
       lastFilled = Map.entry(submitted, withDefaults(submitted, queue, bank));
     }
     Jobspec jobspec = lastFilled.getValue();
-    Demand demand = requireFit(jobspec, queue);
-    QueueRules rules = new QueueRules(queue);
+    // Flux gives a job that can never fit an id, and then fails it.
+    if (!config.attached()) {
+      requireFit(jobspec, queue);
+    }
+    QueueRules rules = new QueueRules(queue, config.jobtap());
     rules.checkAccess(caller.account());
-    rules.checkDuration(jobspec.duration());
-    rules.checkSize(demand);
+    checkSize(rules, jobspec);
+    checkDuration(rules, jobspec.duration());
     return jobspec;
   }
 
-  /** Checks a pending job's update. The owner may take a job past a queue's duration and access. */
-  void readmit(Caller caller, Job job, Jobspec updated) {
+  /**
+   * Checks a pending job's update.
+   *
+   * @param isExempt whether it may go past its queue's duration
+   */
+  void readmit(Caller caller, Job job, Jobspec updated, boolean isExempt) {
     QueueConfig queue = queueNamed(Objects.requireNonNullElse(updated.queue(), ""));
-    QueueRules rules = new QueueRules(queue);
-    if (!queue.name().equals(job.queue())) {
-      requireEnabled(queue);
-      rules.checkSize(requireFit(updated, queue));
-    }
+    QueueRules rules = new QueueRules(queue, config.jobtap());
     if (!caller.isOwner()) {
       rules.checkAccess(caller.account());
-      rules.checkDuration(updated.duration());
+    }
+    if (!isExempt) {
+      checkDuration(rules, updated.duration());
+    }
+    if (!queue.name().equals(job.queue())) {
+      requireEnabled(queue);
+      requireFit(updated, queue);
+      checkSize(rules, updated);
+    }
+  }
+
+  /** A jobspec after an update, which must not be refused for what Flux has accepted. */
+  Jobspec updated(Jobspec jobspec, ObjectNode changes) {
+    return config.attached()
+        ? FluxJobspecs.toRun(jobspec.documentWith(changes), new SubmissionReader()).jobspec()
+        : jobspec.updated(changes);
+  }
+
+  private void checkDuration(QueueRules rules, Duration duration) {
+    rules.checkDuration(duration);
+    Timestamp end = ledger.state().endOfInstance();
+    if (!duration.isZero()
+        && ledger.now().plus(duration).isAfter(end)
+        && config.jobtap().has(JobtapConfig.VALIDATE_DURATION)) {
+      Duration left =
+          ledger.now().until(Timestamp.max(ledger.now(), end)).truncatedTo(ChronoUnit.SECONDS);
+      throw Rejection.invalid(
+          "the job duration (%s) exceeds remaining instance lifetime (%s); give a shorter -t"
+              .formatted(Fsd.format(duration), Fsd.format(left)));
+    }
+  }
+
+  private void checkSize(QueueRules rules, Jobspec jobspec) {
+    if (config.attached()) {
+      rules.checkSize(jobspec.request());
+    }
+    if (fit(jobspec, rules.queue()) instanceof Fit.Possible possible) {
+      if (!config.attached()) {
+        rules.checkSize(possible.demand());
+      }
+      rules.checkUserLimits(possible.demand());
     }
   }
 
   private void requireEnabled(QueueConfig queue) {
-    ClusterEvent.QueueChange disabled = state.queue(queue.name()).disabled();
+    ClusterEvent.QueueChange disabled = ledger.state().queue(queue.name()).disabled();
     if (disabled != null) {
       throw Rejection.invalid(
           "job submission"
@@ -81,12 +129,16 @@ public final class Admission {
     }
   }
 
-  Demand requireFit(Jobspec jobspec, QueueConfig queue) {
-    Fit fit = feasibility.of(new Feasibility.Question(jobspec.request(), queue.name()));
-    if (fit instanceof Fit.Never never) {
+  /** Any job passes until Flux has discovered its nodes. */
+  void requireFit(Jobspec jobspec, QueueConfig queue) {
+    if (fit(jobspec, queue) instanceof Fit.Never never
+        && !ledger.state().resources().inventory().isUndiscovered()) {
       throw Rejection.invalid(never.reason());
     }
-    return ((Fit.Possible) fit).demand();
+  }
+
+  private Fit fit(Jobspec jobspec, QueueConfig queue) {
+    return feasibility.of(new Feasibility.Question(jobspec.request(), queue.name()));
   }
 
   public QueueConfig queueNamed(String name) {
@@ -99,13 +151,13 @@ public final class Admission {
             : "choose one of " + String.join(", ", config.queueNames());
     throw Rejection.invalid(
         (name.isEmpty()
-                ? "no queue is named, and there is no default"
+                ? "a named queue is required, as there is no default"
                 : FormatException.quote(name) + " is not a valid queue")
             + "; "
             + choices);
   }
 
-  private static Jobspec withDefaults(Jobspec jobspec, QueueConfig queue, @Nullable String bank) {
+  private Jobspec withDefaults(Jobspec jobspec, QueueConfig queue, @Nullable String bank) {
     ObjectNode defaults = Json.object();
     if (jobspec.bank() == null && bank != null) {
       defaults.put("attributes.system.bank", bank);
@@ -116,6 +168,6 @@ public final class Admission {
     if (jobspec.duration().isZero() && !queue.defaultDuration().isZero()) {
       defaults.put("attributes.system.duration", Fsd.seconds(queue.defaultDuration()));
     }
-    return defaults.isEmpty() ? jobspec : jobspec.updated(defaults);
+    return defaults.isEmpty() ? jobspec : updated(jobspec, defaults);
   }
 }

@@ -37,9 +37,7 @@ public record AlignInstance(Map<String, IdSet> properties, Timestamp expiration)
       events.add(new ClusterEvent.ResourceUpdate(expiration));
     }
     for (ClusterEvent event : events) {
-      if (context.ledger().isFull()) {
-        context.ledger().commit();
-      }
+      context.ledger().commitIfFull();
       context.ledger().post(event);
     }
     return !events.isEmpty();

@@ -63,9 +63,7 @@ public record AlignNodes(Map<Integer, Condition> byRank, String undrainReason)
         });
     changes.forEach(
         (change, bits) -> {
-          if (ledger.isFull()) {
-            ledger.commit();
-          }
+          ledger.commitIfFull();
           IdSet ranks = IdSet.from(bits);
           ledger.post(
               new ClusterEvent.NodeChange(

@@ -4,6 +4,7 @@ import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.core.Ledger;
 import dev.daybook.scheduler.core.Rejection;
 import dev.daybook.scheduler.dispatch.Dispatcher;
+import dev.daybook.scheduler.execution.Housekeeper;
 import dev.daybook.scheduler.execution.Launcher;
 import dev.daybook.scheduler.execution.Scripts;
 import dev.daybook.scheduler.execution.TimeLimits;
@@ -27,7 +28,8 @@ public record Context(
     Multifactor multifactor,
     Dispatcher dispatcher,
     Evictions evictions,
-    Scripts scripts) {
+    Scripts scripts,
+    Housekeeper housekeeper) {
   public State state() {
     return ledger.state();
   }
@@ -36,16 +38,23 @@ public record Context(
    * An active job that the caller may change.
    *
    * @param ifMissing what to answer for an unknown or inactive one; Flux's topics differ in this
+   * @param rule what to tell a guest whose job it is not
    */
-  Job activeJob(Caller caller, JobId id, Rejection.Kind ifMissing) {
+  Job activeJob(Caller caller, JobId id, Rejection.Kind ifMissing, String rule) {
     Job job = state().jobs().find(id);
     if (job == null) {
       throw new Rejection(ifMissing, "unknown job id");
     }
-    caller.requireAccess(job);
+    caller.requireAccess(job, rule);
     if (!job.state().isActive()) {
       throw new Rejection(ifMissing, "job is inactive");
     }
     return job;
+  }
+
+  /** For a command that is the owner's alone. */
+  Job activeJob(Caller caller, JobId id) {
+    caller.requireOwner();
+    return activeJob(caller, id, Rejection.Kind.NOT_FOUND, "");
   }
 }

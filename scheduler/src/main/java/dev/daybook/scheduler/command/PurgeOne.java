@@ -19,7 +19,8 @@ public record PurgeOne(Caller caller, JobId id, boolean force) implements Comman
       throw Rejection.invalid("cannot purge active job");
     }
     if (!context.purger().mayGo(id)) {
-      throw Rejection.invalid("its dependents are still being released; try again");
+      throw Rejection.invalid(
+          "its housekeeping runs, or its dependents are still being released; try again");
     }
     if (force) {
       context.ledger().post(id, JobEvent.Plain.PURGE);

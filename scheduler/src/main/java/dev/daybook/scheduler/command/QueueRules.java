@@ -1,16 +1,17 @@
 package dev.daybook.scheduler.command;
 
 import dev.daybook.scheduler.config.Account;
+import dev.daybook.scheduler.config.JobtapConfig;
 import dev.daybook.scheduler.config.Limits;
 import dev.daybook.scheduler.config.QueueConfig;
 import dev.daybook.scheduler.core.Rejection;
 import dev.daybook.scheduler.match.Demand;
 import dev.daybook.statemachine.format.Fsd;
-import dev.daybook.statemachine.resource.Capacity;
+import dev.daybook.statemachine.jobspec.Request;
 import java.time.Duration;
 
 /** Holds a job against its queue's limits (RFC 33), naming the one that it breaks. */
-record QueueRules(QueueConfig queue) {
+record QueueRules(QueueConfig queue, JobtapConfig jobtap) {
   void checkAccess(Account account) {
     if (!queue.access().admits(account)) {
       throw new Rejection(
@@ -20,25 +21,39 @@ record QueueRules(QueueConfig queue) {
 
   void checkDuration(Duration duration) {
     Duration limit = queue.limits().duration();
-    if (!limit.isZero() && (duration.isZero() || duration.compareTo(limit) > 0)) {
+    if (jobtap.has(JobtapConfig.LIMIT_DURATION)
+        && !limit.isZero()
+        && (duration.isZero() || duration.compareTo(limit) > 0)) {
       throw Rejection.invalid(
-          "duration "
-              + (duration.isZero() ? "unlimited" : Fsd.format(duration))
-              + " exceeds the limit of "
-              + Fsd.format(limit)
-              + " in "
-              + label()
-              + "; give a shorter -t");
+          "the requested duration (%s) exceeds policy limit of %s%s; give a shorter -t"
+              .formatted(
+                  duration.isZero() ? "unlimited" : Fsd.format(duration),
+                  Fsd.format(limit),
+                  forQueue()));
     }
   }
 
-  /** A job is measured by the least that it could be given, whole nodes and all. */
+  /** Measures a job by the least that it could be given, whole nodes and all. */
   void checkSize(Demand demand) {
+    checkSize(demand.leastNodes(), demand.leastGrant().cores(), demand.request().totalGpus());
+  }
+
+  /** Measures a job as Flux does, by the counts in its jobspec, which sites set their limits by. */
+  void checkSize(Request request) {
+    checkSize(request.nodes(), request.totalCores(), request.totalGpus());
+  }
+
+  private void checkSize(long nodes, long cores, long gpus) {
+    if (jobtap.has(JobtapConfig.LIMIT_JOB_SIZE)) {
+      Limits limits = queue.limits();
+      checkCount("nnodes", nodes, limits.least().nodes(), limits.most().nodes());
+      checkCount("ncores", cores, limits.least().cores(), limits.most().cores());
+      checkCount("ngpus", gpus, limits.least().gpus(), limits.most().gpus());
+    }
+  }
+
+  void checkUserLimits(Demand demand) {
     Limits limits = queue.limits();
-    Capacity least = demand.leastGrant();
-    checkCount("nodes", demand.leastNodes(), limits.least().nodes(), limits.most().nodes());
-    checkCount("cores", least.cores(), limits.least().cores(), limits.most().cores());
-    checkCount("GPUs", demand.request().totalGpus(), limits.least().gpus(), limits.most().gpus());
     if (limits.userJobs() == 0 || !demand.fitsWithin(limits.userNodes())) {
       throw Rejection.invalid(
           "it could never start: in "
@@ -53,15 +68,18 @@ record QueueRules(QueueConfig queue) {
   private void checkCount(String what, long count, long least, long most) {
     if (count < least || count > most) {
       throw Rejection.invalid(
-          "it needs "
-              + count
-              + " "
-              + what
-              + ", and a job in "
-              + label()
-              + " may have "
-              + (count < least ? "no fewer than " + least : "no more than " + most));
+          "the requested %s (%d) %s policy limit of %d%s"
+              .formatted(
+                  what,
+                  count,
+                  count < least ? "is under" : "exceeds",
+                  count < least ? least : most,
+                  forQueue()));
     }
+  }
+
+  private String forQueue() {
+    return queue.name().isEmpty() ? "" : " for queue " + queue.name();
   }
 
   private String label() {

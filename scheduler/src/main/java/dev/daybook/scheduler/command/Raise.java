@@ -21,19 +21,21 @@ public record Raise(Caller caller, JobId id, String type, int severity, String n
   @Override
   public JobId execute(Context context) {
     JobEvent.Raised event = event(caller, type, severity, note);
-    context.activeJob(caller, id, Rejection.Kind.NOT_FOUND);
+    context.activeJob(
+        caller, id, Rejection.Kind.NOT_FOUND, "guests can only raise exceptions on their own jobs");
     return context
         .ledger()
         .post(id, new JobEvent.Raised(type, severity, event.note(), event.userid(), waitStatus))
         .id();
   }
 
-  static JobEvent.Raised event(Caller caller, String type, int severity, String note) {
+  public static JobEvent.Raised event(Caller caller, String type, int severity, String note) {
+    // Scripts compare these two with Flux's, whole.
     if (!TYPE.matcher(type).matches()) {
-      throw Rejection.invalid("type: expected 1 to 64 characters, without spaces or \"=\"");
+      throw Rejection.invalid("invalid exception type");
     }
     if (severity < JobEvent.Raised.FATAL || severity > JobEvent.Raised.MILDEST) {
-      throw Rejection.invalid("severity: " + severity + " is not from 0 to 7");
+      throw Rejection.invalid("invalid exception severity");
     }
     return new JobEvent.Raised(type, severity, Notes.checked("note", note), caller.userid());
   }

@@ -1,8 +1,9 @@
 package dev.daybook.scheduler.command;
 
-import dev.daybook.scheduler.execution.Scripts;
+import dev.daybook.scheduler.execution.ScriptFailure;
 import dev.daybook.scheduler.port.Plugins;
 import dev.daybook.statemachine.event.JobEvent;
+import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
@@ -41,8 +42,7 @@ public sealed interface Report {
     @Override
     public void record(Context context, Job job) {
       var raised = new JobEvent.Raised(type, severity, note, context.ledger().owner());
-      if (job.state() == JobState.RUN
-          && job.eventlog().stream().noneMatch(logged -> logged.event().equals(raised))) {
+      if (job.state() == JobState.RUN && !job.hasLogged(raised)) {
         context.ledger().post(id, raised);
       }
     }
@@ -56,6 +56,29 @@ public sealed interface Report {
         context.evictions().exited(job);
         context.ledger().post(id, new JobEvent.Finish(waitStatus));
       }
+    }
+  }
+
+  /** The executor has let go of some of its nodes. As in Flux, they are freed with the rest. */
+  record PartlyReleased(JobId id, String ranks) implements Report {
+    @Override
+    public void record(Context context, Job job) {
+      var release = new JobEvent.Release(ranks, false);
+      if (isExecuting(job) && !job.hasLogged(release)) {
+        context.ledger().post(id, release);
+      }
+    }
+  }
+
+  /**
+   * The housekeeping that follows a job has ended on some ranks.
+   *
+   * @param problem empty if it went well
+   */
+  record Housekept(JobId id, IdSet ranks, String problem) implements Report {
+    @Override
+    public void record(Context context, Job job) {
+      context.housekeeper().finished(id, ranks, Notes.cut(problem));
     }
   }
 
@@ -140,7 +163,7 @@ public sealed interface Report {
    * @param failures where it failed, if it ran on each node; else it stands for all of them
    */
   record ScriptEnded(
-      JobId id, Plugins.Script script, int waitStatus, String note, List<Scripts.Failure> failures)
+      JobId id, Plugins.Script script, int waitStatus, String note, List<ScriptFailure> failures)
       implements Report {
     public ScriptEnded(JobId id, Plugins.Script script, int waitStatus, String note) {
       this(id, script, waitStatus, note, List.of());

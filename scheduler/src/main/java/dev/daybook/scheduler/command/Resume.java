@@ -10,8 +10,7 @@ import dev.daybook.statemachine.job.JobState;
 public record Resume(Caller caller, JobId id) implements Command<JobId> {
   @Override
   public JobId execute(Context context) {
-    caller.requireOwner();
-    Job job = context.activeJob(caller, id, Rejection.Kind.NOT_FOUND);
+    Job job = context.activeJob(caller, id);
     if (job.state() != JobState.RUN || !job.isSuspended()) {
       throw Rejection.invalid("job is not suspended");
     }

@@ -9,7 +9,9 @@ import dev.daybook.statemachine.job.Job;
 public record SetUrgency(Caller caller, JobId id, int urgency) implements Command<Integer> {
   @Override
   public Integer execute(Context context) {
-    Job job = context.activeJob(caller, id, Rejection.Kind.INVALID);
+    Job job =
+        context.activeJob(
+            caller, id, Rejection.Kind.INVALID, "guests can only reprioritize their own jobs");
     caller.requireUrgency(urgency, job.urgency());
     if (!job.state().isPending()) {
       throw Rejection.invalid("urgency cannot be changed once resources are allocated");

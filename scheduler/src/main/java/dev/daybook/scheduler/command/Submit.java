@@ -1,9 +1,11 @@
 package dev.daybook.scheduler.command;
 
+import dev.daybook.scheduler.config.JobtapConfig;
 import dev.daybook.scheduler.core.Ledger;
 import dev.daybook.scheduler.core.Rejection;
 import dev.daybook.scheduler.depend.Schemes;
 import dev.daybook.scheduler.port.Log;
+import dev.daybook.scheduler.schedule.AllocBypass;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.event.SecretsRef;
 import dev.daybook.statemachine.format.JobId;
@@ -11,6 +13,7 @@ import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.Prerequisite;
 import dev.daybook.statemachine.jobspec.Jobspec;
 import dev.daybook.statemachine.jobspec.Submission;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +25,8 @@ import org.jspecify.annotations.Nullable;
 public record Submit(
     Caller caller, Submission submission, int urgency, int flags, @Nullable JobId givenId)
     implements Command<JobId> {
+  private static final int NOTICE = 3;
+
   public Submit(Caller caller, Submission submission, int urgency, int flags) {
     this(caller, submission, urgency, flags, null);
   }
@@ -42,6 +47,7 @@ public record Submit(
     caller.requireUrgency(urgency, JobEvent.Urgency.DEFAULT);
     Jobspec jobspec = context.admission().admit(caller, submission.jobspec());
     Set<Prerequisite> prerequisites = Schemes.resolve(context.state(), caller.userid(), submission);
+    boolean bypasses = bypassesScheduler(context, jobspec);
     byte[] secrets = submission.secrets();
     SecretsRef stored = secrets == null ? null : ledger.store(secrets);
 
@@ -56,10 +62,34 @@ public record Submit(
             submission.name(),
             submission.arrayIndex(),
             stored));
+    if (bypasses) {
+      ledger.post(id, new JobEvent.SetFlags(List.of(JobEvent.SetFlags.ALLOC_BYPASS)));
+    }
+    if (context.config().attached()
+        && submission.dependencies().stream().anyMatch(each -> each.scheme().equals("after"))) {
+      ledger.raise(
+          id, "dependency", NOTICE, "the scheme after is deprecated in Flux; use afterstart");
+    }
     for (Prerequisite prerequisite : prerequisites) {
       ledger.post(id, new JobEvent.DependencyAdd(prerequisite.description()));
     }
     ledger.post(id, JobEvent.Plain.VALIDATE);
+    if (context.config().jobtap().has(JobtapConfig.SUBMIT_HOLD)
+        && urgency != JobEvent.Urgency.HOLD) {
+      ledger.post(id, new JobEvent.Urgency(JobEvent.Urgency.HOLD, ledger.owner()));
+    }
     return id;
+  }
+
+  private boolean bypassesScheduler(Context context, Jobspec jobspec) {
+    boolean asks =
+        context.config().jobtap().has(JobtapConfig.ALLOC_BYPASS)
+            && AllocBypass.resourcesOf(jobspec, context.state().resources()).isPresent();
+    if (asks && caller.userid() != context.ledger().owner()) {
+      throw new Rejection(
+          Rejection.Kind.DENIED,
+          "Guest user cannot use alloc bypass; only the instance's owner may");
+    }
+    return asks;
   }
 }

@@ -11,10 +11,12 @@ import dev.daybook.statemachine.job.JobState;
 public record Suspend(Caller caller, JobId id) implements Command<JobId> {
   @Override
   public JobId execute(Context context) {
-    caller.requireOwner();
-    Job job = context.activeJob(caller, id, Rejection.Kind.NOT_FOUND);
+    Job job = context.activeJob(caller, id);
     if (job.state() != JobState.RUN || job.started() == null) {
       throw Rejection.invalid("job is not running");
+    }
+    if (job.bypassesScheduler()) {
+      throw Rejection.invalid("job bypassed the scheduler, so it has no cores to give up");
     }
     if (job.isSuspended() || job.interruption().request() != null) {
       throw Rejection.invalid(

@@ -2,23 +2,40 @@ package dev.daybook.scheduler.config;
 
 import dev.daybook.statemachine.format.Fields;
 import dev.daybook.statemachine.format.Sizes;
+import java.util.Set;
 
 /**
- * Who may connect besides the owner.
+ * Who may connect besides the owner, and what they may see.
  *
  * @param rootIsOwner whether root has the owner's role
  * @param guestBytes how much memory the jobs of one guest may take
+ * @param privateMode whether a guest sees only their own jobs, and no totals
+ * @param admins the guests whom private mode does not bind
  */
-public record AccessConfig(boolean allowsGuests, boolean rootIsOwner, long guestBytes) {
+public record AccessConfig(
+    boolean allowsGuests,
+    boolean rootIsOwner,
+    long guestBytes,
+    boolean privateMode,
+    AccessList admins) {
   private static final long DEFAULT_GUEST_BYTES = 512L << 20;
 
   static AccessConfig parse(Fields access) {
-    access.allowOnly("allow-guest-user", "allow-root-owner", "guest-memory");
+    access.allowOnly(
+        "allow-guest-user", "allow-root-owner", "guest-memory", "private-mode", "roles");
     long guestBytes = access.parse("guest-memory", Sizes::parseBytes, DEFAULT_GUEST_BYTES);
     if (guestBytes == 0) {
       throw access.expected("guest-memory", "a size above zero");
     }
+    Fields roles = access.optionalObject("roles");
+    roles.allowOnly("admin");
+    Fields admin = roles.optionalObject("admin");
+    admin.allowOnly("users", "groups");
     return new AccessConfig(
-        access.bool("allow-guest-user", false), access.bool("allow-root-owner", false), guestBytes);
+        access.bool("allow-guest-user", false),
+        access.bool("allow-root-owner", false),
+        guestBytes,
+        access.bool("private-mode", false),
+        new AccessList(Set.copyOf(admin.texts("users")), Set.copyOf(admin.texts("groups"))));
   }
 }

@@ -5,7 +5,7 @@ import java.util.Collections;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Who may submit to a queue (RFC 33). With neither list given, anyone may. */
+/** Who may submit to a queue (RFC 33), or has a role. With neither list given, anyone. */
 public record AccessList(@Nullable Set<String> users, @Nullable Set<String> groups) {
   static final AccessList ANYONE = new AccessList(null, null);
 

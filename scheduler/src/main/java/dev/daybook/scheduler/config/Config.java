@@ -2,10 +2,12 @@ package dev.daybook.scheduler.config;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.event.Inventory;
 import dev.daybook.statemachine.format.Fields;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.state.State;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
@@ -36,9 +38,21 @@ public record Config(
     PurgeLimits purge,
     JournalConfig journal,
     AccessConfig access,
+    JobtapConfig jobtap,
+    boolean stopsQueuesOnRestart,
     String json,
     String wholeJson,
     List<String> ignored) {
+  static final List<String> JOB_MANAGER_KEYS =
+      List.of(
+          "inactive-num-limit",
+          "inactive-age-limit",
+          "stop-queues-on-restart",
+          "plugins",
+          "prolog",
+          "epilog",
+          "perilog",
+          "housekeeping");
 
   /** With no {@code resource.config}, the cluster is the host given. */
   public static Config parse(JsonNode document, Inventory.@Nullable Host thisHost) {
@@ -52,6 +66,12 @@ public record Config(
         .withKnownHosts();
   }
 
+  /** The same for a simulation on given nodes, in which Flux has no part. */
+  public static Config simulated(JsonNode document, Inventory nodes) {
+    return parse(document, false, resource -> InventoryConfig.annotate(resource, nodes))
+        .withKnownHosts();
+  }
+
   /** One that was journaled, for reading history. It is not checked against the nodes again. */
   public static Config recorded(JsonNode document, Inventory nodes) {
     return parse(document, false, resource -> nodes);
@@ -59,7 +79,8 @@ public record Config(
 
   private static Config parse(
       JsonNode document, boolean attached, Function<Fields, Inventory> nodes) {
-    ObjectNode ours = document.isObject() ? document.deepCopy() : Json.object();
+    ObjectNode ours =
+        document instanceof ObjectNode file ? ConfigLayers.flatten(file) : Json.object();
     String wholeJson = Json.text(ours);
     List<String> ignored = FluxOnlyKeys.remove(ours);
     Fields root = Fields.of(ours, "");
@@ -74,7 +95,8 @@ public record Config(
         "job-manager",
         "journal");
     Fields jobManager = root.optionalObject("job-manager");
-    jobManager.allowOnly("inactive-num-limit", "inactive-age-limit", "prolog", "epilog");
+    jobManager.allowOnly(JOB_MANAGER_KEYS.toArray(String[]::new));
+    JobtapConfig jobtap = JobtapConfig.parse(jobManager);
 
     Fields resource = root.optionalObject("resource");
     resource.allowOnly("config", "exclude", "exclusive-system-cores", "path");
@@ -89,10 +111,12 @@ public record Config(
         queues.values().stream().mapToInt(queue -> queue.preempt().tier()).max().orElseThrow(),
         SchedulerConfig.parse(root.optionalObject("scheduler")),
         PriorityConfig.parse(root.optionalObject("priority")),
-        DispatchConfig.parse(root.optionalObject("dispatch"), jobManager),
+        DispatchConfig.parse(root.optionalObject("dispatch"), jobManager, jobtap.runsScripts()),
         PurgeLimits.parse(jobManager),
         JournalConfig.parse(root.optionalObject("journal")),
         AccessConfig.parse(root.optionalObject("access")),
+        jobtap,
+        jobManager.bool("stop-queues-on-restart", false),
         Json.text(ours),
         wholeJson,
         ignored);
@@ -128,6 +152,18 @@ public record Config(
 
   public int tierOf(Job job) {
     return highestTier == 0 ? 0 : queue(job.queue()).preempt().tier();
+  }
+
+  /** The event that keeps a queue's jobs from starting: its own stop, or else its parent's. */
+  public ClusterEvent.@Nullable QueueChange stopOf(String queue, State state) {
+    ClusterEvent.QueueChange own = state.queue(queue).stopped();
+    String parent = queue(queue).parent();
+    return own != null || parent == null ? own : state.queue(parent).stopped();
+  }
+
+  /** Whether the jobs of a queue may start. */
+  public boolean isStarted(String queue, State state) {
+    return queues.containsKey(queue) && stopOf(queue, state) == null;
   }
 
   public List<String> queueNames() {

@@ -1,93 +1,84 @@
 package dev.daybook.scheduler.config;
 
 import dev.daybook.statemachine.format.Fields;
+import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.Fsd;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What stands between choosing a job's resources and starting it, and what follows its end.
  *
  * @param window how many calls of the hook may be in flight
+ * @param releaseAfter how long after housekeeping first finishes on a node the finished nodes stop
+ *     waiting for the rest; null if they never do
+ * @param logIgnore the lines of a prolog's or epilog's output that stay out of the log
  */
 public record DispatchConfig(
     @Nullable PluginConfig hook,
     int window,
     Duration timeout,
     Duration maxBackoff,
-    @Nullable Script prolog,
-    @Nullable Script epilog) {
+    @Nullable ScriptConfig prolog,
+    @Nullable ScriptConfig epilog,
+    @Nullable ScriptConfig housekeeping,
+    @Nullable Duration releaseAfter,
+    List<Pattern> logIgnore) {
   private static final int DEFAULT_WINDOW = 4096;
   private static final int MAX_WINDOW = 65_536;
 
-  /**
-   * A prolog or an epilog, with Flux's keys.
-   *
-   * @param timeout zero is none
-   * @param perRank whether it runs on each of the job's nodes, where Flux can take it there
-   * @param killTimeout how long it has there between TERM and KILL
-   * @param cancelOnException whether a fatal exception of the job ends it
-   */
-  public record Script(
-      List<String> command,
-      Duration timeout,
-      boolean perRank,
-      Duration killTimeout,
-      boolean cancelOnException) {
-    public static final Duration DEFAULT_KILL_TIMEOUT = Duration.ofMinutes(1);
-    private static final Duration MAX_KILL_TIMEOUT = Duration.ofDays(1);
-
-    static @Nullable Script parse(Fields jobManager, String key) {
-      if (!jobManager.has(key)) {
-        return null;
-      }
-      Fields table = jobManager.object(key);
-      // The last is for the script that Flux ships, which reads it from Flux's configuration.
-      table.allowOnly(
-          "command",
-          "timeout",
-          "per-rank",
-          "kill-timeout",
-          "cancel-on-exception",
-          "exit-on-first-error");
-      if (!table.has("command")) {
-        throw table.error(
-            "command",
-            "is required; for Flux's default, give [\"/path/to/flux-imp\", \"run\", \""
-                + key
-                + "\"]");
-      }
-      boolean cancelOnException = table.bool("cancel-on-exception", false);
-      if (cancelOnException && key.equals("epilog")) {
-        throw table.error(
-            "cancel-on-exception", "would let users cut their jobs' epilog short; remove it");
-      }
-      return new Script(
-          PluginConfig.command(table, "command"),
-          table.parse("timeout", Fsd::parse, Duration.ofMinutes(30)),
-          table.bool("per-rank", false),
-          killTimeout(table),
-          cancelOnException);
-    }
-
-    private static Duration killTimeout(Fields table) {
-      double seconds = table.number("kill-timeout", Fsd.seconds(DEFAULT_KILL_TIMEOUT));
-      if (!(seconds > 0 && seconds <= Fsd.seconds(MAX_KILL_TIMEOUT))) {
-        throw table.expected("kill-timeout", "a number of seconds above zero, up to a day");
-      }
-      return Fsd.ofSeconds(seconds);
-    }
-  }
-
-  static DispatchConfig parse(Fields dispatch, Fields jobManager) {
+  static DispatchConfig parse(Fields dispatch, Fields jobManager, boolean runsScripts) {
     dispatch.allowOnly("hook", "service", "window", "timeout", "max-backoff");
+    double releaseAfter =
+        Durations.seconds(
+            jobManager.optionalObject("housekeeping"),
+            "release-after",
+            "FSD parse error",
+            Double.POSITIVE_INFINITY);
     return new DispatchConfig(
         PluginConfig.parse(dispatch, "hook"),
         (int) dispatch.integer("window", 1, MAX_WINDOW, DEFAULT_WINDOW),
         PluginConfig.period(dispatch, "timeout", Duration.ofSeconds(30)),
         PluginConfig.period(dispatch, "max-backoff", Duration.ofMinutes(5)),
-        Script.parse(jobManager, "prolog"),
-        Script.parse(jobManager, "epilog"));
+        runsScripts ? ScriptConfig.parse(jobManager, "prolog") : null,
+        runsScripts ? ScriptConfig.parse(jobManager, "epilog") : null,
+        ScriptConfig.parseHousekeeping(jobManager),
+        Double.isInfinite(releaseAfter) ? null : Fsd.ofSeconds(releaseAfter),
+        logIgnore(jobManager.optionalObject("perilog")));
+  }
+
+  public boolean logs(String scriptOutput) {
+    return !scriptOutput.isBlank()
+        && logIgnore.stream().noneMatch(pattern -> pattern.matcher(scriptOutput).find());
+  }
+
+  private static List<Pattern> logIgnore(Fields perilog) {
+    if (perilog.has("log-ignore") && !perilog.node().path("log-ignore").isArray()) {
+      throw perilog.error("log-ignore", "not an array of regular expressions");
+    }
+    try {
+      return perilog.texts("log-ignore").stream().map(DispatchConfig::posixPattern).toList();
+    } catch (PatternSyntaxException e) {
+      throw perilog.error(
+          "log-ignore",
+          "failed to compile " + FormatException.quote(e.getPattern()) + ": " + e.getDescription());
+    }
+  }
+
+  /** Java spells POSIX's [:digit:] as \p{Digit}, and would read the former as five letters. */
+  private static Pattern posixPattern(String regex) {
+    return Pattern.compile(
+        Pattern.compile("\\[:(x?)([a-z])([a-z]+):]")
+            .matcher(regex)
+            .replaceAll(
+                name ->
+                    "\\\\p{"
+                        + (name.group(1) + name.group(2)).toUpperCase(Locale.ROOT)
+                        + name.group(3)
+                        + "}"));
   }
 }

@@ -1,7 +1,6 @@
 package dev.daybook.scheduler.config;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.daybook.statemachine.format.FormatException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -38,7 +37,7 @@ final class FluxOnlyKeys {
               "systemd",
               "tbon"),
           "job-manager",
-          Set.of("history", "perilog", "plugins", "stop-queues-on-restart"),
+          Set.of("history"),
           "resource",
           Set.of(
               "history",
@@ -54,11 +53,7 @@ final class FluxOnlyKeys {
 
   /** Takes them out of a configuration, and returns their names. */
   static List<String> remove(ObjectNode config) {
-    // Passing over it would silently stop running what a site relies on between its jobs.
-    if (config.path("job-manager").has("housekeeping")) {
-      throw new FormatException(
-          "job-manager.housekeeping: Daybook would not run it; make it the epilog");
-    }
+
     List<String> removed = new ArrayList<>();
     BY_TABLE.forEach(
         (name, keys) -> {

@@ -19,16 +19,18 @@ public record PreemptConfig(
 
   static final PreemptConfig NONE = new PreemptConfig(0, null, Duration.ZERO, SIGUSR1);
 
-  static PreemptConfig parse(Fields queue) {
-    boolean off = !queue.has("preempt-mode") || queue.text("preempt-mode").equalsIgnoreCase("off");
-    double graceSeconds = queue.parse("grace-time", Fsd::parseSeconds, 0.0);
+  PreemptConfig overriddenBy(Fields queue) {
+    boolean off = queue.text("preempt-mode", "").equalsIgnoreCase("off");
+    double graceSeconds = queue.parse("grace-time", Fsd::parseSeconds, Fsd.seconds(grace));
     if (Double.isInfinite(graceSeconds)) {
       throw queue.expected("grace-time", "a finite duration");
     }
     return new PreemptConfig(
-        (int) queue.integer("tier", 0, MAX_TIER, 0),
-        off ? null : queue.parse("preempt-mode", PreemptMode::parse),
+        (int) queue.integer("tier", 0, MAX_TIER, tier),
+        off
+            ? null
+            : queue.has("preempt-mode") ? queue.parse("preempt-mode", PreemptMode::parse) : mode,
         Fsd.ofSeconds(graceSeconds),
-        (int) queue.integer("checkpoint-signal", 1, MAX_SIGNAL, SIGUSR1));
+        (int) queue.integer("checkpoint-signal", 1, MAX_SIGNAL, checkpointSignal));
   }
 }

@@ -15,7 +15,11 @@ public record PurgeLimits(long count, @Nullable Duration age) {
   private static final double DEFAULT_AGE_SECONDS = Duration.ofDays(7).toSeconds();
 
   static PurgeLimits parse(Fields jobManager) {
-    double seconds = jobManager.parse("inactive-age-limit", Fsd::parseSeconds, DEFAULT_AGE_SECONDS);
+    double seconds =
+        Durations.seconds(jobManager, "inactive-age-limit", "invalid FSD", DEFAULT_AGE_SECONDS);
+    if (jobManager.number("inactive-num-limit", 0) < 0) {
+      throw jobManager.error("inactive-num-limit", "must be >= 0");
+    }
     return new PurgeLimits(
         jobManager.integer("inactive-num-limit", 0, Integer.MAX_VALUE, DEFAULT_COUNT),
         Double.isInfinite(seconds) ? null : Fsd.ofSeconds(seconds));

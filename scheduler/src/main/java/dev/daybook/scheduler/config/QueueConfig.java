@@ -8,31 +8,48 @@ import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.Fsd;
 import dev.daybook.statemachine.format.Json;
 import java.time.Duration;
+import java.util.List;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One queue of RFC 33, with the global policy already folded in.
  *
  * @param name empty for the anonymous queue
+ * @param parent for a virtual queue, the one whose nodes and policy it inherits
+ * @param requires the properties that Flux makes its jobs require
  * @param defaultDuration zero for none
+ * @param beginsStopped whether it is stopped when it first appears
  */
 public record QueueConfig(
     String name,
+    @Nullable String parent,
     Constraint nodes,
+    List<String> requires,
     Duration defaultDuration,
     Limits limits,
     AccessList access,
     PreemptConfig preempt,
-    double priorityFactor) {
+    double priorityFactor,
+    boolean beginsStopped) {
   private static final Pattern NAME = Pattern.compile("[\\w.@+-]{1,64}");
 
   /** No policy at all. */
   static final QueueConfig PLAIN =
       new QueueConfig(
-          "", Constraint.ANY, Duration.ZERO, Limits.NONE, AccessList.ANYONE, PreemptConfig.NONE, 0);
+          "",
+          null,
+          Constraint.ANY,
+          List.of(),
+          Duration.ZERO,
+          Limits.NONE,
+          AccessList.ANYONE,
+          PreemptConfig.NONE,
+          0,
+          false);
 
   static QueueConfig anonymous(Fields globalPolicy) {
-    return PLAIN.overriddenBy("", Constraint.ANY, globalPolicy, PreemptConfig.NONE, 0);
+    return PLAIN.overriddenBy("", Fields.of(Json.object(), ""), globalPolicy);
   }
 
   static QueueConfig parse(Fields queues, String name, QueueConfig global) {
@@ -43,35 +60,63 @@ public record QueueConfig(
     queue.allowOnly(
         "hosts",
         "requires",
+        "parent",
         "policy",
         "tier",
         "preempt-mode",
         "grace-time",
         "checkpoint-signal",
-        "priority-factor");
-    double factor = queue.number("priority-factor", 0);
+        "priority-factor",
+        "begin-stopped");
+    QueueConfig inherited =
+        queue.has("parent") ? parse(queues, parentOf(queues, name), global) : global;
+    return inherited.overriddenBy(name, queue, queue.optionalObject("policy"));
+  }
+
+  private static String parentOf(Fields queues, String name) {
+    Fields queue = queues.object(name);
+    if (!queue.node().path("parent").isTextual()) {
+      throw queue.error("parent", "must be a string, the name of another queue");
+    }
+    String parent = queue.text("parent");
+    if (parent.equals(name)) {
+      throw queue.error("parent", "its parent queue is itself");
+    }
+    if (!queues.has(parent)) {
+      throw queue.error(
+          "parent", "parent queue " + FormatException.quote(parent) + " is not configured");
+    }
+    if (queues.object(parent).has("parent")) {
+      throw queue.error(
+          "parent", "parent queue " + FormatException.quote(parent) + " is itself a virtual queue");
+    }
+    for (String key : List.of("requires", "hosts", "policy.scheduler")) {
+      if (!queue.node().at("/" + key.replace('.', '/')).isMissingNode()) {
+        throw queue.error(
+            "parent", "a virtual queue must not set \"" + key + "\", which is its parent's");
+      }
+    }
+    return parent;
+  }
+
+  private QueueConfig overriddenBy(String newName, Fields queue, Fields policy) {
+    policy.allowOnly("jobspec", "limits", "access", "scheduler");
+    double factor = queue.number("priority-factor", priorityFactor);
     if (!(factor >= 0 && factor <= 1)) {
       throw queue.expected("priority-factor", "a number from 0 to 1");
     }
-    return global.overriddenBy(
-        name, nodes(queue), queue.optionalObject("policy"), PreemptConfig.parse(queue), factor);
-  }
-
-  private QueueConfig overriddenBy(
-      String newName,
-      Constraint newNodes,
-      Fields policy,
-      PreemptConfig newPreempt,
-      double newFactor) {
-    policy.allowOnly("jobspec", "limits", "access", "scheduler");
+    boolean isVirtual = queue.has("parent");
     return new QueueConfig(
         newName,
-        newNodes,
+        isVirtual ? name : null,
+        isVirtual ? nodes : nodes(queue),
+        isVirtual ? requires : List.copyOf(queue.texts("requires")),
         systemDefaults(policy).parse("duration", Fsd::parse, defaultDuration),
         limits.overriddenBy(policy.optionalObject("limits")),
         access.overriddenBy(policy.optionalObject("access")),
-        newPreempt,
-        newFactor);
+        preempt.overriddenBy(queue),
+        factor,
+        queue.bool("begin-stopped", false));
   }
 
   static Fields systemDefaults(Fields policy) {

@@ -3,16 +3,30 @@ package dev.daybook.scheduler.core;
 import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.job.Job;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
 
-/** The managers that are told of events, in the order in which they were added. */
+/** Those who are told of events: the engine's managers, then listeners in the order they came. */
 final class Followers {
+  private final List<Manager> listeners = new ArrayList<>();
+  private List<Manager> managers = List.of();
   private Manager[] all = {};
   private Manager[] ofEveryJob = {};
 
-  void add(Manager follower) {
-    all = Arrays.copyOf(all, all.length + 1);
-    all[all.length - 1] = follower;
+  void add(Manager listener) {
+    listeners.add(listener);
+    lineUp();
+  }
+
+  void replaceManagers(List<Manager> others) {
+    managers = others;
+    lineUp();
+  }
+
+  private void lineUp() {
+    all = Stream.concat(managers.stream(), listeners.stream()).toArray(Manager[]::new);
     ofEveryJob = Arrays.stream(all).filter(Manager::followsEveryJob).toArray(Manager[]::new);
   }
 

@@ -38,11 +38,17 @@ public final class Ledger {
   private final List<Runnable> effects = new ArrayList<>();
   private final Followers followers = new Followers();
 
+  private final boolean distinctTimes;
   private Timestamp now;
   private int events;
   private long lastSeq;
 
-  public Ledger(State state, Log log, Gate gate, long owner) {
+  /**
+   * @param distinctTimes whether each event is at least a microsecond after the last, as readers of
+   *     Flux's journal need, who resume by time. Otherwise a record's events share an instant.
+   */
+  public Ledger(State state, Log log, Gate gate, long owner, boolean distinctTimes) {
+    this.distinctTimes = distinctTimes;
     this.state = state;
     this.log = log;
     this.gate = gate;
@@ -52,6 +58,11 @@ public final class Ledger {
 
   public void addFollower(Manager manager) {
     followers.add(manager);
+  }
+
+  /** Those that were added by {@link #addFollower} stay. */
+  public void replaceManagers(List<Manager> managers) {
+    followers.replaceManagers(managers);
   }
 
   /** Only to be read: it changes through {@code post}. */
@@ -79,11 +90,11 @@ public final class Ledger {
   }
 
   public void begin(Timestamp time) {
-    now = time;
+    now = distinctTimes ? Timestamp.max(time, now) : time;
   }
 
   public Job post(JobId id, JobEvent event) {
-    requireRoom();
+    beginEvent();
     Job before = state.jobs().find(id);
     Job after = state.apply(now, id, event);
     record.add(now, id, event);
@@ -92,7 +103,7 @@ public final class Ledger {
   }
 
   public void post(ClusterEvent event) {
-    requireRoom();
+    beginEvent();
     state.apply(now, event);
     record.add(now, event);
     followers.tell(event);
@@ -137,6 +148,13 @@ public final class Ledger {
     return events >= BATCH_EVENTS || record.size() >= BATCH_BYTES || effects.size() >= BATCH_EVENTS;
   }
 
+  /** For work that may take several records, each of which can stand alone. */
+  public void commitIfFull() {
+    if (isFull()) {
+      commit();
+    }
+  }
+
   public void commit() {
     if (events > 0) {
       lastSeq = log.append(record.finish());
@@ -149,11 +167,14 @@ public final class Ledger {
   }
 
   /** Room for one record of any legal size is checked before its first event changes anything. */
-  private void requireRoom() {
+  private void beginEvent() {
     if (events == 0 && log.room() == Log.Room.NONE) {
       throw diskFull();
     }
     events++;
+    if (distinctTimes && !now.isAfter(state.time())) {
+      now = new Timestamp(state.time().micros() + 1);
+    }
   }
 
   public static Rejection diskFull() {

@@ -18,7 +18,7 @@ public interface Manager {
     return true;
   }
 
-  /** At the start, once for each job in memory, in the order of their ids. */
+  /** When it is made, once for each job in memory, in the order of their ids. */
   default void recover(Job job) {}
 
   /**

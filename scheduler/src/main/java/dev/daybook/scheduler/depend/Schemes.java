@@ -8,6 +8,7 @@ import dev.daybook.statemachine.job.Prerequisite;
 import dev.daybook.statemachine.jobspec.Dependency;
 import dev.daybook.statemachine.jobspec.Submission;
 import dev.daybook.statemachine.state.State;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
@@ -36,6 +37,7 @@ public final class Schemes {
   /** Without repeats. A dependency that is already known to fail refuses the job. */
   public static Set<Prerequisite> resolve(State state, long userid, Submission submission) {
     Set<Prerequisite> prerequisites = new LinkedHashSet<>();
+    Set<Prerequisite> inOneSpelling = new HashSet<>();
     for (Dependency dependency : submission.dependencies()) {
       Prerequisite.Kind kind = KINDS.get(dependency.scheme());
       if (kind == null) {
@@ -45,13 +47,17 @@ public final class Schemes {
                 + "; use one of "
                 + String.join(", ", new TreeSet<>(KINDS.keySet())));
       }
-      prerequisites.add(
+      Prerequisite prerequisite =
           switch (kind) {
             case BEGIN_TIME -> beginTime(dependency);
             case SINGLETON -> singleton(dependency, submission);
             case AFTER_START, AFTER_ANY, AFTER_OK, AFTER_NOT_OK, AFTER_EXCEPT ->
                 after(state, userid, kind, dependency);
-          });
+          };
+      if (inOneSpelling.add(
+          kind.namesJob() ? Prerequisite.after(kind, prerequisite.antecedent()) : prerequisite)) {
+        prerequisites.add(prerequisite);
+      }
     }
     return prerequisites;
   }
@@ -67,7 +73,7 @@ public final class Schemes {
 
   private static Prerequisite singleton(Dependency dependency, Submission submission) {
     if (submission.name() == null) {
-      throw refusal(dependency, "the job needs a name; give --job-name");
+      throw refusal(dependency, "singletons require a job name; give --job-name");
     }
     return new Prerequisite(Prerequisite.Kind.SINGLETON, "");
   }
@@ -78,8 +84,10 @@ public final class Schemes {
     try {
       id = JobId.parse(dependency.value());
     } catch (FormatException e) {
-      throw refusal(dependency, e.getMessage());
+      throw refusal(
+          dependency, FormatException.quote(dependency.value()) + " is not a valid jobid");
     }
+    JobId typed = id;
     Job antecedent = state.jobs().find(id);
     while (antecedent != null && antecedent.successor() != null) {
       id = antecedent.successor();
@@ -97,7 +105,8 @@ public final class Schemes {
                   : ""));
     }
     if (antecedent.userid() != userid) {
-      throw refusal(dependency, "job " + id.f58Plain() + " is another user's");
+      throw refusal(
+          dependency, "Permission denied for job " + id.f58Plain() + ", which is another user's");
     }
     Verdict verdict = Verdict.of(kind, antecedent);
     if (verdict.fails()) {
@@ -105,7 +114,9 @@ public final class Schemes {
           dependency,
           "job " + id.f58Plain() + " is " + antecedent.result() + ": " + verdict.failure);
     }
-    return Prerequisite.after(kind, id);
+    return id.equals(typed)
+        ? Prerequisite.afterAsTyped(kind, dependency.value())
+        : Prerequisite.after(kind, id);
   }
 
   private static Rejection refusal(Dependency dependency, @Nullable String problem) {

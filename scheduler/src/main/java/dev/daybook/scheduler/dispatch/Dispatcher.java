@@ -2,6 +2,7 @@ package dev.daybook.scheduler.dispatch;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.config.DispatchConfig;
 import dev.daybook.scheduler.core.AllocationManager;
 import dev.daybook.scheduler.core.Deadlines;
@@ -10,6 +11,7 @@ import dev.daybook.scheduler.execution.Scripts;
 import dev.daybook.scheduler.plan.Forecast;
 import dev.daybook.scheduler.port.Plugins;
 import dev.daybook.scheduler.preempt.Evictions;
+import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.ResourceSet;
@@ -31,6 +33,7 @@ public final class Dispatcher implements AllocationManager {
   private record Call(long number, JobEvent.Dispatch hold) {}
 
   private final Ledger ledger;
+  private final Config site;
   private final DispatchConfig config;
   private final Plugins plugins;
   private final Forecast forecast;
@@ -45,14 +48,15 @@ public final class Dispatcher implements AllocationManager {
 
   public Dispatcher(
       Ledger ledger,
-      DispatchConfig config,
+      Config site,
       Plugins plugins,
       Forecast forecast,
       Evictions evictions,
       Scripts scripts) {
     this.scripts = scripts;
     this.ledger = ledger;
-    this.config = config;
+    this.site = site;
+    this.config = site.dispatch();
     this.plugins = plugins;
     this.forecast = forecast;
     this.backoff = new Backoff(config.maxBackoff());
@@ -162,7 +166,7 @@ public final class Dispatcher implements AllocationManager {
   private boolean isStillWanted(Job job, JobEvent.Dispatch hold) {
     State state = ledger.state();
     String change =
-        state.queue(job.queue()).isStarted()
+        site.isStarted(job.queue(), state)
             ? forecast.obstacle(job, hold.resources())
             : "its queue was stopped";
     if (change != null) {
@@ -227,8 +231,23 @@ public final class Dispatcher implements AllocationManager {
         }
       }
       case DISPATCH_REJECT -> retries.set(after.id(), ((JobEvent.DispatchReject) event).retryAt());
-      case SUSPEND, FREE -> takeovers.gaveWay(after.id());
+      // A victim resumes, without having been suspended, when it could not be.
+      case SUSPEND, RESUME -> takeovers.gaveWay(after.id());
+      case FREE -> {
+        if (config.housekeeping() == null) {
+          takeovers.gaveWay(after.id());
+        }
+      }
       default -> {}
+    }
+  }
+
+  /** With housekeeping, a victim has given way only once that has released all its nodes. */
+  @Override
+  public void onCluster(ClusterEvent event) {
+    if (event instanceof ClusterEvent.HousekeepingChange change
+        && !ledger.state().housekeeping().containsKey(change.job())) {
+      takeovers.gaveWay(change.job());
     }
   }
 

@@ -13,9 +13,11 @@ import dev.daybook.statemachine.job.JobState;
 public final class Cleanup implements Manager {
   private final Ledger ledger;
   private final Scripts scripts;
+  private final Housekeeper housekeeper;
   private final Agenda<JobId> done;
 
-  public Cleanup(Ledger ledger, Scripts scripts) {
+  public Cleanup(Ledger ledger, Scripts scripts, Housekeeper housekeeper) {
+    this.housekeeper = housekeeper;
     this.scripts = scripts;
     this.ledger = ledger;
     this.done = new Agenda<>(ledger);
@@ -45,7 +47,7 @@ public final class Cleanup implements Manager {
     done.drain(
         id -> {
           if (ledger.state().job(id).holdsResources()) {
-            ledger.post(id, JobEvent.Plain.FREE);
+            housekeeper.free(ledger.state().job(id));
           }
           ledger.post(id, JobEvent.Plain.CLEAN);
         });

@@ -59,6 +59,9 @@ public final class NodeFailures implements AllocationManager {
 
   @Override
   public void onCluster(ClusterEvent event) {
+    if (event.type() == ClusterEventType.RESOURCE_DEFINE) {
+      ledger.state().holders().forEach(this::recover);
+    }
     if (event.type() != ClusterEventType.DOWN && event.type() != ClusterEventType.SHRINK) {
       return;
     }

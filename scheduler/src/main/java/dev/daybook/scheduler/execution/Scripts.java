@@ -1,6 +1,7 @@
 package dev.daybook.scheduler.execution;
 
-import dev.daybook.scheduler.config.DispatchConfig;
+import dev.daybook.scheduler.config.Config;
+import dev.daybook.scheduler.config.ScriptConfig;
 import dev.daybook.scheduler.core.Agenda;
 import dev.daybook.scheduler.core.AllocationManager;
 import dev.daybook.scheduler.core.Deadlines;
@@ -23,36 +24,34 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs the prolog before a job's tasks and the epilog after them. One that fails, or overruns its
- * timeout, drains the nodes that it ran for; a prolog fails the job as well.
+ * timeout, drains the nodes that it ran for and raises an exception, which is fatal for a prolog.
  */
 public final class Scripts implements AllocationManager {
-  /**
-   * Nodes on which a script failed in the same way.
-   *
-   * @param note empty if the status says it all
-   * @param terminated whether it ended because {@link Plugins#killScript} told it to
-   */
-  public record Failure(IdSet ranks, int waitStatus, String note, boolean terminated) {}
-
   private record Run(JobId job, Plugins.Script script) {}
 
-  /** How many kinds of failure an exception spells out. Each drain has its own reason. */
+  /** How many kinds of failure an exception spells out. The log has them all. */
   private static final int MAX_CAUSES = 4;
 
+  private static final int EPILOG_SEVERITY = 2;
+
   private final Ledger ledger;
-  private final DispatchConfig config;
+  private final Supplier<Config> config;
   private final Plugins plugins;
   private final Agenda<JobId> epilogs;
   private final Deadlines<Run> timeouts;
   private final Set<Run> timedOut = new HashSet<>();
+  private final Set<Run> cancelled = new HashSet<>();
+  private boolean skipsEpilogs;
 
   /** True between the two events of {@link #allocate}, when the job must not yet be started. */
   private boolean prologFollows;
 
-  public Scripts(Ledger ledger, DispatchConfig config, Plugins plugins) {
+  public Scripts(Ledger ledger, Supplier<Config> config, Plugins plugins) {
     this.ledger = ledger;
     this.config = config;
     this.plugins = plugins;
@@ -65,12 +64,21 @@ public final class Scripts implements AllocationManager {
    * settled for good, whatever the configuration of a later start says.
    */
   public void allocate(JobId id, ResourceSet resources) {
-    prologFollows = config.prolog() != null;
+    prologFollows = settings(Plugins.Script.PROLOG) != null;
     ledger.post(id, new JobEvent.Alloc(resources));
     if (prologFollows) {
       ledger.post(id, new JobEvent.PrologStart(description(Plugins.Script.PROLOG)));
     }
     prologFollows = false;
+  }
+
+  /** No more epilogs are begun. */
+  public void skipEpilogs() {
+    skipsEpilogs = true;
+  }
+
+  private @Nullable ScriptConfig settings(Plugins.Script script) {
+    return script.settingsIn(config.get().dispatch());
   }
 
   /** Whether nothing stands between the job and its tasks. */
@@ -84,7 +92,8 @@ public final class Scripts implements AllocationManager {
   }
 
   private boolean needsEpilog(Job job) {
-    return config.epilog() != null
+    return settings(Plugins.Script.EPILOG) != null
+        && !skipsEpilogs
         && job.epilog() == Phase.NOT_BEGUN
         && job.holdsResources()
         && job.isReleased()
@@ -97,8 +106,8 @@ public final class Scripts implements AllocationManager {
       Arrays.stream(Plugins.Script.values())
           .filter(script -> script.phaseOf(job) == Phase.RUNNING)
           .forEach(script -> run(job, script));
-      if (cancelsProlog(job)) {
-        kill(job, Plugins.Script.PROLOG);
+      if (job.endedByException()) {
+        cancel(job, Plugins.Script.PROLOG);
       }
       noteIfEnded(job);
     }
@@ -110,19 +119,37 @@ public final class Scripts implements AllocationManager {
       case RELEASE, PROLOG_FINISH -> noteIfEnded(after);
       case PROLOG_START -> run(after, Plugins.Script.PROLOG);
       case EPILOG_START -> run(after, Plugins.Script.EPILOG);
+      case EXCEPTION -> {
+        if (((JobEvent.Raised) event).isFatal()) {
+          cancel(after, Plugins.Script.PROLOG);
+          cancel(after, Plugins.Script.EPILOG);
+        }
+      }
+      case FREE -> {
+        forget(after, Plugins.Script.PROLOG);
+        forget(after, Plugins.Script.EPILOG);
+      }
       default -> {}
-    }
-    if (cancelsProlog(after) && !cancelsProlog(before)) {
-      kill(after, Plugins.Script.PROLOG);
     }
   }
 
-  private boolean cancelsProlog(Job job) {
-    DispatchConfig.Script prolog = config.prolog();
-    return prolog != null
-        && prolog.cancelOnException()
-        && job.prolog() == Phase.RUNNING
-        && job.endedByException();
+  private void forget(Job job, Plugins.Script script) {
+    if (script.phaseOf(job) != Phase.NOT_BEGUN) {
+      ledger.afterCommit(() -> plugins.forgetScript(job, script));
+    }
+  }
+
+  private void cancel(Job job, Plugins.Script script) {
+    ScriptConfig settings = settings(script);
+    Run run = new Run(job.id(), script);
+    if (settings != null
+        && settings.cancelOnException()
+        && script.phaseOf(job) == Phase.RUNNING
+        && !timedOut.contains(run)
+        && cancelled.add(run)) {
+      timeouts.clear(run);
+      kill(job, script);
+    }
   }
 
   private void kill(Job job, Plugins.Script script) {
@@ -154,30 +181,17 @@ public final class Scripts implements AllocationManager {
 
   /** Takes the news that a script has ended, as {@code Report.ScriptEnded} gives it. */
   public void ended(
-      Job job, Plugins.Script script, int status, String note, List<Failure> failures) {
+      Job job, Plugins.Script script, int status, String note, List<ScriptFailure> failures) {
     if (script.phaseOf(job) != Phase.RUNNING) {
       return;
     }
     Run run = new Run(job.id(), script);
     timeouts.clear(run);
-    boolean late = timedOut.remove(run);
     if (status != 0) {
-      boolean cancelled = !late && cancelsProlog(job);
-      Failure everywhere = new Failure(job.resources().ranks(), status, note, late || cancelled);
-      List<String> causes = new ArrayList<>();
-      for (Failure failure : failures.isEmpty() ? List.of(everywhere) : failures) {
-        // A node is not at fault for giving up the prolog of a job that has been cancelled.
-        if (!(cancelled && failure.terminated)) {
-          String how = describe(failure);
-          List<String> hosts = hosts(job, failure.ranks);
-          drain(hosts, script.label() + " of job " + job.id().f58Plain() + " " + how);
-          causes.add(failures.isEmpty() ? how : how + " on " + place(hosts, failure.ranks));
-        }
-      }
-      if (script == Plugins.Script.PROLOG && !causes.isEmpty()) {
-        ledger.raise(job.id(), "prolog", JobEvent.Raised.FATAL, "prolog " + summary(causes));
-      }
+      blame(job, run, status, note, failures);
     }
+    timedOut.remove(run);
+    cancelled.remove(run);
     String description = description(script);
     ledger.post(
         job.id(),
@@ -186,13 +200,40 @@ public final class Scripts implements AllocationManager {
             : new JobEvent.EpilogFinish(description, status));
   }
 
-  private static String describe(Failure failure) {
-    if (failure.terminated) {
-      return "timed out";
+  private void blame(Job job, Run run, int status, String note, List<ScriptFailure> failures) {
+    boolean wasCancelled = cancelled.contains(run);
+    ScriptFailure everywhere =
+        new ScriptFailure(
+            job.resources().ranks(),
+            status,
+            note,
+            wasCancelled || timedOut.contains(run)
+                ? ScriptFailure.Ending.TERMINATED
+                : ScriptFailure.Ending.BY_ITSELF);
+    // Flux drains nothing for a script that ran on rank 0, and not on the job's nodes.
+    boolean drains = !failures.isEmpty() || !config.get().attached();
+    String name = run.script.label();
+    List<String> causes = new ArrayList<>();
+    for (ScriptFailure failure : failures.isEmpty() ? List.of(everywhere) : failures) {
+      // A node is not at fault for giving up the script of a job that has been cancelled.
+      if (wasCancelled && failure.ending() == ScriptFailure.Ending.TERMINATED) {
+        continue;
+      }
+      List<String> hosts = hosts(job, failure.ranks());
+      if (drains) {
+        drain(
+            hosts, name + " " + failure.verdict(wasCancelled) + " for job " + job.id().f58Plain());
+      }
+      causes.add(
+          failure.describe(wasCancelled)
+              + (failures.isEmpty() ? "" : " on " + place(hosts, failure.ranks())));
     }
-    return failure.note.isEmpty()
-        ? "exited with code " + (failure.waitStatus >> 8)
-        : "failed: " + failure.note;
+    if (!causes.isEmpty()) {
+      int severity = run.script == Plugins.Script.PROLOG ? JobEvent.Raised.FATAL : EPILOG_SEVERITY;
+      // Its own exception must not cancel a script that has ended.
+      cancelled.add(run);
+      ledger.raise(job.id(), name, severity, name + " " + summary(causes));
+    }
   }
 
   private static List<String> hosts(Job job, IdSet ranks) {
@@ -225,7 +266,7 @@ public final class Scripts implements AllocationManager {
   /** After a restart the timeout starts again, since the script may have ended well meanwhile. */
   private void run(Job job, Plugins.Script script) {
     ledger.afterCommit(() -> plugins.runScript(job, script));
-    DispatchConfig.Script settings = script.settingsIn(config);
+    ScriptConfig settings = settings(script);
     if (settings != null && !settings.timeout().isZero()) {
       timeouts.set(new Run(job.id(), script), ledger.now().plus(settings.timeout()));
     }

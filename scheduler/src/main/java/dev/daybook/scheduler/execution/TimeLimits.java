@@ -1,5 +1,8 @@
 package dev.daybook.scheduler.execution;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.core.AllocationManager;
 import dev.daybook.scheduler.core.Deadlines;
 import dev.daybook.scheduler.core.Ledger;
@@ -7,17 +10,24 @@ import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.job.JobState;
 import dev.daybook.statemachine.job.Phase;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;
 
-/** Raises {@code timeout} on a running job when its resources expire. */
+/**
+ * Raises {@code timeout} on a running job when its resources expire. Under Flux that is job-exec's
+ * task, which has rules of its own, so this acts only if job-exec has plainly failed to.
+ */
 public final class TimeLimits implements AllocationManager {
   /** An executor that finds a job ended says "started" and then "ended": this is time for both. */
   private static final Duration REPORT_GAP = Duration.ofSeconds(1);
 
+  private static final Duration JOB_EXEC_PATIENCE = Duration.ofSeconds(30);
+
   private final Ledger ledger;
+  private final boolean attached;
   private final Deadlines<JobId> limits;
 
   /**
@@ -26,7 +36,8 @@ public final class TimeLimits implements AllocationManager {
    */
   private final Set<JobId> unheard = new HashSet<>();
 
-  public TimeLimits(Ledger ledger) {
+  public TimeLimits(Ledger ledger, Config config) {
+    this.attached = config.attached();
     this.ledger = ledger;
     this.limits = new Deadlines<>(ledger);
   }
@@ -39,21 +50,21 @@ public final class TimeLimits implements AllocationManager {
     if (job.jobspec().simulation() == null && job.prolog() != Phase.RUNNING) {
       unheard.add(job.id());
     } else {
-      limits.set(job.id(), job.expiration());
+      limits.set(job.id(), limitOf(job));
     }
   }
 
   public void heardOf(Job job) {
     if (unheard.remove(job.id())) {
-      limits.set(job.id(), Timestamp.max(job.expiration(), ledger.now().plus(REPORT_GAP)));
+      limits.set(job.id(), Timestamp.max(limitOf(job), ledger.now().plus(REPORT_GAP)));
     }
   }
 
   @Override
   public void onJob(Job before, Job after, JobEvent event) {
     if (after.isComputing()) {
-      if (!before.isComputing() || !before.expiration().equals(after.expiration())) {
-        limits.set(after.id(), after.expiration());
+      if (!before.isComputing() || !limitOf(before).equals(limitOf(after))) {
+        limits.set(after.id(), limitOf(after));
       }
     } else if (before.isComputing()) {
       limits.clear(after.id());
@@ -69,6 +80,19 @@ public final class TimeLimits implements AllocationManager {
   @Override
   public void work() {
     limits.drain(ledger.now(), this::expire);
+  }
+
+  /** job-exec may give a job back the time that its prolog took. */
+  private Timestamp limitOf(Job job) {
+    if (!attached || job.jobspec().simulation() != null) {
+      return job.expiration();
+    }
+    Timestamp started = job.started();
+    return started == null
+        ? Timestamp.NEVER
+        : job.expiration()
+            .plus(requireNonNull(job.entered(JobState.RUN)).until(started))
+            .plus(JOB_EXEC_PATIENCE);
   }
 
   private void expire(JobId id) {

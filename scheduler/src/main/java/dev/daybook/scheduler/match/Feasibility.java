@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,23 +49,27 @@ public final class Feasibility implements Manager {
 
   private record NodeClass(Node sample, IdSet ranks) {}
 
-  private final State state;
+  private final Supplier<ResourceGraph> resources;
   private final Config config;
   private final Map<Question, Fit> answers = new HashMap<>();
   private final Map<Demand, Boolean> fitsOnUp = new HashMap<>();
   private List<NodeClass> classes;
 
   public Feasibility(State state, Config config) {
-    this.state = state;
+    this(state::resources, config);
+  }
+
+  public Feasibility(Supplier<ResourceGraph> resources, Config config) {
+    this.resources = resources;
     this.config = config;
-    this.classes = classify(state.resources());
+    this.classes = classify(resources.get());
   }
 
   @Override
   public void onCluster(ClusterEvent event) {
     fitsOnUp.clear();
     if (changesTheGraph(event)) {
-      classes = classify(state.resources());
+      classes = classify(resources.get());
       answers.clear();
     }
   }
@@ -89,7 +94,7 @@ public final class Feasibility implements Manager {
   public boolean fitsOnNodesThatAreUp(Demand demand) {
     Boolean fits = fitsOnUp.get(demand);
     if (fits == null) {
-      IdSet up = state.resources().ranksIn(NodeState.UP).intersect(IdSet.from(demand.eligible()));
+      IdSet up = resources.get().ranksIn(NodeState.UP).intersect(IdSet.from(demand.eligible()));
       fits = measure(demand.request(), up).possibleUnits() >= demand.wanted();
       fitsOnUp.put(demand, fits);
     }
@@ -98,7 +103,7 @@ public final class Feasibility implements Manager {
 
   private Fit answer(Question question) {
     Request request = question.request;
-    ResourceGraph graph = state.resources();
+    ResourceGraph graph = resources.get();
     if (graph.inventory().isUndiscovered()) {
       return new Fit.Never("Flux has not yet discovered its nodes; wait until every broker is up");
     }
@@ -133,7 +138,7 @@ public final class Feasibility implements Manager {
             + (unit.memoryBytes() > 0
                 ? ", " + Sizes.format(unit.memoryBytes()) + " of memory"
                 : "");
-    IdSet shrunk = state.resources().ranksIn(NodeState.SHRUNK).intersect(allowed);
+    IdSet shrunk = resources.get().ranksIn(NodeState.SHRUNK).intersect(allowed);
     return "it needs "
         + demand.wanted()
         + (demand.request().nodes() > 0 ? " node(s)" : " slot(s)")

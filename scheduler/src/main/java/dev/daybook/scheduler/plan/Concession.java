@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.config.PreemptConfig;
+import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.event.PreemptMode;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
@@ -18,6 +19,9 @@ import org.jspecify.annotations.Nullable;
  * @param keepsGpus and its memory, unless that is swapped out: it is only suspended
  */
 public record Concession(int tier, Timestamp from, boolean keepsGpus, boolean keepsMemory) {
+  /** The type of the exception that says that a job could not be suspended. */
+  public static final String FAILED_SUSPENSION = "suspend";
+
   /** Null if no job could displace this one. */
   static @Nullable Concession of(Job job, Config config) {
     PreemptConfig queue = config.queue(job.queue()).preempt();
@@ -38,8 +42,22 @@ public record Concession(int tier, Timestamp from, boolean keepsGpus, boolean ke
             ? Timestamp.EPOCH
             : requireNonNull(job.entered(JobState.RUN)).plus(requireNonNull(after));
     boolean suspends = mode == PreemptMode.SUSPEND;
+    if (suspends && job.interruption().request() == null && hasResistedSuspension(job)) {
+      return null;
+    }
     return new Concession(
         queue.tier(), from, suspends, suspends && !config.scheduler().assumeSwap());
+  }
+
+  /** Trying again would only stall it and its preemptor again. */
+  private static boolean hasResistedSuspension(Job job) {
+    return job.wasInterrupted()
+        && job.eventlog().stream()
+            .anyMatch(
+                logged ->
+                    logged.event() instanceof JobEvent.Raised raised
+                        && raised.exceptionType().equals(FAILED_SUSPENSION)
+                        && raised.userid() != job.userid());
   }
 
   Capacity kept(Capacity amount) {

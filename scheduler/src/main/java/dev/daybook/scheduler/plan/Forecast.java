@@ -18,14 +18,16 @@ import dev.daybook.statemachine.job.Occupancy;
 import dev.daybook.statemachine.resource.Node;
 import dev.daybook.statemachine.resource.NodeState;
 import dev.daybook.statemachine.resource.ResourceGraph;
+import dev.daybook.statemachine.state.Housekeeping;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the plan in step with the jobs that hold resources and with the maintenance windows. */
+/** Keeps the plan in step with what jobs and housekeeping hold, and with maintenance windows. */
 public final class Forecast implements AllocationManager {
-  /** A job in CLEANUP is about to go. After this long it is stuck, and is no longer counted on. */
+  /** CLEANUP and housekeeping are about to end. After this long, that is no longer counted on. */
   private static final Duration STUCK_AFTER = Duration.ofSeconds(30);
 
   private final Ledger ledger;
@@ -33,6 +35,8 @@ public final class Forecast implements AllocationManager {
   private final Plan plan;
   private final Map<JobId, Span> held = new HashMap<>();
   private final Map<String, Span> windows = new HashMap<>();
+  private final Map<JobId, Span> housekept = new HashMap<>();
+  private final Deadlines<JobId> housekeepingEnds;
   private final Deadlines<JobId> cleanups;
   private final Deadlines<String> windowEnds;
   private final Deadlines<JobId> becomePreemptible;
@@ -45,6 +49,8 @@ public final class Forecast implements AllocationManager {
     this.plan = new Plan(ledger.state().resources(), config);
     this.cleanups = new Deadlines<>(ledger);
     this.windowEnds = new Deadlines<>(ledger);
+    this.housekeepingEnds = new Deadlines<>(ledger);
+    ledger.state().housekeeping().keySet().forEach(this::planHousekeeping);
     ledger.state().reservations().values().forEach(this::addWindow);
   }
 
@@ -113,32 +119,44 @@ public final class Forecast implements AllocationManager {
       String name = ((ClusterEvent.ReservationDelete) event).name();
       plan.remove(requireNonNull(windows.remove(name)));
       windowEnds.clear(name);
-    } else if (event.type() == ClusterEventType.RESOURCE_DEFINE) {
-      planAgain();
+    } else if (event instanceof ClusterEvent.HousekeepingStart start) {
+      planHousekeeping(start.job());
+    } else if (event instanceof ClusterEvent.HousekeepingChange change) {
+      planHousekeeping(change.job());
     }
     changes++;
   }
 
-  /** No job has a booking to lose, since none fitted on the undiscovered nodes. */
-  private void planAgain() {
-    plan.moveTo(ledger.state().resources());
-    for (JobId id : held.keySet().stream().sorted().toList()) {
-      release(id);
-      recover(ledger.state().job(id));
+  private void planHousekeeping(JobId id) {
+    Optional.ofNullable(housekept.remove(id)).ifPresent(plan::remove);
+    housekeepingEnds.clear(id);
+    Housekeeping housekeeping = ledger.state().housekeeping().get(id);
+    if (housekeeping != null) {
+      Timestamp stuck = housekeeping.started().plus(STUCK_AFTER);
+      boolean isStuck = !stuck.isAfter(ledger.now());
+      Span span =
+          Span.housekeeping(
+              ledger.state().resources(),
+              housekeeping.occupancy(),
+              isStuck ? Timestamp.NEVER : housekeeping.started());
+      housekept.put(id, span);
+      plan.add(span);
+      housekeepingEnds.set(id, isStuck ? Timestamp.NEVER : stuck);
     }
-    windows.values().forEach(plan::remove);
-    ledger.state().reservations().values().forEach(this::addWindow);
+    changes++;
   }
 
   @Override
   public Timestamp due() {
     return Timestamp.min(
-        becomePreemptible.earliest(), Timestamp.min(cleanups.earliest(), windowEnds.earliest()));
+        Timestamp.min(becomePreemptible.earliest(), housekeepingEnds.earliest()),
+        Timestamp.min(cleanups.earliest(), windowEnds.earliest()));
   }
 
   @Override
   public void work() {
     becomePreemptible.drain(ledger.now(), id -> noteChange());
+    housekeepingEnds.drain(ledger.now(), this::planHousekeeping);
     windowEnds.drain(
         ledger.now(),
         name -> ledger.post(new ClusterEvent.ReservationDelete(name, "ended", ledger.owner())));

@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 
 /** The spans on each node of one resource graph. */
 public final class Plan {
-  private ResourceGraph graph;
+  private final ResourceGraph graph;
   private final SpanIndex spans = new SpanIndex();
 
   /** The jobs' spans that a higher tier could take, now or later. */
@@ -35,16 +35,6 @@ public final class Plan {
   Plan(ResourceGraph graph, Config config) {
     this.config = config;
     this.graph = graph;
-    makeRoomForRanks();
-  }
-
-  /** The spans that refer to the old graph's nodes must be made again. */
-  void moveTo(ResourceGraph newGraph) {
-    graph = newGraph;
-    makeRoomForRanks();
-  }
-
-  private void makeRoomForRanks() {
     spans.makeRoomFor(graph.all().isEmpty() ? 0 : graph.all().last() + 1);
   }
 

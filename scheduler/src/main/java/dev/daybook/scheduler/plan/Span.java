@@ -102,6 +102,13 @@ public final class Span {
     return span;
   }
 
+  /** What housekeeping holds. It is no job's, so it cannot be made to give way. */
+  static Span housekeeping(ResourceGraph graph, Occupancy occupancy, Timestamp end) {
+    Span span = new Span(graph, Timestamp.EPOCH, end, occupancy.exclusive());
+    span.shares = occupancy.shares();
+    return span;
+  }
+
   /** What a waiting job is promised. */
   static Span booked(ResourceGraph graph, Placement placement, Timestamp start, Timestamp end) {
     Span span = new Span(graph, start, end, placement.demand().isExclusive());

@@ -1,6 +1,8 @@
 package dev.daybook.scheduler.port;
 
 import dev.daybook.scheduler.config.DispatchConfig;
+import dev.daybook.scheduler.config.ScriptConfig;
+import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.Phase;
 import java.util.Locale;
@@ -14,18 +16,28 @@ import org.jspecify.annotations.Nullable;
 public interface Plugins {
   enum Script {
     PROLOG,
-    EPILOG;
+    EPILOG,
+    HOUSEKEEPING;
 
     public String label() {
       return name().toLowerCase(Locale.ROOT);
     }
 
-    public DispatchConfig.@Nullable Script settingsIn(DispatchConfig config) {
-      return this == PROLOG ? config.prolog() : config.epilog();
+    public @Nullable ScriptConfig settingsIn(DispatchConfig config) {
+      return switch (this) {
+        case PROLOG -> config.prolog();
+        case EPILOG -> config.epilog();
+        case HOUSEKEEPING -> config.housekeeping();
+      };
     }
 
+    /** Housekeeping begins only once its job is over. */
     public Phase phaseOf(Job job) {
-      return this == PROLOG ? job.prolog() : job.epilog();
+      return switch (this) {
+        case PROLOG -> job.prolog();
+        case EPILOG -> job.epilog();
+        case HOUSEKEEPING -> Phase.NOT_BEGUN;
+      };
     }
   }
 
@@ -59,8 +71,21 @@ public interface Plugins {
   }
 
   /**
-   * The id of a user that the configuration names. It is asked only at the start, and may block.
+   * Runs a job's housekeeping on some of its ranks or, if it was ever begun there, finds it again.
+   * Each rank is answered for, by {@code Report.Housekept}.
    */
+  default void runHousekeeping(Job job, IdSet ranks) {
+    throw new IllegalStateException("there is no housekeeping");
+  }
+
+  default void signalHousekeeping(Job job, IdSet ranks, int signal) {
+    throw new IllegalStateException("there is no housekeeping");
+  }
+
+  /** Says that the end of a script is durable, so it will not be asked about again. */
+  default void forgetScript(Job job, Script script) {}
+
+  /** The id of a user that the configuration names. It is asked only as that is taken up. */
   default OptionalLong userid(String name) {
     return name.matches("\\d{1,10}") ? OptionalLong.of(Long.parseLong(name)) : OptionalLong.empty();
   }

@@ -8,6 +8,7 @@ import dev.daybook.scheduler.core.AllocationManager;
 import dev.daybook.scheduler.core.Deadlines;
 import dev.daybook.scheduler.core.Ledger;
 import dev.daybook.scheduler.execution.Launcher;
+import dev.daybook.scheduler.plan.Concession;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.event.JobEventType;
 import dev.daybook.statemachine.event.PreemptMode;
@@ -19,6 +20,7 @@ import dev.daybook.statemachine.job.JobState;
 import dev.daybook.statemachine.job.Prerequisite;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,12 +34,12 @@ public final class Evictions implements AllocationManager {
   private static final int WARNING = 2;
 
   private final Ledger ledger;
-  private final Config config;
+  private final Supplier<Config> config;
   private final Launcher launcher;
   private final Deadlines<JobId> graceEnds;
   private final Deadlines<JobId> confirmations;
 
-  public Evictions(Ledger ledger, Config config, Launcher launcher) {
+  public Evictions(Ledger ledger, Supplier<Config> config, Launcher launcher) {
     this.ledger = ledger;
     this.config = config;
     this.launcher = launcher;
@@ -52,7 +54,7 @@ public final class Evictions implements AllocationManager {
     if (victim.state() == JobState.RUN
         && !victim.isSuspended()
         && victim.interruption().request() == null) {
-      PreemptConfig queue = config.queue(victim.queue()).preempt();
+      PreemptConfig queue = config.get().queue(victim.queue()).preempt();
       ledger.post(
           victim.id(),
           new JobEvent.Preempt(
@@ -69,7 +71,7 @@ public final class Evictions implements AllocationManager {
     if (request != null) {
       graceEnds.set(job.id(), request.actAt());
       if (request.mode() == PreemptMode.CHECKPOINT) {
-        launcher.signal(job, config.queue(job.queue()).preempt().checkpointSignal());
+        launcher.signal(job, config.get().queue(job.queue()).preempt().checkpointSignal());
       }
     }
   }
@@ -104,7 +106,7 @@ public final class Evictions implements AllocationManager {
     switch (request.mode()) {
       case SUSPEND -> {
         if (job.jobspec().simulation() != null) {
-          ledger.post(job.id(), new JobEvent.Suspend(config.scheduler().assumeSwap()));
+          ledger.post(job.id(), new JobEvent.Suspend(config.get().scheduler().assumeSwap()));
         } else {
           launcher.suspend(job);
           confirmations.set(job.id(), ledger.now().plus(SUSPEND_TIMEOUT));
@@ -127,7 +129,7 @@ public final class Evictions implements AllocationManager {
       return;
     }
     if (problem.isEmpty()) {
-      ledger.post(job.id(), new JobEvent.Suspend(config.scheduler().assumeSwap()));
+      ledger.post(job.id(), new JobEvent.Suspend(config.get().scheduler().assumeSwap()));
     } else {
       failedToSuspend(job, problem);
     }
@@ -141,10 +143,14 @@ public final class Evictions implements AllocationManager {
     }
   }
 
-  /** A victim that cannot be stopped is requeued. A job that a person asked to stop goes on. */
+  /**
+   * A job that a person asked to stop goes on. So does a victim under Flux, where Daybook may only
+   * lack the right to stop it. Any other victim is requeued.
+   */
   private void failedToSuspend(Job job, String problem) {
-    ledger.raise(job.id(), "suspend", WARNING, "could not be suspended: " + problem);
-    if (requireNonNull(requestOf(job)).by() == null) {
+    ledger.raise(
+        job.id(), Concession.FAILED_SUSPENSION, WARNING, "could not be suspended: " + problem);
+    if (requireNonNull(requestOf(job)).by() == null || config.get().attached()) {
       ledger.post(job.id(), JobEvent.Plain.RESUME);
     } else {
       requeue(job);

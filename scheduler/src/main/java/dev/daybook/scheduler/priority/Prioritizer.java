@@ -13,7 +13,10 @@ import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobState;
 import java.util.OptionalLong;
 
-/** Gets a priority for each job that enters PRIORITY. Hold and expedite bypass the provider. */
+/**
+ * Gets a priority for each job that enters PRIORITY, and for all after a reload. Hold and expedite
+ * bypass the provider.
+ */
 public final class Prioritizer implements Manager {
   private final Ledger ledger;
   private final PriorityConfig.Type type;
@@ -32,7 +35,7 @@ public final class Prioritizer implements Manager {
 
   @Override
   public void recover(Job job) {
-    if (job.state() == JobState.PRIORITY) {
+    if (job.state() == JobState.PRIORITY || job.state() == JobState.SCHED) {
       waiting.add(job.id());
     }
   }
@@ -41,8 +44,8 @@ public final class Prioritizer implements Manager {
   public void onJob(Job before, Job after, JobEvent event) {
     boolean askAgain =
         event.type() == JobEventType.URGENCY || event.type() == JobEventType.JOBSPEC_UPDATE;
-    if (askAgain || before.state() != after.state()) {
-      recover(after);
+    if (after.state() == JobState.PRIORITY && (askAgain || before.state() != after.state())) {
+      waiting.add(after.id());
     }
   }
 
@@ -58,24 +61,26 @@ public final class Prioritizer implements Manager {
 
   /** Takes the provider's answer, whether it was asked for or is a later change of mind. */
   public void assign(Job job, long priority) {
-    boolean news =
-        job.state() == JobState.PRIORITY
-            || (job.state() == JobState.SCHED && job.priority().orElseThrow() != priority);
-    if (news && fixed(job).isEmpty()) {
+    if (isNews(job, priority) && fixed(job).isEmpty()) {
       ledger.post(job.id(), new JobEvent.Priority(priority));
     }
   }
 
+  private static boolean isNews(Job job, long priority) {
+    return job.state() == JobState.PRIORITY
+        || (job.state() == JobState.SCHED && job.priority().orElseThrow() != priority);
+  }
+
   private void prioritize(JobId id) {
     Job job = ledger.state().jobs().find(id);
-    if (job == null || job.state() != JobState.PRIORITY) {
+    if (job == null || !(job.state() == JobState.PRIORITY || job.state() == JobState.SCHED)) {
       return;
     }
     OptionalLong priority = fixed(job).isPresent() ? fixed(job) : known(job);
-    if (priority.isPresent()) {
-      ledger.post(id, new JobEvent.Priority(priority.getAsLong()));
-    } else {
+    if (priority.isEmpty()) {
       ledger.afterCommit(() -> plugins.requestPriority(job));
+    } else if (isNews(job, priority.getAsLong())) {
+      ledger.post(id, new JobEvent.Priority(priority.getAsLong()));
     }
   }
 

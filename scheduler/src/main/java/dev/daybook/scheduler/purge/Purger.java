@@ -7,6 +7,7 @@ import dev.daybook.scheduler.core.Ledger;
 import dev.daybook.scheduler.core.Manager;
 import dev.daybook.scheduler.depend.Dependencies;
 import dev.daybook.scheduler.port.Log;
+import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.event.JobEventType;
 import dev.daybook.statemachine.format.JobId;
@@ -16,6 +17,7 @@ import dev.daybook.statemachine.job.JobState;
 import java.time.Duration;
 import java.util.List;
 import java.util.NavigableSet;
+import java.util.Optional;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 
@@ -54,7 +56,7 @@ public final class Purger implements Manager {
 
   @Override
   public void recover(Job job) {
-    if (job.state() == JobState.INACTIVE) {
+    if (job.state() == JobState.INACTIVE && !isHousekept(job.id())) {
       inactive.add(new Ended(job));
     }
   }
@@ -62,10 +64,21 @@ public final class Purger implements Manager {
   @Override
   public void onJob(Job before, Job after, JobEvent event) {
     if (event.type() == JobEventType.CLEAN) {
-      inactive.add(new Ended(after));
+      recover(after);
     } else if (event.type() == JobEventType.PURGE) {
       inactive.remove(new Ended(after));
     }
+  }
+
+  @Override
+  public void onCluster(ClusterEvent event) {
+    if (event instanceof ClusterEvent.HousekeepingChange change) {
+      Optional.ofNullable(ledger.state().jobs().find(change.job())).ifPresent(this::recover);
+    }
+  }
+
+  private boolean isHousekept(JobId id) {
+    return ledger.state().housekeeping().containsKey(id);
   }
 
   @Override
@@ -104,8 +117,8 @@ public final class Purger implements Manager {
         .filter(this::mayGo);
   }
 
-  /** A job stays until those that depend on it have been told how it ended, a step or so later. */
+  /** A job stays until its dependents have been told how it ended, and its housekeeping is over. */
   public boolean mayGo(JobId id) {
-    return !dependencies.isAwaited(id);
+    return !dependencies.isAwaited(id) && !isHousekept(id);
   }
 }

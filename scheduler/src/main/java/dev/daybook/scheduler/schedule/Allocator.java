@@ -74,6 +74,10 @@ public final class Allocator implements Manager {
   @Override
   public void recover(Job job) {
     limits.count(job, +1);
+    if (job.state() == JobState.SCHED) {
+      bookings.doubt(job);
+      enqueue(job);
+    }
   }
 
   @Override

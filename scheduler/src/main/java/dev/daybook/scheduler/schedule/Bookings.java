@@ -35,6 +35,13 @@ final class Bookings {
     this.plan = plan;
   }
 
+  /** An estimate from before a reload stands only if the job is booked again. */
+  void doubt(Job job) {
+    if (!job.estimate().equals(Timestamp.NEVER)) {
+      touched.add(job.id());
+    }
+  }
+
   void beginPass() {
     unconfirmed.addAll(booked.keySet());
   }

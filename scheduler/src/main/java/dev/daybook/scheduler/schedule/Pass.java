@@ -50,7 +50,10 @@ final class Pass {
       Dispatcher dispatcher) {
     /** Whether a job should be in the queue that passes walk. */
     boolean isWaiting(Job job) {
-      return job.state() == JobState.SCHED && !job.isHeld() && dispatcher.isReady(job);
+      return job.state() == JobState.SCHED
+          && !job.isHeld()
+          && !job.bypassesScheduler()
+          && dispatcher.isReady(job);
     }
   }
 
@@ -78,7 +81,7 @@ final class Pass {
     this.tools = tools;
     this.state = tools.ledger.state();
     for (String queue : tools.config.queues().keySet()) {
-      if (state.queue(queue).isStarted()) {
+      if (tools.config.isStarted(queue, state)) {
         open.add(queue);
         bookingsLeft.put(queue, tools.config.scheduler().bookingsPerQueue());
       }

@@ -1,5 +1,6 @@
 package dev.daybook.scheduler.schedule;
 
+import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.core.Agenda;
 import dev.daybook.scheduler.core.Ledger;
 import dev.daybook.scheduler.core.Manager;
@@ -7,18 +8,26 @@ import dev.daybook.scheduler.core.Sweep;
 import dev.daybook.scheduler.match.Feasibility;
 import dev.daybook.scheduler.match.Fit;
 import dev.daybook.statemachine.event.ClusterEvent;
+import dev.daybook.statemachine.event.ClusterEventType;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.event.JobEventType;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.job.JobState;
+import dev.daybook.statemachine.resource.NodeState;
+import dev.daybook.statemachine.resource.ResourceGraph;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Fails the pending jobs that can never fit once the graph has lost nodes (RFC 28). */
+/**
+ * Fails the pending jobs that can never fit once the graph has lost nodes (RFC 28). Attached, such
+ * jobs are admitted too, and as in Flux each fails only when it could otherwise be given resources.
+ */
 public final class Unsatisfiable implements Manager {
   private final Ledger ledger;
+  private final Config config;
   private final Feasibility feasibility;
 
   /** Pending jobs by what they ask, so that a shrink which hurts none of them visits none. */
@@ -27,14 +36,15 @@ public final class Unsatisfiable implements Manager {
   private boolean graphChanged = true;
   private final Sweep sweep;
 
-  /** A requeued job was admitted long ago, perhaps to a larger graph or another queue. */
-  private final Agenda<JobId> requeued;
+  /** Jobs that admission did not measure. A requeued one was admitted long ago. */
+  private final Agenda<JobId> unmeasured;
 
-  public Unsatisfiable(Ledger ledger, Feasibility feasibility) {
+  public Unsatisfiable(Ledger ledger, Config config, Feasibility feasibility) {
+    this.config = config;
     this.ledger = ledger;
     this.feasibility = feasibility;
     this.sweep = new Sweep(ledger);
-    this.requeued = new Agenda<>(ledger);
+    this.unmeasured = new Agenda<>(ledger);
   }
 
   @Override
@@ -49,22 +59,41 @@ public final class Unsatisfiable implements Manager {
       count(before, -1);
       count(after, +1);
     }
-    if (event instanceof JobEvent.Requeue link && link.to().equals(after.id())) {
-      requeued.add(after.id());
+    if (config.attached()
+        ? before.state() != after.state() && after.state() == JobState.SCHED
+        : event instanceof JobEvent.Requeue link && link.to().equals(after.id())) {
+      unmeasured.add(after.id());
     }
   }
 
   @Override
   public void onCluster(ClusterEvent event) {
-    graphChanged |= Feasibility.changesTheGraph(event);
+    graphChanged |=
+        Feasibility.changesTheGraph(event) || event.type() == ClusterEventType.QUEUE_START;
   }
 
   @Override
   public Timestamp due() {
-    if (ledger.state().resources().inventory().isUndiscovered()) {
-      return Timestamp.NEVER;
+    Timestamp due = graphChanged || sweep.isUnderWay() ? NOW : unmeasured.due();
+    return due.equals(NOW) && knowsNodes() ? NOW : Timestamp.NEVER;
+  }
+
+  /** Every node is down while Flux discovers them, or reloads them as other nodes. */
+  private boolean knowsNodes() {
+    ResourceGraph graph = ledger.state().resources();
+    return !config.attached()
+        || !graph.ranksIn(NodeState.UP).isEmpty()
+        || !graph.ranksIn(NodeState.DRAINED).isEmpty();
+  }
+
+  private boolean mayFail(Job job) {
+    if (!job.state().isPending() || job.bypassesScheduler()) {
+      return false;
     }
-    return graphChanged || sweep.isUnderWay() ? NOW : requeued.due();
+    return !config.attached()
+        || (job.state() == JobState.SCHED
+            && !job.isHeld()
+            && config.isStarted(job.queue(), ledger.state()));
   }
 
   @Override
@@ -76,12 +105,12 @@ public final class Unsatisfiable implements Manager {
     }
     graphChanged = false;
     sweep.advance(this::failIfItNeverFits);
-    requeued.drain(id -> failIfItNeverFits(ledger.state().jobs().find(id)));
+    unmeasured.drain(id -> failIfItNeverFits(ledger.state().jobs().find(id)));
   }
 
   private void failIfItNeverFits(@Nullable Job job) {
     if (job != null
-        && job.state().isPending()
+        && mayFail(job)
         && feasibility.of(new Feasibility.Question(job)) instanceof Fit.Never never) {
       ledger.raise(job.id(), "alloc", JobEvent.Raised.FATAL, never.reason());
     }

@@ -52,7 +52,7 @@ class ConfigTest {
       [resource];exclude = "n9"                       | resource.exclude
       [queues.a];hosts = "n9"                         | queues.a.hosts
       [policy.jobspec.defaults.system];queue = "b"    | no table [queues.b]
-      [job-manager.housekeeping];command = ["x"]      | job-manager.housekeeping
+      [job-manager.housekeeping];release-after = "1m" | job-manager.housekeeping.command
       [sheduler]                                      | sheduler
       cores =                                         | line 4
       """)

@@ -16,7 +16,7 @@ class DeadlinesTest {
   @Test
   void keysComeDueByTimeAndThenInTheOrderInWhichTheyWereSet() {
     Deadlines<Integer> deadlines =
-        new Deadlines<>(new Ledger(new State(), new FakeLog(), new Gate(), 0));
+        new Deadlines<>(new Ledger(new State(), new FakeLog(), new Gate(), 0, false));
     Map<Integer, Timestamp> inOrderSet = new LinkedHashMap<>();
     Random random = new Random(1);
     for (int round = 0; round < 500; round++) {

@@ -110,6 +110,17 @@ public final class Cluster {
   public <R> R run(Command<R> command) {
     CompletableFuture<R> reply = new CompletableFuture<>();
     engine.execute(command, reply);
+    return settled(reply);
+  }
+
+  /** Throws the refusal, if it is refused. */
+  public void reload(String toml, boolean force) {
+    CompletableFuture<Config> reply = new CompletableFuture<>();
+    engine.reload(config(toml), force, reply);
+    config = settled(reply);
+  }
+
+  private <R> R settled(CompletableFuture<R> reply) {
     settle();
     try {
       return reply.getNow(null);

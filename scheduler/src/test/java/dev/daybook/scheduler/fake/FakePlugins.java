@@ -2,6 +2,7 @@ package dev.daybook.scheduler.fake;
 
 import dev.daybook.scheduler.command.Report;
 import dev.daybook.scheduler.port.Plugins;
+import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.job.Job;
 import java.util.ArrayDeque;
@@ -27,6 +28,14 @@ public final class FakePlugins implements Plugins {
     }
   }
 
+  public record HousekeepingRun(JobId id, IdSet ranks) {
+    public Report finish(IdSet some) {
+      return new Report.Housekept(id, some, "");
+    }
+  }
+
+  public final Deque<HousekeepingRun> housekeeping = new ArrayDeque<>();
+  public final List<HousekeepingRun> signalled = new ArrayList<>();
   public final Deque<JobId> priorityRequests = new ArrayDeque<>();
   public final Deque<HookCall> hookCalls = new ArrayDeque<>();
   public final Deque<ScriptRun> scripts = new ArrayDeque<>();
@@ -37,6 +46,7 @@ public final class FakePlugins implements Plugins {
     priorityRequests.clear();
     hookCalls.clear();
     scripts.clear();
+    housekeeping.clear();
   }
 
   @Override
@@ -57,5 +67,15 @@ public final class FakePlugins implements Plugins {
   @Override
   public void killScript(Job job, Script script) {
     killed.add(new ScriptRun(job.id(), script));
+  }
+
+  @Override
+  public void runHousekeeping(Job job, IdSet ranks) {
+    housekeeping.add(new HousekeepingRun(job.id(), ranks));
+  }
+
+  @Override
+  public void signalHousekeeping(Job job, IdSet ranks, int signal) {
+    signalled.add(new HousekeepingRun(job.id(), ranks));
   }
 }

@@ -13,6 +13,7 @@ import dev.daybook.statemachine.query.JobAttributes;
 import dev.daybook.statemachine.query.ResourceReport;
 import dev.daybook.statemachine.resource.Node;
 import dev.daybook.statemachine.resource.NodeState;
+import dev.daybook.statemachine.state.Housekeeping;
 import dev.daybook.statemachine.state.State;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -36,6 +37,12 @@ final class Invariants {
               Invariants::add);
         }
       }
+    }
+    for (Housekeeping housekeeping : state.housekeeping().values()) {
+      housekeeping
+          .occupancy()
+          .shares()
+          .forEach(share -> used.merge(share.host(), share, Invariants::add));
     }
     for (Node node : state.resources().nodes()) {
       ResourceSet.Share share = used.get(node.name());

@@ -99,7 +99,8 @@ final class Workload {
         %s
         [job-manager]
         inactive-num-limit = %d
-        %s
+            %s
+            %s
         [policy.jobspec.defaults.system]
         queue = "a"
         [queues.a]
@@ -121,6 +122,12 @@ final class Workload {
                     pick(List.of("", "hook = ['h']", "hook = ['h']\nwindow = 1")),
                     pick(List.of(0, 5, 1000)),
                     pick(List.of("", "", "prolog.command = ['p']\nepilog.command = ['e']")),
+                    pick(
+                        List.of(
+                            "",
+                            "",
+                            "housekeeping.command = ['h']",
+                            "housekeeping = { command = ['h'], release-after = '10s' }")),
                     pick(List.of("off", "suspend", "suspend", "requeue", "checkpoint", "cancel")),
                     pick(List.of("0s", "15s")),
                     pick(List.of(0, 1, 1))));

@@ -21,6 +21,7 @@ import dev.daybook.scheduler.fake.FakePlugins;
 import dev.daybook.scheduler.port.Log;
 import dev.daybook.scheduler.port.Ports;
 import dev.daybook.statemachine.event.SecretsRef;
+import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobState;
@@ -119,7 +120,7 @@ class World {
   }
 
   private void fault() {
-    switch (random.nextInt(9)) {
+    switch (random.nextInt(10)) {
       // A failed sync is a crash too: the daemon halts, and any of the unsynced records may
       // survive.
       case 0 -> crash();
@@ -131,7 +132,15 @@ class World {
               .skip(random.nextInt(delivered.size() + 1))
               .limit(2)
               .forEach(engine::report);
+      case 5 -> reload();
       default -> log.setRoom(Log.Room.PLENTY);
+    }
+  }
+
+  private void reload() {
+    Config next = workload.config();
+    if (engine.reload(next, random.nextBoolean(), new CompletableFuture<>())) {
+      config = next;
     }
   }
 
@@ -193,6 +202,10 @@ class World {
     while (!plugins.scripts.isEmpty() && more.getAsBoolean()) {
       executor.outbox().add(plugins.scripts.removeLast().exit(badly.getAsBoolean() ? 1 : 0));
     }
+    while (!plugins.housekeeping.isEmpty() && more.getAsBoolean()) {
+      FakePlugins.HousekeepingRun run = plugins.housekeeping.removeLast();
+      run.ranks().stream().forEach(rank -> executor.outbox().add(run.finish(IdSet.of(rank))));
+    }
   }
 
   private void deliver(int count) {
@@ -237,7 +250,9 @@ class World {
     appendsUntilKilled = -1;
     log.setRoom(Log.Room.PLENTY);
     execute(new ChangeQueue(Cluster.OWNER, QUEUE_START, null, ""));
-    for (int round = 0; state.counts().in(JobState.ACTIVE) > 0; round++) {
+    for (int round = 0;
+        state.counts().in(JobState.ACTIVE) + state.housekeeping().size() > 0;
+        round++) {
       Invariants.require(
           round < 2000,
           "jobs never finished",

@@ -2,6 +2,7 @@ package dev.daybook.statemachine.codec;
 
 import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.event.ClusterEventType;
+import dev.daybook.statemachine.format.JobId;
 import java.util.Arrays;
 
 /** The body of each cluster event: what follows its type code. */
@@ -19,6 +20,18 @@ public final class ClusterEventCodec {
     return switch (event.type()) {
       case RESTART -> out.time(((ClusterEvent.Restart) event).downSince());
       case SHUTDOWN -> out;
+      case HOUSEKEEPING_START -> {
+        var start = (ClusterEvent.HousekeepingStart) event;
+        out.unsigned(start.job().value()).unsigned(start.userid());
+        yield ResourceCodec.writeResources(out, start.resources())
+            .unsigned(start.exclusive() ? 1 : 0);
+      }
+      case HOUSEKEEPING_FINISH, HOUSEKEEPING_RELEASE -> {
+        var change = (ClusterEvent.HousekeepingChange) event;
+        yield ResourceCodec.writeIds(out.unsigned(change.job().value()), change.ranks())
+            .text(change.nodelist())
+            .text(change.problem());
+      }
       case RESOURCE_UPDATE -> out.time(((ClusterEvent.ResourceUpdate) event).expiration());
       case PROPERTY_ADD, PROPERTY_REMOVE -> {
         var change = (ClusterEvent.PropertyChange) event;
@@ -67,6 +80,15 @@ public final class ClusterEventCodec {
     return switch (type) {
       case RESTART -> new ClusterEvent.Restart(in.time());
       case SHUTDOWN -> new ClusterEvent.Shutdown();
+      case HOUSEKEEPING_START ->
+          new ClusterEvent.HousekeepingStart(
+              new JobId(in.unsigned()),
+              in.unsigned(),
+              ResourceCodec.readResources(in),
+              in.unsigned() != 0);
+      case HOUSEKEEPING_FINISH, HOUSEKEEPING_RELEASE ->
+          new ClusterEvent.HousekeepingChange(
+              type, new JobId(in.unsigned()), ResourceCodec.readIds(in), in.text(), in.text());
       case RESOURCE_UPDATE -> new ClusterEvent.ResourceUpdate(in.time());
       case PROPERTY_ADD, PROPERTY_REMOVE ->
           new ClusterEvent.PropertyChange(type, in.text(), ResourceCodec.readIds(in), in.text());

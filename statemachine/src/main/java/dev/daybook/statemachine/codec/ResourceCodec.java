@@ -20,7 +20,7 @@ public final class ResourceCodec {
 
   private ResourceCodec() {}
 
-  static Encoder writeIds(Encoder out, IdSet ids) {
+  public static Encoder writeIds(Encoder out, IdSet ids) {
     out.unsigned(ids.rangeCount());
     for (int i = 0; i < ids.rangeCount(); i++) {
       out.unsigned(ids.rangeFirst(i)).unsigned(ids.rangeLast(i) - ids.rangeFirst(i));
@@ -28,7 +28,7 @@ public final class ResourceCodec {
     return out;
   }
 
-  static IdSet readIds(Decoder in) {
+  public static IdSet readIds(Decoder in) {
     int[] bounds = new int[2 * in.count()];
     for (int i = 0; i < bounds.length; i += 2) {
       bounds[i] = in.unsignedInt();

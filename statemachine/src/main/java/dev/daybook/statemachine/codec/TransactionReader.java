@@ -10,6 +10,7 @@ import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.jobspec.Jobspec;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -36,11 +37,18 @@ public final class TransactionReader {
     }
     Timestamp time = in.time();
     List<Entry> entries = new ArrayList<>();
+    List<Timestamp> times = new ArrayList<>();
+    Timestamp latest = time;
     long id = 0;
     JobEvent event = null;
     Jobspec jobspec = null;
     while (in.hasMore()) {
       int code = in.unsignedInt();
+      if (code == TransactionWriter.LATER) {
+        times.addAll(Collections.nCopies(entries.size() - times.size(), latest));
+        latest = new Timestamp(latest.micros() + in.signed());
+        continue;
+      }
       if (code >= JobEventCodec.CODE_LIMIT) {
         entries.add(
             new Entry.OfCluster(ClusterEventCodec.read(in, ClusterEventCodec.typeOf(code))));
@@ -57,7 +65,10 @@ public final class TransactionReader {
       }
       entries.add(new Entry.OfJob(new JobId(id), event));
     }
-    return new Transaction(time, entries);
+    if (!times.isEmpty()) {
+      times.addAll(Collections.nCopies(entries.size() - times.size(), latest));
+    }
+    return new Transaction(time, entries, times);
   }
 
   private Jobspec readJobspec(Decoder in) {

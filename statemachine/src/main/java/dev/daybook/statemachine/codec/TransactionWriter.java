@@ -22,13 +22,17 @@ public final class TransactionWriter {
   /** In place of the code of {@code submit}, which then has the jobspec of the record's last. */
   static final int SUBMIT_ALIKE = 63;
 
+  /** In place of a type code: the entries from here on are so many microseconds later. */
+  static final int LATER = 62;
+
   private final Encoder out = new Encoder(4096);
+  private Timestamp previousTime = Timestamp.EPOCH;
   private long previousId;
   private @Nullable JobEvent previousEvent;
   private @Nullable Jobspec previousJobspec;
 
   public void add(Timestamp time, JobId id, JobEvent event) {
-    open(time);
+    moveTo(time);
     // No two jobs in a row are given the same resources, and comparing them is slow.
     boolean repeats = event.type() != JobEventType.ALLOC && event.equals(previousEvent);
     long idDifference = id.value() - previousId;
@@ -53,7 +57,7 @@ public final class TransactionWriter {
   }
 
   public void add(Timestamp time, ClusterEvent event) {
-    open(time);
+    moveTo(time);
     ClusterEventCodec.write(out.unsigned(event.type().code()), event);
   }
 
@@ -75,6 +79,15 @@ public final class TransactionWriter {
   public void open(Timestamp time) {
     if (out.size() == 0) {
       out.unsigned(VERSION).time(time);
+      previousTime = time;
+    }
+  }
+
+  private void moveTo(Timestamp time) {
+    open(time);
+    if (!time.equals(previousTime)) {
+      out.unsigned(LATER).signed(time.micros() - previousTime.micros());
+      previousTime = time;
     }
   }
 }

@@ -1,6 +1,8 @@
 package dev.daybook.statemachine.event;
 
 import dev.daybook.statemachine.format.IdSet;
+import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.ResourceSet;
 import dev.daybook.statemachine.format.Timestamp;
 import java.time.Duration;
 import java.util.List;
@@ -122,4 +124,22 @@ public sealed interface ClusterEvent extends Event {
       return ClusterEventType.RESERVATION_DELETE;
     }
   }
+
+  /** What a job has just freed is held until the site's script has run on its nodes. */
+  record HousekeepingStart(JobId job, long userid, ResourceSet resources, boolean exclusive)
+      implements ClusterEvent {
+    @Override
+    public ClusterEventType type() {
+      return ClusterEventType.HOUSEKEEPING_START;
+    }
+  }
+
+  /**
+   * The script has finished on some of those nodes, or some have been released to other jobs.
+   *
+   * @param problem how the script failed there; empty if it did not
+   */
+  record HousekeepingChange(
+      ClusterEventType type, JobId job, IdSet ranks, String nodelist, String problem)
+      implements ClusterEvent {}
 }

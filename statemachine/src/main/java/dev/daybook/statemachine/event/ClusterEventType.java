@@ -21,7 +21,10 @@ public enum ClusterEventType {
   RESERVATION_DELETE(80, "reservation-delete"),
   PROPERTY_ADD(81, "property-add"),
   PROPERTY_REMOVE(82, "property-remove"),
-  RESOURCE_UPDATE(83, "resource-update");
+  RESOURCE_UPDATE(83, "resource-update"),
+  HOUSEKEEPING_START(84, "housekeeping-start"),
+  HOUSEKEEPING_FINISH(85, "housekeeping-finish"),
+  HOUSEKEEPING_RELEASE(86, "housekeeping-release");
 
   private final int code;
   private final String eventName;

@@ -176,6 +176,19 @@ public final class EventJson {
             .put("reason", delete.reason())
             .put("userid", delete.userid());
       }
+      case HOUSEKEEPING_START -> {
+        var start = (ClusterEvent.HousekeepingStart) event;
+        json.set("job", start.job().toJson());
+        yield json.put("idset", start.resources().ranks().toString())
+            .put("nodelist", start.resources().nodelist())
+            .put("userid", start.userid());
+      }
+      case HOUSEKEEPING_FINISH, HOUSEKEEPING_RELEASE -> {
+        var change = (ClusterEvent.HousekeepingChange) event;
+        json.set("job", change.job().toJson());
+        json.put("idset", change.ranks().toString()).put("nodelist", change.nodelist());
+        yield putIfGiven(json, "reason", change.problem());
+      }
       case QUEUE_START, QUEUE_STOP, QUEUE_ENABLE, QUEUE_DISABLE -> {
         var change = (ClusterEvent.QueueChange) event;
         putIfGiven(json, "queue", change.queue());

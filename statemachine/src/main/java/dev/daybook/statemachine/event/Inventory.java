@@ -87,6 +87,26 @@ public record Inventory(List<Host> hosts) {
     return new Inventory(List.copyOf(hosts));
   }
 
+  /** An R that Flux wrote, with each host that is one of these nodes under the node's name. */
+  public ResourceSet named(ResourceSet resources) {
+    List<ResourceSet.Share> shares = new ArrayList<>();
+    for (ResourceSet.Share share : resources.shares()) {
+      String name = share.rank() < hosts.size() ? hosts.get(share.rank()).name() : share.host();
+      boolean isSame = name.equals(NodeNames.onSharedHost(share.host(), share.rank()));
+      shares.add(
+          isSame
+              ? new ResourceSet.Share(
+                  share.rank(), name, share.cores(), share.gpus(), share.memoryBytes())
+              : share);
+    }
+    return new ResourceSet(
+        shares,
+        resources.slots(),
+        resources.properties(),
+        resources.start(),
+        resources.expiration());
+  }
+
   /** Whether these stand in for nodes whose cores Flux has yet to discover. */
   public boolean isUndiscovered() {
     return !hosts.isEmpty() && hosts.stream().allMatch(host -> host.traits().cores().isEmpty());

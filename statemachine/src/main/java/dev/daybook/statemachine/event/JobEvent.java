@@ -54,6 +54,16 @@ public sealed interface JobEvent extends Event {
       int arrayIndex,
       @Nullable SecretsRef secrets)
       implements JobEvent {
+    // Flux's flags of a submission.
+
+    public static final int DEBUG = 2;
+    public static final int WAITABLE = 4;
+    public static final int NOVALIDATE = 8;
+
+    public boolean hasFlag(int flag) {
+      return (flags & flag) != 0;
+    }
+
     /** The jobspec, without its environment and files. */
     public ObjectNode jobspecJson() {
       return jobspec.toJson(jobName, arrayIndex);
@@ -215,6 +225,11 @@ public sealed interface JobEvent extends Event {
   }
 
   record SetFlags(List<String> flags) implements JobEvent {
+    /** Its R came with its jobspec, and takes nothing from other jobs. */
+    public static final String ALLOC_BYPASS = "alloc-bypass";
+
+    /** The instance's owner has updated it, so its user may not. */
+    public static final String IMMUTABLE = "immutable";
 
     @Override
     public JobEventType type() {

@@ -3,5 +3,18 @@ package dev.daybook.statemachine.event;
 import dev.daybook.statemachine.format.Timestamp;
 import java.util.List;
 
-/** The entries of one journal record: they share an instant, and survive a crash all or none. */
-public record Transaction(Timestamp time, List<Entry> entries) {}
+/**
+ * The entries of one journal record, which survive a crash all or none.
+ *
+ * @param time that of the first entry
+ * @param times one for each entry, or none if they all share the first's
+ */
+public record Transaction(Timestamp time, List<Entry> entries, List<Timestamp> times) {
+  public Transaction(Timestamp time, List<Entry> entries) {
+    this(time, entries, List.of());
+  }
+
+  public Timestamp timeOf(int entry) {
+    return times.isEmpty() ? time : times.get(entry);
+  }
+}

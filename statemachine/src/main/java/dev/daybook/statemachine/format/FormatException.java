@@ -23,7 +23,7 @@ public class FormatException extends RuntimeException {
     return new FormatException("expected " + what + ", got " + quote(input));
   }
 
-  static String shorten(String text, int length) {
+  public static String shorten(String text, int length) {
     return text.length() <= length ? text : text.substring(0, length) + "...";
   }
 

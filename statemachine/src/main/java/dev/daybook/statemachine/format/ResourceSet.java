@@ -77,6 +77,16 @@ public record ResourceSet(
     return count;
   }
 
+  /** The part that lies on some ranks, without its properties. */
+  public ResourceSet on(IdSet ranks) {
+    return withShares(shares.stream().filter(share -> ranks.contains(share.rank())).toList());
+  }
+
+  /** A part of it, without its properties. */
+  public ResourceSet withShares(List<Share> part) {
+    return new ResourceSet(part, 0, Map.of(), start, expiration);
+  }
+
   public ResourceSet withExpiration(Timestamp newExpiration) {
     return new ResourceSet(shares, slots, properties, start, newExpiration);
   }

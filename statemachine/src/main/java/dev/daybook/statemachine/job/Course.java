@@ -18,6 +18,7 @@ final class Course implements Cloneable {
   JobEvent.@Nullable Alloc alloc;
   Timestamp expiration = Timestamp.NEVER;
   boolean released;
+  boolean bypassesScheduler;
   @Nullable Occupancy occupancy;
   Phase prolog = Phase.NOT_BEGUN;
   Phase epilog = Phase.NOT_BEGUN;

@@ -163,6 +163,16 @@ public final class Job implements Cloneable {
     return List.copyOf(open);
   }
 
+  /** See {@link JobEvent.SetFlags#ALLOC_BYPASS}. */
+  public boolean bypassesScheduler() {
+    return course.bypassesScheduler;
+  }
+
+  /** It reads the whole eventlog. */
+  public boolean hasLogged(JobEvent event) {
+    return eventlog().stream().anyMatch(logged -> logged.event().equals(event));
+  }
+
   /** Whether it was ever given resources. */
   public boolean wasAllocated() {
     return course.alloc != null;

@@ -108,8 +108,11 @@ public final class JobMachine {
       case REQUEUE -> job.changeCourse().requeue = (JobEvent.Requeue) event;
       case EXCEPTION -> raise(job, (JobEvent.Raised) event);
       case MEMO, VOLATILE_MEMO -> note(job, time, (JobEvent.Memo) event);
+      case SET_FLAGS ->
+          job.changeCourse().bypassesScheduler |=
+              ((JobEvent.SetFlags) event).flags().contains(JobEvent.SetFlags.ALLOC_BYPASS);
       // These change the state at most; the rest of their meaning is in the eventlog.
-      case SUBMIT, VALIDATE, INVALIDATE, DEPEND, CLEAN, SET_FLAGS, OTHER, PURGE -> {}
+      case SUBMIT, VALIDATE, INVALIDATE, DEPEND, CLEAN, OTHER, PURGE -> {}
     }
   }
 
@@ -117,7 +120,8 @@ public final class JobMachine {
     course.alloc = alloc;
     course.expiration = alloc.resources().expiration();
     course.hold = null;
-    course.occupancy = Occupancy.of(alloc.resources(), jobspec);
+    course.occupancy =
+        course.bypassesScheduler ? Occupancy.NOTHING : Occupancy.of(alloc.resources(), jobspec);
   }
 
   private static void note(Job job, Timestamp time, JobEvent.Memo memo) {

@@ -9,6 +9,8 @@ import java.util.List;
  * What a job takes up in the resource graph: its allocation, a hold, or what it keeps suspended.
  */
 public record Occupancy(List<ResourceSet.Share> shares, boolean exclusive) {
+  static final Occupancy NOTHING = new Occupancy(List.of(), false);
+
   public static Occupancy of(ResourceSet resources, Jobspec jobspec) {
     return new Occupancy(resources.shares(), jobspec.request().exclusive());
   }

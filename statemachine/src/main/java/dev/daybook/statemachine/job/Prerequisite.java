@@ -52,6 +52,11 @@ public record Prerequisite(Kind kind, String value) {
     }
   }
 
+  /** The same for a job that is named in any of its forms. Scripts look for the one they typed. */
+  public static Prerequisite afterAsTyped(Kind kind, String antecedent) {
+    return new Prerequisite(kind, antecedent);
+  }
+
   public static Prerequisite after(Kind kind, JobId antecedent) {
     return new Prerequisite(kind, antecedent.toString());
   }

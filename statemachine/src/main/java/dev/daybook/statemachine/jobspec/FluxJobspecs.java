@@ -3,13 +3,15 @@ package dev.daybook.statemachine.jobspec;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.statemachine.format.Constraint;
+import dev.daybook.statemachine.format.Fields;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.Fsd;
 import dev.daybook.statemachine.format.Json;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Reads the jobspecs of Flux's histories. Flux accepted them, so none is refused. */
+/** Reads jobspecs that Flux has accepted, which Daybook's own rules must not refuse. */
 public final class FluxJobspecs {
   /** For a job whose jobspec is not known. It has no tasks, and asks for the least there is. */
   public static final Submission UNKNOWN = read(Json.object());
@@ -23,6 +25,24 @@ public final class FluxJobspecs {
       return Submission.parse(redacted);
     } catch (FormatException notOurs) {
       return approximate(redacted);
+    }
+  }
+
+  /**
+   * One that Flux is to run, simulated or not. It is refused only if it is too large, or if its
+   * constraints or dependencies cannot be read and so could not be honoured.
+   */
+  public static Submission toRun(JsonNode jobspec, SubmissionReader reader) {
+    try {
+      Submission read = reader.read(jobspec);
+      return read.withJobspec(read.jobspec().withoutSimulation());
+    } catch (FormatException notOurs) {
+      Fields system = Fields.of(jobspec, "").optionalObject("attributes").optionalObject("system");
+      ObjectNode redacted = withoutSecrets(Fields.of(jobspec, "").node());
+      Constraint.fromJson(system.optionalObject("constraints"));
+      SubmissionReader.document(redacted);
+      Submission read = approximate(redacted);
+      return new Submission(read.jobspec(), read.name(), SubmissionReader.dependencies(system));
     }
   }
 
@@ -42,39 +62,55 @@ public final class FluxJobspecs {
     json.forEach(FluxJobspecs::redact);
   }
 
-  /** Takes the totals of a shape that Daybook has no word for, such as sockets or ranges. */
+  /** Takes what it can of a jobspec that breaks one of Daybook's rules. */
   private static Submission approximate(ObjectNode root) {
     JsonNode system = root.at("/attributes/system");
-    JsonNode resources = root.path("resources");
-    int nodes = total(resources, "node");
-    int slots = total(resources, "slot");
-    Request request =
-        new Request(
-            nodes,
-            Math.max(1, slots / Math.max(1, nodes)),
-            Math.max(1, total(resources, "core") / Math.max(1, slots)),
-            total(resources, "gpu") / Math.max(1, slots),
-            0,
-            nodes > 0 && resources.at("/0/exclusive").asBoolean(),
-            -1,
-            constraint(system.path("constraints")));
+    Request request = request(root);
+    JsonNode preemptibleAfter = system.path("preemptible-after");
     JsonNode task = root.at("/tasks/0");
     String path = task.at("/command/0").asText(task.path("command").asText());
     Jobspec jobspec =
         new Jobspec(
             request,
-            task.at("/count/total").asInt(slots),
-            Fsd.ofSeconds(
-                Math.max(0, Math.min(system.path("duration").asDouble(), Integer.MAX_VALUE))),
+            task.at("/count/total").asInt(total(root.path("resources"), "slot")),
+            duration(system.path("duration")),
             system.path("queue").textValue(),
             system.path("bank").textValue(),
-            null,
+            system.at("/array/id").textValue(),
             false,
-            null,
+            preemptibleAfter.isNumber() ? duration(preemptibleAfter) : null,
             null,
             path.substring(path.lastIndexOf('/') + 1),
             Json.text(root));
     return new Submission(jobspec, system.at("/job/name").textValue(), List.of());
+  }
+
+  private static Duration duration(JsonNode seconds) {
+    return Fsd.ofSeconds(Math.max(0, Math.min(seconds.asDouble(), Integer.MAX_VALUE)));
+  }
+
+  private static Request request(ObjectNode root) {
+    try {
+      Fields fields = Fields.of(root, "");
+      return JobspecReader.request(fields, fields.object("attributes").object("system"));
+    } catch (FormatException otherShape) {
+      return totals(root.path("resources"), root.at("/attributes/system/constraints"));
+    }
+  }
+
+  /** For a shape that Daybook has no word for, such as sockets or ranges. */
+  private static Request totals(JsonNode resources, JsonNode constraints) {
+    int nodes = total(resources, "node");
+    int slots = total(resources, "slot");
+    return new Request(
+        nodes,
+        Math.max(1, slots / Math.max(1, nodes)),
+        Math.max(1, total(resources, "core") / Math.max(1, slots)),
+        total(resources, "gpu") / Math.max(1, slots),
+        0,
+        nodes > 0 && resources.at("/0/exclusive").asBoolean(),
+        -1,
+        constraint(constraints));
   }
 
   /** A range counts as its least. */

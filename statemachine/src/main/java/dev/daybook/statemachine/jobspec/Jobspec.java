@@ -42,6 +42,24 @@ public record Jobspec(
     return Submission.parse(documentWith(dottedKeys)).jobspec();
   }
 
+  /** The same, for an executor that does any simulating itself. */
+  public Jobspec withoutSimulation() {
+    return simulation == null
+        ? this
+        : new Jobspec(
+            request,
+            tasks,
+            duration,
+            queue,
+            bank,
+            arrayId,
+            resilient,
+            preemptibleAfter,
+            null,
+            program,
+            document);
+  }
+
   /** The document after an update, unchecked. */
   public ObjectNode documentWith(ObjectNode dottedKeys) {
     ObjectNode root = (ObjectNode) Json.parse(document);

@@ -23,13 +23,8 @@ final class JobspecReader {
   private JobspecReader() {}
 
   static Jobspec read(Fields root, Fields system, String document) {
-    Fields top = only(root, "resources");
-    Fields node = top.text("type").equals("node") ? top : null;
-    Fields slot = node == null ? top : only(node, "with");
-    if (!slot.text("type").equals("slot")) {
-      throw slot.expected("type", node == null ? "node or slot" : "slot");
-    }
-    Request request = request(node, slot, system);
+    Request request = request(root, system);
+    Fields slot = slot(root);
     Fields task = only(root, "tasks");
     task.allowOnly("command", "slot", "count");
     if (!task.text("slot").equals(slot.text("label"))) {
@@ -51,7 +46,23 @@ final class JobspecReader {
         document);
   }
 
-  private static Request request(@Nullable Fields node, Fields slot, Fields system) {
+  private static @Nullable Fields node(Fields root) {
+    Fields top = only(root, "resources");
+    return top.text("type").equals("node") ? top : null;
+  }
+
+  private static Fields slot(Fields root) {
+    Fields node = node(root);
+    Fields slot = node == null ? only(root, "resources") : only(node, "with");
+    if (!slot.text("type").equals("slot")) {
+      throw slot.expected("type", node == null ? "node or slot" : "slot");
+    }
+    return slot;
+  }
+
+  static Request request(Fields root, Fields system) {
+    Fields node = node(root);
+    Fields slot = slot(root);
     int nodes = 0;
     if (node != null) {
       node.allowOnly("type", "count", "unit", "label", "with", "exclusive");

@@ -23,10 +23,15 @@ final class Secrets {
   static byte @Nullable [] read(Fields system) {
     checkEnvironment(system.optionalObject("environment"));
     checkFiles(system.optionalObject("files"));
+    return copy(system.node());
+  }
+
+  /** The same, unchecked but for their size. */
+  static byte @Nullable [] copy(JsonNode system) {
     ObjectNode secrets = Json.object();
     for (String key : KEYS) {
-      if (!system.node().path(key).isEmpty()) {
-        secrets.set(key, system.node().get(key));
+      if (!system.path(key).isEmpty()) {
+        secrets.set(key, system.get(key));
       }
     }
     if (secrets.isEmpty()) {

@@ -45,10 +45,9 @@ public record Submission(
     return new SubmissionReader().read(jobspec);
   }
 
-  /** Checks and gives only the {@link #secrets} of a jobspec. */
+  /** Only the {@link #secrets} of a jobspec that Flux has accepted. */
   public static byte @Nullable [] secretsOf(JsonNode jobspec) {
-    TreeCheck.check(jobspec);
-    return Secrets.read(Fields.of(jobspec, "").object("attributes").object("system"));
+    return Secrets.copy(jobspec.at("/attributes/system"));
   }
 
   /** The whole jobspec: a copy of {@code redacted} with its environment and files put back. */

@@ -70,7 +70,7 @@ public final class SubmissionReader {
     return (int) array.integer("index", 0, Integer.MAX_VALUE, -1);
   }
 
-  private static List<Dependency> dependencies(Fields system) {
+  static List<Dependency> dependencies(Fields system) {
     if (!system.has("dependencies")) {
       return List.of();
     }
@@ -80,7 +80,7 @@ public final class SubmissionReader {
     return system.objects("dependencies").stream().map(Dependency::read).toList();
   }
 
-  private static String document(JsonNode tree) {
+  static String document(JsonNode tree) {
     byte[] bytes = Json.bytes(tree);
     if (bytes.length > MAX_DOCUMENT_BYTES) {
       throw new FormatException(

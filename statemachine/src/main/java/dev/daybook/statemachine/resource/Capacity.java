@@ -4,7 +4,7 @@ package dev.daybook.statemachine.resource;
 public record Capacity(long cores, long gpus, long memoryBytes) {
   public static final Capacity NONE = new Capacity(0, 0, 0);
 
-  Capacity plus(Capacity other) {
+  public Capacity plus(Capacity other) {
     return new Capacity(cores + other.cores, gpus + other.gpus, memoryBytes + other.memoryBytes);
   }
 

@@ -5,6 +5,7 @@ import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.ResourceSet;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** One host, and what jobs hold of it. A shrunk one is outside the graph but keeps its accounts. */
 public final class Node implements Vertex {
@@ -130,8 +131,11 @@ public final class Node implements Vertex {
         && !gpus.used().intersects(share.gpus());
   }
 
-  void take(JobId job, ResourceSet.Share share, boolean exclusive) {
-    jobs.add(job);
+  /** Housekeeping takes a share too, but is no job. */
+  void take(@Nullable JobId job, ResourceSet.Share share, boolean exclusive) {
+    if (job != null) {
+      jobs.add(job);
+    }
     heldExclusively |= exclusive;
     cores.take(share.cores());
     gpus.take(share.gpus());
@@ -139,8 +143,10 @@ public final class Node implements Vertex {
     recount();
   }
 
-  void giveBack(JobId job, ResourceSet.Share share, boolean exclusive) {
-    jobs.remove(job);
+  void giveBack(@Nullable JobId job, ResourceSet.Share share, boolean exclusive) {
+    if (job != null) {
+      jobs.remove(job);
+    }
     heldExclusively &= !exclusive;
     cores.giveBack(share.cores());
     gpus.giveBack(share.gpus());

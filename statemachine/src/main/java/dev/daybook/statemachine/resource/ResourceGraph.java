@@ -208,10 +208,10 @@ public final class ResourceGraph implements Constraint.Nodes {
   }
 
   /**
-   * Replaces what a job takes up. No core or GPU is ever given twice: that is checked in production
-   * too, and changes nothing when it fails.
+   * Replaces what a job, or else housekeeping, takes up. No core or GPU is ever given twice: that
+   * is checked in production too, and changes nothing when it fails.
    */
-  public void move(JobId job, @Nullable Occupancy from, @Nullable Occupancy to) {
+  public void move(@Nullable JobId job, @Nullable Occupancy from, @Nullable Occupancy to) {
     if (from != null) {
       giveBack(job, from);
     }
@@ -219,8 +219,7 @@ public final class ResourceGraph implements Constraint.Nodes {
     if (contested != null) {
       move(job, null, from);
       throw new IllegalEventException(
-          "job "
-              + job
+          (job == null ? "housekeeping" : "job " + job)
               + " is given part of "
               + contested
               + " that one of "
@@ -242,7 +241,7 @@ public final class ResourceGraph implements Constraint.Nodes {
     return null;
   }
 
-  private void take(JobId job, Occupancy occupancy) {
+  private void take(@Nullable JobId job, Occupancy occupancy) {
     for (ResourceSet.Share share : occupancy.shares()) {
       Node node = find(share);
       if (node != null) {
@@ -253,7 +252,7 @@ public final class ResourceGraph implements Constraint.Nodes {
     }
   }
 
-  private void giveBack(JobId job, Occupancy occupancy) {
+  private void giveBack(@Nullable JobId job, Occupancy occupancy) {
     for (ResourceSet.Share share : occupancy.shares()) {
       Node node = find(share);
       if (node != null) {

@@ -7,6 +7,7 @@ import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Jobs;
 import dev.daybook.statemachine.resource.NodeStatus;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 
 /** The whole state at one instant, immutable. What it leaves out of {@link State} is derived. */
@@ -23,4 +24,5 @@ public record Cut(
     Duration clockOffset,
     JobId lastId,
     long purged,
-    Timestamp expiration) {}
+    Timestamp expiration,
+    List<Housekeeping> housekeeping) {}

@@ -45,6 +45,7 @@ public final class State {
   private final Map<String, QueueStatus> queues = new TreeMap<>();
   private final Map<String, ClusterEvent.Reservation> reservations = new TreeMap<>();
 
+  private final Map<JobId, Housekeeping> housekeeping = new TreeMap<>();
   private ResourceGraph resources = new ResourceGraph(Inventory.EMPTY, Map.of());
   private ClusterEvent.Configure configuration =
       new ClusterEvent.Configure(List.of(), Duration.ZERO, "{}");
@@ -72,6 +73,7 @@ public final class State {
     lastId = cut.lastId();
     purged = cut.purged();
     expiration = cut.expiration();
+    cut.housekeeping().forEach(held -> replaceHousekeeping(null, held));
   }
 
   void restore(Job job) {
@@ -83,11 +85,12 @@ public final class State {
 
   /** Applies a whole record. */
   public void apply(Transaction transaction) {
-    for (Entry entry : transaction.entries()) {
+    for (int index = 0; index < transaction.entries().size(); index++) {
+      Entry entry = transaction.entries().get(index);
       if (entry instanceof Entry.OfJob ofJob) {
-        apply(transaction.time(), ofJob.id(), ofJob.event());
+        apply(transaction.timeOf(index), ofJob.id(), ofJob.event());
       } else {
-        apply(transaction.time(), ((Entry.OfCluster) entry).event());
+        apply(transaction.timeOf(index), ((Entry.OfCluster) entry).event());
       }
     }
   }
@@ -124,6 +127,18 @@ public final class State {
       }
       case CLOCK_STEP -> clockOffset = offsetAfter(event);
       case SHUTDOWN -> {}
+      case HOUSEKEEPING_START -> {
+        var start = (ClusterEvent.HousekeepingStart) event;
+        replaceHousekeeping(housekeeping.get(start.job()), Housekeeping.begun(start, at));
+      }
+      case HOUSEKEEPING_FINISH, HOUSEKEEPING_RELEASE -> {
+        var change = (ClusterEvent.HousekeepingChange) event;
+        Housekeeping before = housekeeping.get(change.job());
+        if (before == null) {
+          throw new IllegalEventException("job " + change.job() + " has no housekeeping");
+        }
+        replaceHousekeeping(before, before.after(change, at));
+      }
       case RESOURCE_UPDATE -> expiration = ((ClusterEvent.ResourceUpdate) event).expiration();
       case PROPERTY_ADD, PROPERTY_REMOVE -> resources.apply((ClusterEvent.PropertyChange) event);
       case RESERVATION_ADD ->
@@ -168,6 +183,13 @@ public final class State {
     jobs.put(after);
   }
 
+  private void replaceHousekeeping(@Nullable Housekeeping before, Housekeeping after) {
+    if (before == null || !before.held().equals(after.held())) {
+      resources.move(null, before == null ? null : before.occupancy(), after.occupancy());
+    }
+    housekeeping.compute(after.job(), (job, old) -> after.held().isEmpty() ? null : after);
+  }
+
   private Job create(Timestamp at, JobId id, JobEvent event) {
     if (!(event instanceof JobEvent.Submit submit)) {
       throw new IllegalEventException(
@@ -180,6 +202,7 @@ public final class State {
   private void define(Inventory inventory) {
     resources = new ResourceGraph(inventory, resources.statuses());
     occupants.forEach(id -> resources.move(id, null, job(id).occupancy()));
+    housekeeping.values().forEach(held -> resources.move(null, null, held.occupancy()));
   }
 
   private void count(Job job, int change) {
@@ -257,6 +280,16 @@ public final class State {
     return queues.getOrDefault(name, QueueStatus.OPEN);
   }
 
+  /** The housekeeping that still holds resources, by the job that it follows. */
+  public Map<JobId, Housekeeping> housekeeping() {
+    return Collections.unmodifiableMap(housekeeping);
+  }
+
+  /** Whether a queue has ever been started, stopped, enabled or disabled. */
+  public boolean hasChanged(String queue) {
+    return queues.containsKey(queue);
+  }
+
   /** The maintenance windows that have not ended, by name. */
   public Map<String, ClusterEvent.Reservation> reservations() {
     return Collections.unmodifiableMap(reservations);
@@ -320,6 +353,7 @@ public final class State {
         clockOffset,
         lastId,
         purged,
-        expiration);
+        expiration,
+        List.copyOf(housekeeping.values()));
   }
 }

@@ -105,7 +105,8 @@ public final class StateCodec {
             in.duration(),
             new JobId(in.unsigned()),
             in.unsigned(),
-            in.hasMore() ? readFromFlux(in, nodes) : Timestamp.NEVER));
+            in.hasMore() ? readFromFlux(in, nodes) : Timestamp.NEVER,
+            in.hasMore() ? in.list(Housekeeping::read) : List.of()));
   }
 
   /** Marks the nodes that Flux has drained, and returns the instance's expiration. */
@@ -117,17 +118,19 @@ public final class StateCodec {
     return in.time();
   }
 
-  /** The end of the head, which is left out if Flux has said none of it. */
-  private static Encoder writeFromFlux(Encoder out, Cut cut) {
+  /** The end of the head. Trailing parts with nothing to say are left out, so digests stay. */
+  private static Encoder writeOptionalParts(Encoder out, Cut cut) {
     List<String> drained =
         cut.nodes().entrySet().stream()
             .filter(node -> node.getValue().drainedInFlux())
             .map(Map.Entry::getKey)
             .sorted()
             .toList();
-    return drained.isEmpty() && cut.expiration().equals(Timestamp.NEVER)
-        ? out
-        : out.list(drained, Encoder::text).time(cut.expiration());
+    boolean hasHousekeeping = !cut.housekeeping().isEmpty();
+    if (hasHousekeeping || !drained.isEmpty() || !cut.expiration().equals(Timestamp.NEVER)) {
+      out.list(drained, Encoder::text).time(cut.expiration());
+    }
+    return hasHousekeeping ? out.list(cut.housekeeping(), (to, held) -> held.write(to)) : out;
   }
 
   /** Adds the jobs of each later chunk, in order. Bad bytes give a {@link FormatException}. */
@@ -174,7 +177,7 @@ public final class StateCodec {
         .duration(cut.clockOffset())
         .unsigned(cut.lastId().value())
         .unsigned(cut.purged());
-    return writeFromFlux(out, cut);
+    return writeOptionalParts(out, cut);
   }
 
   private static Map<Usage.Payer, Usage.Amount> readUsage(Decoder in) {

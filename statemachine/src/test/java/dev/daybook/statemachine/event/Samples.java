@@ -140,6 +140,11 @@ public final class Samples {
       case PROPERTY_ADD, PROPERTY_REMOVE ->
           new ClusterEvent.PropertyChange(type, "fast", IdSet.of(1), "n1");
       case RESOURCE_UPDATE -> new ClusterEvent.ResourceUpdate(TIME);
+      case HOUSEKEEPING_START ->
+          new ClusterEvent.HousekeepingStart(
+              new JobId(5), 7, alloc(share(1, "0-1")).resources(), true);
+      case HOUSEKEEPING_FINISH, HOUSEKEEPING_RELEASE ->
+          new ClusterEvent.HousekeepingChange(type, new JobId(5), IdSet.of(1), "n1", "why");
       case UP, DOWN, DRAIN, UNDRAIN, SHRINK, GROW ->
           new ClusterEvent.NodeChange(type, IdSet.of(1), "n1", "why", 1, 7);
       case QUEUE_START, QUEUE_STOP, QUEUE_ENABLE, QUEUE_DISABLE ->

@@ -1,7 +1,6 @@
-package dev.daybook.backend;
+package dev.daybook.backend.engine;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.config.Toml;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.Json;
@@ -21,7 +20,7 @@ public final class ConfigFile {
   private ConfigFile() {}
 
   /** Any fault in the file's syntax or values is reported under its name. */
-  public static Config read(Path file, Function<JsonNode, Config> parser) throws IOException {
+  public static <T> T read(Path file, Function<JsonNode, T> parser) throws IOException {
     if (!Files.isRegularFile(file)) {
       throw new IOException(file + ": no such configuration file");
     }
@@ -35,7 +34,7 @@ public final class ConfigFile {
   }
 
   /** The configuration of the last start, which goes on when there is no other. */
-  static JsonNode journaled(State state) {
+  public static JsonNode journaled(State state) {
     JsonNode last = Json.parse(state.configuration().json());
     if (!last.isEmpty()) {
       LOG.info("No --config: going on with the configuration of the last start");
