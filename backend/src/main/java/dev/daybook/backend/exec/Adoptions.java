@@ -1,10 +1,9 @@
 package dev.daybook.backend.exec;
 
-import dev.daybook.backend.protocol.Errno;
-import dev.daybook.backend.protocol.Failures;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.backend.kvs.Kvs;
+import dev.daybook.backend.protocol.Errno;
+import dev.daybook.backend.protocol.Failures;
 import dev.daybook.scheduler.command.Report;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.job.Job;
@@ -103,19 +102,26 @@ final class Adoptions {
         .exceptionallyAsync(
             failure -> {
               boolean isAbsent = Failures.errnumOf(failure) == Errno.ENOSYS;
-asked.forEach(id -> { if (isAbsent && isEndingUnstarted(id)) { readEnd(id); } else { doubt(id); } });
-return null;
+              asked.forEach(
+                  id -> {
+                    if (isAbsent && isEndingUnstarted(id)) {
+                      readEnd(id);
+                    } else {
+                      doubt(id);
+                    }
+                  });
+              return null;
             },
             thread);
   }
 
   /** If job-exec never had such a job, it need not wait for a job-exec that may never be loaded. */
-private boolean isEndingUnstarted(JobId id) {
-Job job = jobs.get(id);
-return job != null && job.started() == null && job.state() == JobState.CLEANUP;
-}
+  private boolean isEndingUnstarted(JobId id) {
+    Job job = jobs.get(id);
+    return job != null && job.started() == null && job.state() == JobState.CLEANUP;
+  }
 
-private void settle(Set<JobId> asked, JsonNode known) {
+  private void settle(Set<JobId> asked, JsonNode known) {
     Map<JobId, JsonNode> running = new HashMap<>();
     known.properties().forEach(job -> running.put(JobId.parse(job.getKey()), job.getValue()));
     for (JobId id : asked) {

@@ -286,20 +286,20 @@ class AttachedTest extends AttachedFixture {
   }
 
   @Test
-void aJobCanBeCancelledWhileThereIsNoJobExec() throws IOException {
-flux.start(null);
-for (String topic : List.of("job-exec.start", "job-exec.stats-get")) {
-flux.broker.on(topic, request -> flux.broker.send(request.error(Errno.ENOSYS, null)));
-}
-assertThat(errorsOf(flux.ingest(FIRST, OWNER, nodes(1)))).isEmpty();
-flux.broker.awaitRequest("job-exec.stats-get");
+  void aJobCanBeCancelledWhileThereIsNoJobExec() throws IOException {
+    flux.start(null);
+    for (String topic : List.of("job-exec.start", "job-exec.stats-get")) {
+      flux.broker.on(topic, request -> flux.broker.send(request.error(Errno.ENOSYS, null)));
+    }
+    assertThat(errorsOf(flux.ingest(FIRST, OWNER, nodes(1)))).isEmpty();
+    flux.broker.awaitRequest("job-exec.stats-get");
 
-ask("job-manager.raise", "{'type':'cancel','severity':0,'id':" + FIRST.value() + "}").result();
+    ask("job-manager.raise", "{'type':'cancel','severity':0,'id':" + FIRST.value() + "}").result();
 
-assertThat(flux.eventsUntil(FIRST, "clean")).doesNotContain("start");
-}
+    assertThat(flux.eventsUntil(FIRST, "clean")).doesNotContain("start");
+  }
 
-@Test
+  @Test
   void theNextRelayAnswersThoseWhoWaitedWhenOneWasKilled() throws IOException {
     flux.start(null);
     run(FIRST, nodes(1));
