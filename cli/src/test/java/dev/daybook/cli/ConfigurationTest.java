@@ -95,7 +95,9 @@ class ConfigurationTest extends CommandFixture {
   /** The first cell of each row, where {@code .gpus} is a sibling of the key before it. */
   private static List<String> documentedKeys() throws IOException {
     List<String> keys = new ArrayList<>();
-    for (String row : Files.readAllLines(Path.of("../docs/configuration.md"))) {
+    String manual = Files.readString(Path.of("../docs/configuration.md"));
+    // The tables from there on are of plugins and of defaults.
+    for (String row : manual.substring(0, manual.indexOf("## Flux's plugins")).lines().toList()) {
       String cell = row.startsWith("| `") ? row.substring(0, row.indexOf('|', 1)) : "";
       for (MatchResult name : Pattern.compile("`(.*?)`").matcher(cell).results().toList()) {
         String key = name.group(1);

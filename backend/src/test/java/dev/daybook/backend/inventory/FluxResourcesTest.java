@@ -19,9 +19,11 @@ import dev.daybook.replay.why.Explanation;
 import dev.daybook.replay.why.RootCause;
 import dev.daybook.scheduler.command.Report;
 import dev.daybook.scheduler.command.SetUrgency;
+import dev.daybook.scheduler.execution.ScriptFailure;
 import dev.daybook.scheduler.fake.Cluster;
 import dev.daybook.scheduler.port.Plugins;
 import dev.daybook.statemachine.event.ClusterEvent;
+import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.format.ResourceSet;
@@ -31,6 +33,7 @@ import dev.daybook.statemachine.job.JobState;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -168,13 +171,19 @@ class FluxResourcesTest {
   void aDrainOfOurOwnStandsUntilFluxHasIt() throws IOException {
     start("[job-manager.prolog]\ncommand = ['false']");
     JobId job = scheduler.awaitJob(scheduler.submit(nodes(1)), JobState.RUN).id();
-    scheduler.engine.report(new Report.ScriptEnded(job, Plugins.Script.PROLOG, 1 << 8, ""));
+    scheduler.engine.report(
+        new Report.ScriptEnded(
+            job,
+            Plugins.Script.PROLOG,
+            1 << 8,
+            "",
+            List.of(new ScriptFailure(IdSet.of(0), 1 << 8, "", ScriptFailure.Ending.BY_ITSELF))));
     JsonNode lost = broker.awaitRequest("resource.drain").json();
     String reason = lost.path("reason").asText();
     assertThat(lost).isEqualTo(json("{'targets':'0','mode':'update','reason':'" + reason + "'}"));
 
     start(null);
-    assertThat(scheduler.nodes()).startsWith("drained prolog of job");
+    assertThat(scheduler.nodes()).startsWith("drained prolog failed for job");
     Message again = broker.awaitRequest("resource.drain");
     assertThat(again.json()).isEqualTo(lost);
     broker.send(again.response(null));

@@ -14,7 +14,7 @@ class ReloadIT {
   @Test
   void theCommandAndSighupTakeAGoodFileAndDropNoClientJobOrStream() throws Exception {
     backend.start();
-    Launched tail = backend.daybook("tail");
+    Launched tail = backend.daybook("tail", "--follow");
     String running = backend.daybook("submit", "-N1", "sleep", "600").result().strip();
     Launched waiting = backend.daybook("run", "-N1", "echo", "on the new node");
     eventually().until(() -> backend.daybook("jobs", "--json").jsonLines().size() == 2);
