@@ -73,6 +73,23 @@
               <silent>true</silent>
             </configuration>
           </execution>
+          <!-- Netty would otherwise unpack its library in /tmp, which many sites mount noexec. -->
+          <execution>
+            <id>native</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>unpack-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeArtifactIds>netty-transport-native-epoll</includeArtifactIds>
+              <includes>**/*.so</includes>
+              <fileMappers>
+                <fileMapper implementation="org.codehaus.plexus.components.io.filemappers.FlattenFileMapper"/>
+              </fileMappers>
+              <outputDirectory>${project.build.directory}/lib</outputDirectory>
+              <silent>true</silent>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
       <!-- Tests named *IT run after packaging, through bin/daybook. -->

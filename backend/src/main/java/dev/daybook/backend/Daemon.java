@@ -7,7 +7,6 @@ import dev.daybook.backend.engine.EngineThread;
 import dev.daybook.backend.engine.Heartbeat;
 import dev.daybook.backend.engine.JournalLog;
 import dev.daybook.backend.engine.Reloader;
-import dev.daybook.backend.engine.SystemClock;
 import dev.daybook.backend.http.EventFeed;
 import dev.daybook.backend.http.HttpServer;
 import dev.daybook.backend.http.Monitored;
@@ -19,12 +18,15 @@ import dev.daybook.backend.server.Router;
 import dev.daybook.backend.server.SocketServer;
 import dev.daybook.backend.service.Allowances;
 import dev.daybook.backend.service.Services;
+import dev.daybook.backend.snapshot.SecretsEraser;
 import dev.daybook.backend.snapshot.Snapshots;
 import dev.daybook.journal.Journal;
+import dev.daybook.journal.JournalReader;
 import dev.daybook.journal.StateDirectory;
 import dev.daybook.replay.rebuild.Rebuild;
 import dev.daybook.replay.rebuild.Until;
 import dev.daybook.scheduler.Engine;
+import dev.daybook.scheduler.command.StopRestoredQueues;
 import dev.daybook.scheduler.config.AccessConfig;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.port.Clock;
@@ -33,7 +35,9 @@ import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.state.State;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -103,6 +107,7 @@ public final class Daemon implements AutoCloseable {
     Journal journal =
         parts.keep(Journal.open(dir, engine, () -> rebuilt.set(Rebuild.of(dir, Until.END))));
     journal.droppedTail().ifPresent(LOG::warn);
+    JournalReader.lostBeginning(dir).ifPresent(LOG::warn);
     Rebuild rebuild = requireNonNull(rebuilt.get());
     State state = rebuild.state();
     Config config = mode.configure(state);
@@ -120,7 +125,7 @@ public final class Daemon implements AutoCloseable {
     if (options.pin()) {
       reloader.add(next -> keepPinned(config, next));
     }
-    Clock clock = new SystemClock(parts.keep(new Heartbeat(dir)).previous());
+    Clock clock = parts.keep(new Heartbeat(dir, journal::checkFiles));
     JournalLog log = new JournalLog(journal);
     mode.catchUp(state, config, clock, log);
     Ports ports = new Ports(clock, log, mode.executor(state), plugins, owner);
@@ -135,7 +140,14 @@ public final class Daemon implements AutoCloseable {
         new Engine(state, config, ports),
         state,
         new Services(
-            engine, reloader, dir, journal, snapshots, new Allowances(), problems, queries),
+            engine,
+            reloader,
+            dir,
+            journal,
+            snapshots,
+            new Allowances(Runtime.getRuntime().maxMemory()),
+            problems,
+            queries),
         reloader,
         owner);
   }
@@ -169,9 +181,19 @@ public final class Daemon implements AutoCloseable {
             : parts.keep(
                 new DaemonMetrics(core, state, engine, services.journal(), status::status));
     mode.follow(core, reloader);
+    boolean isRestored = Files.exists(services.dir().restored());
+    if (isRestored) {
+      core.execute(new StopRestoredQueues(), new CompletableFuture<>());
+    }
     engine.start(core, services.journal());
     parts.onClose(engine::stop);
+    if (isRestored) {
+      await(CompletableFuture.anyOf(engine.durable(), engine.ended()));
+      Files.delete(services.dir().restored());
+      LOG.warn("No job starts: {}", StopRestoredQueues.REASON);
+    }
     parts.keep(services.snapshots()).start();
+    parts.keep(new SecretsEraser(services.dir(), services.journal(), engine)).start();
     router = Topics.of(services);
     router.add(
         "daybook.reload", call -> call.acknowledge(reload(call.fields().bool("force", false))));
@@ -237,11 +259,12 @@ public final class Daemon implements AutoCloseable {
     try {
       future.join();
     } catch (CompletionException e) {
-      Throwable cause = e.getCause();
+      Throwable cause =
+          e.getCause() instanceof UncheckedIOException unchecked
+              ? unchecked.getCause()
+              : e.getCause();
       throw new IOException(
-          "halted, with nothing acknowledged lost: "
-              + (cause instanceof IOException ? cause.getMessage() : cause),
-          e);
+          "halted: " + (cause instanceof IOException ? cause.getMessage() : cause), e);
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.daybook.backend;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -12,6 +13,7 @@ import dev.daybook.backend.protocol.Envelope;
 import dev.daybook.journal.JournalReader;
 import dev.daybook.journal.Snapshot;
 import dev.daybook.journal.StateDirectory;
+import dev.daybook.replay.input.LocalZone;
 import dev.daybook.replay.rebuild.History;
 import dev.daybook.replay.rebuild.JournalHistory;
 import dev.daybook.replay.rebuild.Rebuild;
@@ -20,6 +22,7 @@ import dev.daybook.replay.tail.Cursor;
 import dev.daybook.replay.tail.EventTail;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
+import dev.daybook.statemachine.format.Times;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.state.StateCodec;
@@ -119,6 +122,21 @@ class SnapshotsTest {
   }
 
   @Test
+  void aPurgedJobsEnvironmentIsErasedAndAnotherJobsStays() throws IOException {
+    start(PURGE_ALL_BUT_ONE);
+    JobId kept = hold("kept secret");
+    cancel(hold("purged secret"));
+    Path blobs = dir.blobs().resolve("0000000001.blobs");
+    assertThat(blobs).content(ISO_8859_1).contains("purged secret");
+
+    cancel(hold("the last to end"));
+
+    eventually(() -> !Files.readString(blobs, ISO_8859_1).contains("purged secret"));
+    assertThat(StoredSecrets.wholeJobspec(dir, rebuild(Until.END).state().job(kept)).toString())
+        .contains("kept secret");
+  }
+
+  @Test
   void retentionKeepsWhatALiveJobNeedsAndSaysWhatIsGone() throws IOException {
     start(PURGE_ALL_BUT_ONE);
     JobId held = hold("needed for long");
@@ -142,7 +160,9 @@ class SnapshotsTest {
     assertThat(rebuild(Until.time(oldest)).seq()).isEqualTo(base);
     for (Until tooOld : List.of(Until.seq(1), Until.time(Timestamp.EPOCH))) {
       assertThatThrownBy(() -> rebuild(tooOld))
-          .hasMessageContainingAll("no longer kept", oldest.toInstant().toString());
+          .hasMessageContainingAll(
+              "no longer kept",
+              Times.show(new Timestamp(oldest.micros() + 499), LocalZone.rules()));
     }
     assertThat(history().select(job -> true)).hasSize(3);
     assertThat(warnings).singleElement().asString().startsWith("1 purged job(s) cannot be shown");

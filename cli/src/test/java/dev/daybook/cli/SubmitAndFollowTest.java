@@ -64,7 +64,54 @@ class SubmitAndFollowTest extends CommandFixture {
   }
 
   @Test
+  void lastStandsForTheWholeArrayThatItIsOf() {
+    backend.answers("job-manager.history.get", "{'jobs':[57]}");
+    backend.answers("job-list.list-id", "{'job':{'array_id':'abc'}}");
+
+    assertThat(daybook("submit --dry-run --dependency afterok:last app").out())
+        .contains("\"value\":\"array:abc\"");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "--output same.out, 2",
+    "--output a{cc} --error same.err, 2",
+    "--output a{cc}, 0",
+    "--output a{{id}}, 0",
+    "--output /dev/null, 0",
+    "--output a --cwd d{cc}, 0",
+    "--output a -S shell.options.output.mode=append, 0"
+  })
+  void anArrayWhoseJobsWouldEraseEachOthersOutputIsRefused(String options, int code) {
+    Result result = daybook("submit --dry-run --cc 1-4 " + options + " app");
+
+    assertThat(result.code()).isEqualTo(code);
+    assertThat(result.err().contains("{cc}")).isEqualTo(code != 0);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "-t 1:00:00 | \"duration\":3600",
+        "-t 1-12:30 | \"duration\":131400",
+        "-t 2-00:00:05 | \"duration\":172805",
+        "--job-name=-n | \"name\":\"-n\"",
+        "--job-name=--help | \"name\":\"--help\""
+      })
+  void whatPeopleTypeIsTaken(String options, String json) {
+    assertThat(daybook("submit --dry-run " + options + " app").out()).contains(json);
+  }
+
+  @Test
+  void aLimitThatCouldBeHoursOrMinutesIsRefusedAsTyped() {
+    assertThat(daybook("submit --dry-run -t 1:30 app").err())
+        .contains("\"1:30\" could be hours or minutes");
+  }
+
+  @Test
   void aWholeArrayDependsOnTheJobThatWasLastBeforeIt() {
+    backend.answers("job-list.list-id", "{'job':{}}");
     backend.answers("job-manager.history.get", "{'jobs':[57]}");
     backend.answers(SUBMIT, "{'id':58}");
 

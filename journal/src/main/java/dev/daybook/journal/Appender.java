@@ -72,6 +72,13 @@ final class Appender implements Closeable {
 
   @SuppressWarnings("FutureReturnValueIgnored") // The roll takes the spare.
   long append(ByteBuffer payload) {
+    try {
+      // Chronicle writes to mapped memory, where an immutable file is a fatal signal.
+      writer.requireInPlace();
+    } catch (IOException e) {
+      committer.fail(e);
+      throw new UncheckedIOException(e.getMessage(), e);
+    }
     if (writer.size() >= rollAtBytes) {
       roll();
     } else if (!spareOrdered

@@ -6,6 +6,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
@@ -35,6 +36,7 @@ final class BlobWriter implements Closeable {
   private @Nullable FileChannel file;
   private @Nullable IOException syncFailure;
   private volatile boolean unsynced;
+  private volatile @Nullable OpenFile name;
 
   /** Also syncs the newest file, which a killed writer's surviving records may refer to. */
   BlobWriter(StateDirectory dir, Disk disk, long fileBytes) throws IOException {
@@ -49,6 +51,8 @@ final class BlobWriter implements Closeable {
     }
     if (fileNumber > 0) {
       disk.force(Blobs.file(dir, fileNumber));
+      size = Files.size(Blobs.file(dir, fileNumber));
+      name = OpenFile.at(Blobs.file(dir, fileNumber));
     }
   }
 
@@ -69,10 +73,18 @@ final class BlobWriter implements Closeable {
     return ref;
   }
 
-  /** Forgets what is stored, so that later records refer only to this file and newer ones. */
-  BlobsInUse startAfresh() {
+  /** Forgets what is stored, and returns an address above all of it. */
+  long startAfresh() {
     recent.clear();
-    return new BlobsInUse(fileNumber);
+    return BlobRef.at(fileNumber, size, 0).address();
+  }
+
+  /** Any thread. */
+  void requireInPlace() throws IOException {
+    OpenFile current = name;
+    if (current != null) {
+      current.requireInPlace();
+    }
   }
 
   private BlobRef append(byte[] content) throws IOException {
@@ -99,6 +111,7 @@ final class BlobWriter implements Closeable {
     FileChannel next = Access.OWNER.open(Blobs.file(dir, fileNumber + 1));
     try {
       disk.force(dir.blobs());
+      name = OpenFile.at(Blobs.file(dir, fileNumber + 1));
     } catch (IOException e) {
       syncFailure = e;
       next.close();

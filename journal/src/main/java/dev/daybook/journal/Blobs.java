@@ -9,10 +9,13 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 
@@ -52,6 +55,23 @@ public final class Blobs {
     } catch (NoSuchFileException e) {
       throw unreadable(path, ref, "the file is missing");
     }
+  }
+
+  /** Without repeats, and each file's in the order of their offsets. */
+  static Map<Long, List<BlobRef>> byFile(Stream<BlobRef> refs) {
+    return refs.distinct()
+        .sorted(Comparator.comparingLong(BlobRef::address))
+        .collect(Collectors.groupingBy(BlobRef::fileNumber));
+  }
+
+  /** Where a blob ends. With a damaged header that is not known, and may be anywhere. */
+  static long endOf(FileChannel file, BlobRef ref) throws IOException {
+    ByteBuffer header = ByteBuffer.allocate(HEADER_BYTES).order(LITTLE_ENDIAN);
+    boolean isSound =
+        Disk.read(file, header, ref.offset())
+            && header.getInt(0) == ref.checksum()
+            && header.getInt(Integer.BYTES) >= 0;
+    return isSound ? ref.offset() + HEADER_BYTES + header.getInt(Integer.BYTES) : Long.MAX_VALUE;
   }
 
   static Path file(StateDirectory dir, long number) {

@@ -4,6 +4,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.time.Duration;
+import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Semaphore;
@@ -23,6 +24,7 @@ final class Committer implements Closeable {
   private final Disk disk;
   private final BlobWriter blobs;
   private final FileChannel watermark;
+  private final List<OpenFile> fixtures;
   private final Journal.Listener listener;
   private final Semaphore wakeUps = new Semaphore(0);
   private final Queue<Roll> rolls = new ConcurrentLinkedQueue<>();
@@ -43,11 +45,13 @@ final class Committer implements Closeable {
       Disk disk,
       BlobWriter blobs,
       FileChannel watermark,
+      List<OpenFile> fixtures,
       SegmentWriter segment,
       Journal.Listener listener) {
     this.disk = disk;
     this.blobs = blobs;
     this.watermark = watermark;
+    this.fixtures = fixtures;
     this.segment = segment;
     this.listener = listener;
     announcedSeq = segment.segment().firstSeq() - 1;
@@ -83,7 +87,7 @@ final class Committer implements Closeable {
   }
 
   /** Ends all committing. A sync is never retried: a second one can succeed with the data lost. */
-  private void fail(IOException cause) {
+  void fail(IOException cause) {
     if (failure == null) {
       failure = cause;
     }
@@ -102,12 +106,35 @@ final class Committer implements Closeable {
         long began = System.nanoTime();
         blobs.sync();
         segment.force();
+        requireFilesInPlace();
         new Watermark(segment.segment().epoch(), seq).writeTo(watermark, disk);
         durableSeq = seq;
         onSync.accept(Duration.ofNanos(System.nanoTime() - began));
       }
     } catch (IOException e) {
       fail(e);
+    }
+  }
+
+  private void requireFilesInPlace() throws IOException {
+    segment.requireInPlace();
+    blobs.requireInPlace();
+    for (OpenFile file : fixtures) {
+      file.requireInPlace();
+    }
+  }
+
+  /** Fails if the files have been taken away, though nothing was to be written. Any thread. */
+  void checkFiles() {
+    committing.lock();
+    try {
+      if (!stopping) {
+        requireFilesInPlace();
+      }
+    } catch (IOException e) {
+      fail(e);
+    } finally {
+      committing.unlock();
     }
   }
 

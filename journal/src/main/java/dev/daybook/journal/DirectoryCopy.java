@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -97,13 +98,34 @@ public final class DirectoryCopy implements AutoCloseable {
     return copyIfThere(snapshot.file());
   }
 
-  /** Call this after reading the records: a blob is stored before any record refers to it. */
-  public void copyBlobs() throws IOException {
+  /** Copies some blobs, each to its own address. What lay between them becomes a hole. */
+  public void copyBlobs(Stream<BlobRef> inUse) throws IOException {
     Access.OWNER.createDirectory(target.blobs());
-    if (!Files.notExists(source.blobs())) {
-      for (Path file : children(source.blobs())) {
-        copyIfThere(file);
+    if (Files.notExists(source.blobs())) {
+      return;
+    }
+    Map<Long, List<BlobRef>> byFile = new HashMap<>(Blobs.byFile(inUse));
+    // The newest file says which addresses have been given out.
+    Blobs.fileNumbers(source).stream()
+        .max(Long::compare)
+        .ifPresent(newest -> byFile.putIfAbsent(newest, List.of()));
+    for (Map.Entry<Long, List<BlobRef>> each : byFile.entrySet()) {
+      copyBlobsOf(Blobs.file(source, each.getKey()), each.getValue());
+    }
+  }
+
+  private void copyBlobsOf(Path file, List<BlobRef> blobs) throws IOException {
+    try (FileChannel from = FileChannel.open(file, READ);
+        FileChannel to = Access.OWNER.open(counterpart(file))) {
+      for (BlobRef ref : blobs) {
+        long end = Blobs.endOf(from, ref);
+        if (end != Long.MAX_VALUE) {
+          transfer(from, ref.offset(), end, to);
+        }
       }
+    } catch (NoSuchFileException e) {
+      // Whoever checks the copy names the jobs that this affects.
+      return;
     }
   }
 
@@ -120,10 +142,15 @@ public final class DirectoryCopy implements AutoCloseable {
   private void copy(Path file, long bytes) throws IOException {
     try (FileChannel from = FileChannel.open(file, READ);
         FileChannel to = Access.OWNER.open(counterpart(file))) {
-      long moved = 1;
-      for (long at = 0; at < bytes && moved > 0; at += moved) {
-        moved = from.transferTo(at, bytes - at, to);
-      }
+      transfer(from, 0, bytes, to);
+    }
+  }
+
+  private static void transfer(FileChannel from, long start, long end, FileChannel to)
+      throws IOException {
+    long moved = 1;
+    for (long at = start; at < end && moved > 0; at += moved) {
+      moved = from.transferTo(at, end - at, to.position(at));
     }
   }
 
@@ -133,6 +160,7 @@ public final class DirectoryCopy implements AutoCloseable {
 
   /** Syncs every file, and only then writes the watermark that makes the copy whole. */
   public void finish(long epoch, long lastSeq) throws IOException {
+    FirstRecord.write(target, Segment.firstSeq(target));
     try (Stream<Path> tree = Files.walk(target.root())) {
       for (Path path : tree.filter(path -> !Files.isSymbolicLink(path)).toList()) {
         matchAccess(path);

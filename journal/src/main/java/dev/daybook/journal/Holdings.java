@@ -13,13 +13,12 @@ import java.util.TreeMap;
  * The files of history at one moment, and their sizes.
  *
  * @param segmentBytes by first sequence number
- * @param blobBytes by file number
  * @param snapshots those of this history, oldest first
  */
 record Holdings(
     List<Segment> segments,
     NavigableMap<Long, Long> segmentBytes,
-    NavigableMap<Long, Long> blobBytes,
+    long blobBytes,
     List<Sized> snapshots) {
   record Sized(Snapshot snapshot, long bytes) {}
 
@@ -33,9 +32,9 @@ record Holdings(
     if (!segments.isEmpty()) {
       segmentBytes.put(segmentBytes.lastKey(), openSegmentBytes);
     }
-    NavigableMap<Long, Long> blobBytes = new TreeMap<>();
+    long blobBytes = 0;
     for (long number : Blobs.fileNumbers(dir)) {
-      blobBytes.put(number, size(Blobs.file(dir, number)));
+      blobBytes += size(Blobs.file(dir, number));
     }
     List<Sized> snapshots = new ArrayList<>();
     for (Snapshot snapshot : Snapshot.list(dir)) {
@@ -55,7 +54,7 @@ record Holdings(
   }
 
   long bytes() {
-    return sum(segmentBytes) + sum(blobBytes) + snapshots.stream().mapToLong(Sized::bytes).sum();
+    return sum(segmentBytes) + blobBytes + snapshots.stream().mapToLong(Sized::bytes).sum();
   }
 
   /** The size of the segments that begin after one record and by another. */

@@ -6,6 +6,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
@@ -84,6 +85,11 @@ public final class Journal implements AutoCloseable {
     blobs = new BlobWriter(dir, disk, limits.blobFileBytes());
     recovery.settleTail(disk);
     watermark = Watermark.openFile(dir, disk);
+    if (FirstRecord.read(dir).isEmpty()) {
+      FirstRecord.write(dir, JournalReader.firstSeq(dir));
+    }
+    List<OpenFile> fixtures =
+        List.of(OpenFile.at(dir.watermark()), lock.file(), OpenFile.at(dir.blobs()));
     Segment segment = Segment.fresh(dir, recovery.epoch() + 1, recovery.lastSeq() + 1);
     SegmentWriter writer = null;
     try {
@@ -101,7 +107,7 @@ public final class Journal implements AutoCloseable {
       throw new IOException(
           "cannot start a segment in " + dir.journal() + ": " + e.getMessage(), e);
     }
-    committer = new Committer(disk, blobs, watermark, writer, listener);
+    committer = new Committer(disk, blobs, watermark, fixtures, writer, listener);
     appender = new Appender(dir, disk, limits, committer, writer);
   }
 
@@ -232,18 +238,22 @@ public final class Journal implements AutoCloseable {
    * Goes on in a new segment, and leaves the old one for the sync thread to seal. It does nothing
    * if this one is empty, or if the disk has no room for a second reserve.
    */
-  void roll() {
+  public void roll() {
     requireOpen();
     appender.roll();
   }
 
   /**
-   * Marks the place of a snapshot, after the last record. It rolls, and no later record will share
-   * an earlier one's blob. The caller adds the snapshot's own blobs to the answer.
+   * No later call of {@link #store} will answer with a blob that is stored already, so those that
+   * nothing refers to now may be erased. Returns the boundary for {@link BlobEraser}.
    */
-  public BlobsInUse cut() {
-    roll();
+  public long closeBlobsToSharing() {
     return blobs.startAfresh();
+  }
+
+  /** Tells the listener of a failure if its files have been removed or frozen. Any thread. */
+  public void checkFiles() {
+    committer.checkFiles();
   }
 
   /** The size of all the payloads appended since the start. Any thread. */

@@ -2,7 +2,7 @@ package dev.daybook.journal;
 
 import java.io.IOException;
 import java.nio.file.Files;
-import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,19 +45,36 @@ public final class JournalReader implements AutoCloseable {
     return new JournalReader(dir, afterSeq, mode);
   }
 
+  /** The last record that no crash can take back. */
+  public static long durableSeq(StateDirectory dir) throws IOException {
+    return Watermark.read(dir).seq();
+  }
+
   /** Whether a journal was ever started there, to tell a mistyped path from an empty history. */
   public static boolean exists(StateDirectory dir) {
     return !Files.notExists(dir.journal());
   }
 
   /**
-   * The oldest record that is kept. Retention always leaves a snapshot to stand for those before
-   * it, so without one this is 1, and reading from there names what has been lost.
+   * The oldest record that retention has not removed. It may have been lost in another way, and
+   * reading from here then names the loss. Retention always leaves a snapshot, so without one this
+   * is 1.
    */
   public static long firstSeq(StateDirectory dir) throws IOException {
-    List<Segment> segments = Segment.list(dir);
-    long firstSeq = segments.isEmpty() ? 1 : segments.get(0).firstSeq();
-    return firstSeq == 1 || Snapshot.list(dir).isEmpty() ? 1 : firstSeq;
+    // Retention moves the mark first, so the segments are looked at first.
+    long found = Segment.firstSeq(dir);
+    return found == 1 || Snapshot.list(dir).isEmpty()
+        ? 1
+        : Math.min(found, FirstRecord.read(dir).orElse(found));
+  }
+
+  /** A sentence on the oldest records, if they are gone and retention did not remove them. */
+  public static Optional<String> lostBeginning(StateDirectory dir) throws IOException {
+    long found = Segment.firstSeq(dir);
+    long meant = firstSeq(dir);
+    return meant < found
+        ? Optional.ofNullable(JournalException.missing(dir, meant, found - 1).getMessage())
+        : Optional.empty();
   }
 
   /**

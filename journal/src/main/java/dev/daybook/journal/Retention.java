@@ -13,8 +13,7 @@ import org.slf4j.LoggerFactory;
  * Thins old snapshots, and removes old history. For the one thread that writes snapshots.
  *
  * <p>History is cut only at a snapshot, the base, which then stands for all before it. The base and
- * a later snapshot must both read well, so recovery always has one to fall back on. Every job in
- * memory is in the base or was submitted after it, so the base knows which blobs are needed.
+ * a later snapshot must both read well, so recovery always has one to fall back on.
  */
 public final class Retention {
   private static final Logger LOG = LoggerFactory.getLogger(Retention.class);
@@ -42,11 +41,16 @@ public final class Retention {
     this.bytes = bytes;
   }
 
-  /** Safe to interrupt at any point, and to repeat. */
-  public void apply(long nowMicros) throws IOException {
+  /**
+   * Safe to interrupt at any point, and to repeat.
+   *
+   * @param nowMicros the wall clock
+   * @param oldMicros what was stamped by then has reached the limit on age
+   */
+  public void apply(long nowMicros, long oldMicros) throws IOException {
     thin(journal.holdings());
     if (ageMicros > 0 || bytes > 0) {
-      trim(journal.holdings(), nowMicros);
+      trim(journal.holdings(), nowMicros, oldMicros);
     }
   }
 
@@ -69,9 +73,9 @@ public final class Retention {
     }
   }
 
-  private void trim(Holdings holdings, long nowMicros) throws IOException {
+  private void trim(Holdings holdings, long nowMicros, long oldMicros) throws IOException {
     List<Snapshot> snapshots = holdings.snapshots().stream().map(Sized::snapshot).toList();
-    for (int base = wantedBase(holdings, nowMicros); base >= 0; base--) {
+    for (int base = wantedBase(holdings, nowMicros, oldMicros); base >= 0; base--) {
       Snapshot snapshot = snapshots.get(base);
       if (snapshot.seq() <= baseSeq) {
         return;
@@ -85,18 +89,20 @@ public final class Retention {
   }
 
   /** The place among the snapshots of the base that the limits ask for, or -1. */
-  private int wantedBase(Holdings holdings, long nowMicros) {
+  private int wantedBase(Holdings holdings, long nowMicros, long oldMicros) {
     List<Sized> snapshots = holdings.snapshots();
     int base = -1;
     long left = holdings.bytes();
     for (int next = 0; next < snapshots.size() - 1; next++) {
       Snapshot snapshot = snapshots.get(next).snapshot();
-      boolean tooOld = ageMicros > 0 && nowMicros - snapshot.timeMicros() >= ageMicros;
-      if (!tooOld && (bytes == 0 || left <= bytes)) {
+      boolean tooOld = ageMicros > 0 && snapshot.timeMicros() <= oldMicros;
+      if (tooOld || (bytes > 0 && left > bytes)) {
+        base = next;
+        left = holdings.bytes() - freedBy(snapshot, holdings);
+      } else if (snapshot.timeMicros() <= nowMicros) {
+        // One that a wrong clock has dated in the future does not hold up those after it.
         break;
       }
-      base = next;
-      left = holdings.bytes() - freedBy(snapshot, holdings);
     }
     return base;
   }
@@ -107,18 +113,7 @@ public final class Retention {
     for (Sized each : holdings.snapshots()) {
       freed += each.snapshot().seq() < base.seq() ? each.bytes() : 0;
     }
-    return freed + unusedBlobBytes(base, holdings);
-  }
-
-  private static long unusedBlobBytes(Snapshot base, Holdings holdings) {
-    try {
-      BlobsInUse inUse = base.blobsInUse();
-      return holdings.blobBytes().entrySet().stream()
-          .mapToLong(file -> inUse.includes(file.getKey()) ? 0 : file.getValue())
-          .sum();
-    } catch (IOException damaged) {
-      return 0;
-    }
+    return freed;
   }
 
   private static boolean isSound(Snapshot snapshot) {
@@ -133,17 +128,12 @@ public final class Retention {
 
   /** Keeps the segment that holds the base's last record, which ties the base to this history. */
   private void removeBefore(Snapshot base, Holdings holdings) throws IOException {
-    BlobsInUse inUse = base.blobsInUse();
     Segment holder = Segment.holding(holdings.segments(), base.seq()).orElseThrow();
+    FirstRecord.write(dir, holder.firstSeq());
     for (Segment segment : holdings.segments().subList(0, holdings.segments().indexOf(holder))) {
       segment.retire(dir);
     }
-    for (long number : holdings.blobBytes().keySet()) {
-      // The newest file says which addresses have been given out.
-      if (!inUse.includes(number) && number < holdings.blobBytes().lastKey()) {
-        Files.deleteIfExists(Blobs.file(dir, number));
-      }
-    }
+
     for (Snapshot snapshot : Snapshot.list(dir)) {
       if (snapshot.seq() < base.seq()) {
         Files.deleteIfExists(snapshot.file());

@@ -80,6 +80,12 @@ record Segment(Path directory, long epoch, long firstSeq, long historyId) {
     return segments;
   }
 
+  /** The first record of the oldest segment that is there. */
+  static long firstSeq(StateDirectory dir) throws IOException {
+    List<Segment> segments = list(dir);
+    return segments.isEmpty() ? 1 : segments.get(0).firstSeq();
+  }
+
   /** The segment that a record is in, if it is in any of these. */
   static Optional<Segment> holding(List<Segment> segments, long seq) {
     int low = 0;

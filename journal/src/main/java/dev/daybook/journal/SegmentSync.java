@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Syncs a segment's new records. Each append also changes Chronicle's header and index, which
  * recovery does not read, so a sync of the whole file is three writes where one will do. Java syncs
- * a range only through a mapping, which nothing here reads. For one thread at a time.
+ * a range only through a writable mapping, which nothing here touches. For one thread at a time.
  */
 final class SegmentSync implements Closeable {
   private final FileChannel file;
@@ -31,7 +31,7 @@ final class SegmentSync implements Closeable {
     } else {
       disk.force(file);
       close();
-      zeros = file.map(FileChannel.MapMode.READ_ONLY, end, zeroedTo - end);
+      zeros = file.map(FileChannel.MapMode.READ_WRITE, end, zeroedTo - end);
       zerosFrom = end;
     }
     syncedTo = end;

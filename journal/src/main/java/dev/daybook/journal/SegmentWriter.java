@@ -51,6 +51,7 @@ final class SegmentWriter implements Closeable {
   private ByteBuffer scratch = ByteBuffer.allocate(0);
   private Bytes<?> scratchBytes = Bytes.empty();
   private volatile Segment segment;
+  private OpenFile name;
   private volatile long size;
   private volatile long zeroedTo;
 
@@ -67,6 +68,7 @@ final class SegmentWriter implements Closeable {
     }
     size = writePosition();
     zeroedTo = size;
+    name = OpenFile.at(segment.records());
     file = FileChannel.open(segment.records(), READ, WRITE);
     sync = new SegmentSync(file, disk);
   }
@@ -141,9 +143,17 @@ final class SegmentWriter implements Closeable {
   /** Makes a draft a segment, durably. Chronicle's open files follow the rename. Any thread. */
   void publish(long firstSeq) throws IOException {
     Segment named = segment.startingAt(firstSeq);
-    Files.move(segment.directory(), named.directory(), StandardCopyOption.ATOMIC_MOVE);
+    synchronized (this) {
+      Files.move(segment.directory(), named.directory(), StandardCopyOption.ATOMIC_MOVE);
+      name = name.movedTo(named.records());
+    }
     segment = named;
     disk.force(named.directory().resolve(".."));
+  }
+
+  /** Any thread. The lock keeps it from looking in the middle of {@link #publish}. */
+  synchronized void requireInPlace() throws IOException {
+    name.requireInPlace();
   }
 
   long size() {

@@ -69,15 +69,8 @@ public final class Snapshot {
     return snapshots;
   }
 
-  /** Publishes a snapshot for whose sake every blob is kept. */
-  public static Snapshot write(StateDirectory dir, long seq, long timeMicros, Content content)
-      throws IOException {
-    return write(dir, seq, timeMicros, new BlobsInUse(0), content);
-  }
-
   /** Publishes a snapshot durably, whole or not at all. Record {@code seq} must be durable. */
-  public static Snapshot write(
-      StateDirectory dir, long seq, long timeMicros, BlobsInUse blobs, Content content)
+  public static Snapshot write(StateDirectory dir, long seq, long timeMicros, Content content)
       throws IOException {
     Segment holder =
         Segment.holding(Segment.list(dir), seq)
@@ -87,7 +80,7 @@ public final class Snapshot {
     removeDraft(dir);
     try {
       try (FileChannel file = Access.GROUP.open(draft(dir))) {
-        SnapshotFormat.write(file, snapshot, blobs, content);
+        SnapshotFormat.write(file, snapshot, content);
         file.force(true);
       }
       Files.move(draft(dir), snapshot.file(), ATOMIC_MOVE);
@@ -141,13 +134,6 @@ public final class Snapshot {
       SnapshotFormat.read(file, this, consumer);
     } catch (NoSuchFileException e) {
       throw unusable("it has been removed");
-    }
-  }
-
-  /** Reads only the end marker. */
-  BlobsInUse blobsInUse() throws IOException {
-    try (FileChannel file = FileChannel.open(file(), READ)) {
-      return BlobsInUse.decode(SnapshotFormat.read(file, this, null));
     }
   }
 

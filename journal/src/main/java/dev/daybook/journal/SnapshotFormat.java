@@ -6,7 +6,6 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.util.zip.CRC32C;
-import org.jspecify.annotations.Nullable;
 
 /** The bytes of a snapshot file: a header, chunks, and an end marker. All are little-endian. */
 final class SnapshotFormat {
@@ -23,7 +22,7 @@ final class SnapshotFormat {
 
   private SnapshotFormat() {}
 
-  static void write(FileChannel file, Snapshot snapshot, BlobsInUse blobs, Snapshot.Content content)
+  static void write(FileChannel file, Snapshot snapshot, Snapshot.Content content)
       throws IOException {
     append(file, header(snapshot));
     content.writeTo(
@@ -37,13 +36,11 @@ final class SnapshotFormat {
             file.force(false);
           }
         });
-    ByteBuffer end = blobs.encode();
-    appendFrame(file, ~end.remaining(), end);
+    appendFrame(file, ~0, ByteBuffer.allocate(0));
   }
 
-  /** Returns the content of the end marker. Without a consumer, it skips the chunks. */
-  static ByteBuffer read(
-      FileChannel file, Snapshot snapshot, Snapshot.@Nullable ChunkConsumer consumer)
+  /** What the end marker holds, if anything, is checked and passed over. */
+  static void read(FileChannel file, Snapshot snapshot, Snapshot.ChunkConsumer consumer)
       throws IOException {
     checkHeader(file, snapshot);
     ByteBuffer frame = ByteBuffer.allocate(FRAME_BYTES).order(LITTLE_ENDIAN);
@@ -54,10 +51,7 @@ final class SnapshotFormat {
       if (bytes > MAX_CHUNK_BYTES) {
         throw snapshot.unusable("it is damaged at offset " + at + " (an impossible length)");
       }
-      if (consumer == null && length >= 0) {
-        at += FRAME_BYTES + bytes;
-        continue;
-      }
+
       chunk = bytes > chunk.capacity() ? ByteBuffer.allocate(bytes) : chunk;
       if (!Disk.read(file, chunk.clear().limit(bytes), at + FRAME_BYTES)) {
         break;
@@ -65,8 +59,8 @@ final class SnapshotFormat {
       if (frame.getInt(0) != checksum(at, length, chunk.flip())) {
         throw snapshot.unusable("it is damaged at offset " + at + " (a wrong checksum)");
       }
-      if (length < 0 || consumer == null) {
-        return chunk;
+      if (length < 0) {
+        return;
       }
       consumer.accept(chunk.slice());
       at += FRAME_BYTES + bytes;

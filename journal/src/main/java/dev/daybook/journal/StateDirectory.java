@@ -53,6 +53,16 @@ public record StateDirectory(Path root) {
     return root.resolve("relay");
   }
 
+  /** See {@link LastBeat}. */
+  public Path alive() {
+    return root.resolve("alive");
+  }
+
+  /** A file that marks a copy on which no backend has started yet. */
+  public Path restored() {
+    return root.resolve("restored");
+  }
+
   Path lock() {
     return root.resolve("lock");
   }

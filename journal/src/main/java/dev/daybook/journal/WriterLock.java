@@ -55,6 +55,10 @@ final class WriterLock implements Closeable {
     }
   }
 
+  OpenFile file() throws IOException {
+    return OpenFile.at(path);
+  }
+
   private static String describeThisProcess() throws IOException {
     // The kernel's own name: InetAddress would ask a name server.
     String host = Files.readAllLines(Path.of("/proc/sys/kernel/hostname")).get(0);

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.Arrays;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class BlobsTest extends JournalFixture {
@@ -89,6 +90,42 @@ class BlobsTest extends JournalFixture {
 
       disk.full = false;
       assertThat(Blobs.read(dir, journal.store(bytes("script")))).isEqualTo(bytes("script"));
+    }
+  }
+
+  private String everyBlobFile() throws IOException {
+    StringBuilder text = new StringBuilder();
+    for (long number : Blobs.fileNumbers(dir)) {
+      text.append(new String(Files.readAllBytes(Blobs.file(dir, number)), UTF_8));
+    }
+    return text.toString();
+  }
+
+  @Test
+  void blobsThatNothingRefersToAreErasedAndTheOthersStay() throws IOException {
+    try (Journal journal = open()) {
+      journal.store(bytes("TOKEN=alone in its file"));
+    }
+    try (Journal journal = open()) {
+      journal.store(bytes("TOKEN=before"));
+      BlobRef kept = journal.store(bytes("kept"));
+      journal.store(bytes("TOKEN=after"));
+      long boundary = journal.closeBlobsToSharing();
+      BlobRef later = journal.store(bytes("later"));
+      BlobEraser eraser = new BlobEraser(dir);
+
+      eraser.eraseAllBut(Stream.of(kept, kept), boundary);
+
+      assertThat(everyBlobFile()).doesNotContain("TOKEN");
+      assertThat(Blobs.fileNumbers(dir)).containsExactly(2L);
+      assertThat(Blobs.read(dir, kept)).isEqualTo(bytes("kept"));
+      assertThat(Blobs.read(dir, later)).isEqualTo(bytes("later"));
+      assertThat(Blobs.read(dir, journal.store(bytes("TOKEN=after"))))
+          .isEqualTo(bytes("TOKEN=after"));
+
+      eraser.eraseAllBut(Stream.of(later), journal.closeBlobsToSharing());
+
+      assertThat(everyBlobFile()).contains("later").doesNotContain("kept", "TOKEN");
     }
   }
 }

@@ -1,6 +1,5 @@
 package dev.daybook.journal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -17,14 +16,13 @@ import org.junit.jupiter.api.Test;
 class RetentionTest extends JournalFixture {
   private static final long DAY_MICROS = 86_400_000_000L;
 
-  private Snapshot day(Journal journal, int snapshotBytes, BlobRef... live) throws IOException {
+  private Snapshot day(Journal journal, int snapshotBytes) throws IOException {
     commit(journal, "day " + (journal.lastSeq() + 1));
-    BlobsInUse blobs = journal.cut();
-    List.of(live).forEach(blobs::add);
+    journal.roll();
     long seq = journal.lastSeq();
     eventually(() -> Segment.list(dir).stream().anyMatch(each -> each.firstSeq() > seq));
     return Snapshot.write(
-        dir, seq, seq * DAY_MICROS, blobs, out -> out.accept(ByteBuffer.allocate(snapshotBytes)));
+        dir, seq, seq * DAY_MICROS, out -> out.accept(ByteBuffer.allocate(snapshotBytes)));
   }
 
   private void days(Journal journal, int count) throws IOException {
@@ -34,15 +32,12 @@ class RetentionTest extends JournalFixture {
   }
 
   private void retain(Journal journal, int days, long bytes) throws IOException {
-    new Retention(dir, journal, Duration.ofDays(days), bytes).apply(journal.lastSeq() * DAY_MICROS);
+    new Retention(dir, journal, Duration.ofDays(days), bytes)
+        .apply(journal.lastSeq() * DAY_MICROS, (journal.lastSeq() - days) * DAY_MICROS);
   }
 
   private List<Long> snapshots() throws IOException {
     return Snapshot.list(dir).stream().map(Snapshot::seq).sorted().toList();
-  }
-
-  private static BlobRef fileOf(Journal journal, String text) throws IOException {
-    return journal.store(text.repeat((int) SMALL.blobFileBytes()).getBytes(UTF_8));
   }
 
   @Test
@@ -103,21 +98,17 @@ class RetentionTest extends JournalFixture {
   }
 
   @Test
-  void blobsGoUnlessALiveJobOrALaterRecordMayNeedThem() throws IOException {
+  void aLostOldestSegmentDoesNotPassForRetention() throws IOException {
     try (Journal journal = open()) {
-      BlobRef live = fileOf(journal, "l");
-      BlobRef purged = fileOf(journal, "p");
-      fileOf(journal, "s");
-      fileOf(journal, "x");
-      day(journal, 10, live);
-      BlobRef storedAgain = fileOf(journal, "s");
-      day(journal, 10, live, storedAgain);
-      retain(journal, 0, 1);
+      days(journal, 6);
+      retain(journal, 4, 0);
+      assertThat(JournalReader.lostBeginning(dir)).isEmpty();
 
-      assertThat(Blobs.read(dir, live)).startsWith('l');
-      assertThat(Blobs.read(dir, storedAgain)).startsWith('s');
-      assertThatThrownBy(() -> Blobs.read(dir, purged)).hasMessageContaining("missing");
-      assertThat(Blobs.fileNumbers(dir)).containsExactlyInAnyOrder(1L, 4L, 5L);
+      segment(0).delete();
+
+      assertThat(JournalReader.firstSeq(dir)).isEqualTo(2);
+      assertThat(JournalReader.lostBeginning(dir).orElseThrow())
+          .contains("records 2 to 2 cannot be read");
     }
   }
 

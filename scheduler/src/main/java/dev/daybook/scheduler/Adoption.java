@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.core.Gate;
 import dev.daybook.scheduler.core.Ledger;
+import dev.daybook.scheduler.core.Timeline;
 import dev.daybook.scheduler.port.Clock;
 import dev.daybook.scheduler.port.Log;
 import dev.daybook.statemachine.event.ClusterEvent;
@@ -26,6 +27,7 @@ import dev.daybook.statemachine.resource.Node;
 import dev.daybook.statemachine.state.Housekeeping;
 import dev.daybook.statemachine.state.QueueStatus;
 import dev.daybook.statemachine.state.State;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -72,8 +74,8 @@ public final class Adoption {
       long owner,
       Consumer<String> warnings) {
     Adoption adoption = new Adoption(state, log, owner, warnings);
-    adoption.replay(inOrder(history), config.inventory());
-    adoption.beginRecord(Timestamp.max(state.time(), clock.wall()));
+    adoption.replay(inOrder(history, state.clockOffset()), config.inventory());
+    adoption.beginRecord(new Timeline(clock, state).now());
     history.purged().forEach(adoption::purge);
     history.queues().forEach(adoption::setQueue);
     for (Job job : state.cutJobs()) {
@@ -82,14 +84,15 @@ public final class Adoption {
     adoption.ledger.commit();
   }
 
-  private static List<Step> inOrder(History history) {
+  private static List<Step> inOrder(History history, Duration clockOffset) {
     List<Step> steps = new ArrayList<>();
     history
         .jobs()
         .forEach(
             (id, events) -> {
               Timestamp time = Timestamp.EPOCH;
-              for (Job.Logged logged : events) {
+              for (Job.Logged dated : events) {
+                Job.Logged logged = dated.shifted(clockOffset.negated());
                 time = Timestamp.max(time, logged.time());
                 steps.add(new Step(time, id, logged.event()));
               }
@@ -239,7 +242,7 @@ public final class Adoption {
     return Prerequisite.parse(description)
         .filter(
             prerequisite ->
-                !prerequisite.kind().namesJob()
+                !prerequisite.namesJob()
                     || Prerequisite.antecedentOf(description).map(state.jobs()::find).isPresent())
         .isPresent();
   }

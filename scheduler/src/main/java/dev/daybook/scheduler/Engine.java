@@ -13,6 +13,7 @@ import dev.daybook.scheduler.port.Log;
 import dev.daybook.scheduler.port.Plugins;
 import dev.daybook.scheduler.port.Ports;
 import dev.daybook.scheduler.priority.ShareTree;
+import dev.daybook.scheduler.purge.Ages;
 import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.Timestamp;
@@ -37,6 +38,7 @@ public final class Engine {
   private final State state;
   private final Timeline timeline;
   private final Ledger ledger;
+  private final Ages ages;
   private final Plugins plugins;
   private final Agenda<Report> reports;
   private final ExecutionManagers execution;
@@ -53,16 +55,22 @@ public final class Engine {
     this.state = state;
     this.config = config;
     this.plugins = ports.plugins();
-    this.timeline = new Timeline(ports.clock(), state.time());
+    this.timeline = new Timeline(ports.clock(), state);
     this.ledger = new Ledger(state, ports.log(), gate, ports.owner(), config.attached());
     this.reports = new Agenda<>(ledger);
 
     ledger.begin(timeline.now());
-    Restart.post(ledger, config, ports.clock().lastAlive());
+    this.ages = new Ages(ledger, timeline.doubtedUntil());
+    Restart.post(
+        ledger,
+        config,
+        ports.clock().lastAlive(),
+        timeline.stepFrom(state.clockOffset()).orElse(state.clockOffset()));
+    ports.clock().carryOver(timeline::now);
     this.execution = ExecutionManagers.of(ledger, () -> this.config, ports);
     this.policy =
         PolicyManagers.of(
-            ledger, config, new ShareTree(config.priority(), plugins), plugins, execution);
+            ledger, config, new ShareTree(config.priority(), plugins), plugins, execution, ages);
     this.managers = lineUp(ledger, execution, policy);
     recover(managers);
   }
@@ -111,7 +119,7 @@ public final class Engine {
     config = next;
     Reconfiguration.post(ledger, next, true);
     ledger.afterCommit(() -> reply.complete(next));
-    policy = PolicyManagers.of(ledger, next, shares, plugins, execution);
+    policy = PolicyManagers.of(ledger, next, shares, plugins, execution, ages);
     managers = lineUp(ledger, execution, policy);
     if (onPassStep != null) {
       timePasses(onPassStep);
@@ -144,6 +152,11 @@ public final class Engine {
   private void beginRecord() {
     ledger.commit();
     ledger.begin(timeline.now());
+    Optional<Duration> offset = timeline.stepFrom(state.clockOffset());
+    // Before any other event, which would be given a wrong date.
+    if (offset.isPresent()) {
+      work(() -> ledger.post(new ClusterEvent.ClockStep(offset.get())));
+    }
   }
 
   private <R> void decide(Command<R> command, CompletableFuture<R> reply) {
@@ -189,14 +202,7 @@ public final class Engine {
   /** Does a bounded amount of the work that is due. */
   public void step() {
     beginRecord();
-    boolean caughtUp =
-        work(
-            () -> {
-              timeline
-                  .stepFrom(state.clockOffset())
-                  .ifPresent(offset -> ledger.post(new ClusterEvent.ClockStep(offset)));
-              reports.drain(this::record);
-            });
+    boolean caughtUp = work(() -> reports.drain(this::record));
     // A backlog holds up those after it, so no job starts while priorities are half assigned.
     for (Manager manager : managers) {
       if (caughtUp && !manager.due().isAfter(ledger.now())) {

@@ -33,7 +33,7 @@ record ExecutionManagers(
   static ExecutionManagers of(Ledger ledger, Supplier<Config> config, Ports ports) {
     Scripts scripts = new Scripts(ledger, config, ports.plugins());
     Launcher launcher = new Launcher(ledger, ports.executor(), scripts);
-    TimeLimits timeLimits = new TimeLimits(ledger, config.get());
+    TimeLimits timeLimits = new TimeLimits(ledger, config.get(), launcher);
     Evictions evictions = new Evictions(ledger, config, launcher);
     Housekeeper housekeeper = new Housekeeper(ledger, config, ports.plugins());
     Dependencies dependencies = new Dependencies(ledger);

@@ -14,6 +14,7 @@ import dev.daybook.scheduler.priority.Multifactor;
 import dev.daybook.scheduler.priority.Prioritizer;
 import dev.daybook.scheduler.priority.Recalculation;
 import dev.daybook.scheduler.priority.ShareTree;
+import dev.daybook.scheduler.purge.Ages;
 import dev.daybook.scheduler.purge.Purger;
 import dev.daybook.scheduler.schedule.AllocBypass;
 import dev.daybook.scheduler.schedule.Allocator;
@@ -33,9 +34,10 @@ record PolicyManagers(Context context, Allocator allocator, List<Manager> all) {
       Config config,
       ShareTree shares,
       Plugins plugins,
-      ExecutionManagers execution) {
+      ExecutionManagers execution,
+      Ages ages) {
     Feasibility feasibility = new Feasibility(ledger.state(), config);
-    Purger purger = new Purger(ledger, config.purge(), execution.dependencies());
+    Purger purger = new Purger(ledger, config.purge(), ages, execution.dependencies());
     Multifactor multifactor = new Multifactor(ledger, config, shares);
     Prioritizer prioritizer =
         new Prioritizer(ledger, config.priority().type(), multifactor, plugins);
@@ -75,6 +77,7 @@ record PolicyManagers(Context context, Allocator allocator, List<Manager> all) {
             execution.launcher(),
             execution.timeLimits(),
             purger,
+            ages,
             multifactor,
             dispatcher,
             execution.evictions(),

@@ -9,19 +9,20 @@ import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobState;
 import dev.daybook.statemachine.state.State;
+import java.time.Duration;
 
 /** The events with which each start begins. */
 final class Restart {
   private Restart() {}
 
-  static void post(Ledger ledger, Config config, Timestamp lastAlive) {
+  static void post(Ledger ledger, Config config, Timestamp lastAlive, Duration clockOffset) {
     State state = ledger.state();
     // An idle backend journals nothing, so its last record may be long before its end.
     boolean isFirstStart = state.time().equals(Timestamp.EPOCH);
     Timestamp downSince = Timestamp.max(state.time(), lastAlive.minus(state.clockOffset()));
     ledger.post(
         new ClusterEvent.Restart(
-            isFirstStart ? ledger.now() : Timestamp.min(downSince, ledger.now())));
+            isFirstStart ? ledger.now() : Timestamp.min(downSince, ledger.now()), clockOffset));
     Reconfiguration.post(ledger, config, false);
     if (!config.attached() && !state.expiration().equals(Timestamp.NEVER)) {
       ledger.post(new ClusterEvent.ResourceUpdate(Timestamp.NEVER));

@@ -87,7 +87,7 @@ record BrokerService(Services services, Timestamp started) {
     // In Flux, a group that nobody has joined is empty.
     call.reply(
         services
-            .read(state -> new ResourceReport(state.resources()))
+            .read(state -> new ResourceReport(state))
             .thenApplyAsync(ResourceReport::toFluxStatus, services.queries()),
         status ->
             Json.object()

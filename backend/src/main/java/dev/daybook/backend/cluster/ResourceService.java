@@ -52,9 +52,7 @@ record ResourceService(Services services) {
 
   private void report(Call call, Function<ResourceReport, JsonNode> form) {
     call.replyWith(
-        services
-            .read(state -> new ResourceReport(state.resources()))
-            .thenApplyAsync(form, services.queries()));
+        services.read(state -> new ResourceReport(state)).thenApplyAsync(form, services.queries()));
   }
 
   private void change(Call call, ClusterEventType change) {

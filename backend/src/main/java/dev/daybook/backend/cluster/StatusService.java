@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.backend.engine.SystemClock;
 import dev.daybook.backend.server.Router;
 import dev.daybook.backend.service.Services;
+import dev.daybook.journal.JournalReader;
 import dev.daybook.statemachine.format.Fsd;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.format.Timestamp;
@@ -52,6 +53,9 @@ public record StatusService(Services services) {
     ObjectNode journal = status.withObjectProperty("journal");
     try {
       journal.put("bytes", services.journal().usedBytes());
+      JournalReader.lostBeginning(services.dir())
+          .ifPresent(
+              loss -> status.put("health", "degraded").withArrayProperty("problems").add(loss));
     } catch (IOException e) {
       status
           .put("health", "degraded")
@@ -120,6 +124,7 @@ public record StatusService(Services services) {
                     "the journal's disk is full ("
                         + cause
                         + "): submissions are refused and no job starts"));
+    services.allowances().problem(state).ifPresent(problems::add);
     for (String queue : state.queuesWithJobs()) {
       int stranded = state.counts(queue).in(JobState.PENDING);
       if (stranded > 0 && !services.config().queues().containsKey(queue)) {

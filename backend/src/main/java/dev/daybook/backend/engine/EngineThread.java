@@ -129,7 +129,7 @@ public final class EngineThread implements Journal.Listener {
   @Override
   public void failed(IOException cause) {
     ended.completeExceptionally(
-        new IOException("the journal could not be synced: " + cause.getMessage(), cause));
+        new IOException("the journal can take no more records: " + cause.getMessage(), cause));
     LockSupport.unpark(thread);
   }
 

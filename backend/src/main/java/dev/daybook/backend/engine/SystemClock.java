@@ -6,10 +6,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 
 /** This machine's clocks. */
-public record SystemClock(@Override Timestamp lastAlive) implements Clock {
-  public SystemClock() {
-    this(Timestamp.EPOCH);
-  }
+public record SystemClock() implements Clock {
 
   @Override
   public Timestamp wall() {

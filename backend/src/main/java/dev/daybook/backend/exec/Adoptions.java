@@ -6,6 +6,7 @@ import dev.daybook.backend.protocol.Errno;
 import dev.daybook.backend.protocol.Failures;
 import dev.daybook.scheduler.command.Report;
 import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobState;
 import java.time.Duration;
@@ -17,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -31,6 +33,7 @@ final class Adoptions {
   /** job-exec answers only about all its jobs at once, so questions are gathered. */
   private static final Duration GATHER = Duration.ofMillis(250);
 
+  private static final Duration LOOKUP_PATIENCE = Duration.ofSeconds(5);
   private static final String EVENTLOG = "exec.eventlog";
 
   private final Kvs kvs;
@@ -205,11 +208,35 @@ final class Adoptions {
 
   private void reportFinish(Job job, JsonNode complete) {
     int status = Math.max(0, complete.path("context").path("status").asInt());
-    boolean expired = job.expiration().seconds() <= complete.path("timestamp").asDouble();
+    boolean expired =
+        job.dated(job.expiration()).seconds() <= complete.path("timestamp").asDouble();
     if (status != 0 && expired && !job.isSuspended()) {
       // job-exec's own exception may have gone to a connection that is no more.
       reports.accept(new Report.Failed(job.id(), "timeout", "resource allocation expired"));
     }
-    reports.accept(new Report.Finished(job.id(), status));
+    reports.accept(new Report.Finished(job.id(), status, timeOf(complete)));
+  }
+
+  /** A response has no time, and one about an adopted job may have waited in the relay for long. */
+  CompletableFuture<Report> dated(Report report) {
+    if (!(report instanceof Report.Finished finished) || !has(report.id())) {
+      return CompletableFuture.completedFuture(report);
+    }
+    return kvs.lookup(Kvs.directoryOf(report.id()) + ".guest." + EVENTLOG)
+        .thenApply(eventlog -> last("complete", Kvs.entriesOf(eventlog.orElse(""))))
+        .thenApply(
+            complete ->
+                complete
+                    .<Report>map(
+                        entry ->
+                            new Report.Finished(
+                                finished.id(), finished.waitStatus(), timeOf(entry)))
+                    .orElse(report))
+        .exceptionally(unreadable -> report)
+        .completeOnTimeout(report, LOOKUP_PATIENCE.toNanos(), TimeUnit.NANOSECONDS);
+  }
+
+  private static Timestamp timeOf(JsonNode entry) {
+    return Timestamp.ofSeconds(entry.path("timestamp").asDouble());
   }
 }

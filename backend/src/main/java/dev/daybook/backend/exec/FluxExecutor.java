@@ -66,6 +66,11 @@ public final class FluxExecutor implements JobExecutor {
   /** Jobs on which job-exec raised the fatal exception itself. It ends those in its own way. */
   private final Set<JobId> failedByJobExec = new HashSet<>();
 
+  /**
+   * Reports go to the engine in the order that they came, though one may have to be looked into.
+   */
+  private CompletableFuture<?> lastReport = CompletableFuture.completedFuture(true);
+
   /** The service that last said hello. */
   private String service = "job-exec";
 
@@ -122,7 +127,7 @@ public final class FluxExecutor implements JobExecutor {
     ObjectNode request = Json.object().put("userid", (int) job.userid()).put("reattach", reattach);
     request.set("id", job.id().toJson());
     request.set("jobspec", job.jobspecJson());
-    broker.sendUntagged(service + ".start", request.set("R", job.resources().toFluxJson()));
+    broker.sendUntagged(service + ".start", request.set("R", job.datedResources().toFluxJson()));
   }
 
   @Override
@@ -221,9 +226,27 @@ public final class FluxExecutor implements JobExecutor {
     if (report == null) {
       durable.complete(null);
     } else {
-      reports.accept(new Report.Acknowledged(report, () -> durable.complete(null)));
+      inTurn(
+          adoptions
+              .dated(report)
+              .thenApply(dated -> new Report.Acknowledged(dated, () -> durable.complete(null))));
     }
     return durable;
+  }
+
+  private void inTurn(CompletableFuture<Report> report) {
+    lastReport = lastReport.thenAcceptBoth(report, (unused, next) -> reports.accept(next));
+  }
+
+  /** What job-exec had said by now arrives before the answer to any new request does. */
+  @Override
+  public void confirm(Job job) {
+    broker
+        .call("job-exec.ping", Json.object())
+        .whenCompleteAsync(
+            (answer, failure) ->
+                inTurn(CompletableFuture.completedFuture(new Report.StillThere(job.id()))),
+            thread);
   }
 
   private @Nullable Report reportOf(Fields response) {

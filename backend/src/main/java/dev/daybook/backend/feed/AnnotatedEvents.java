@@ -33,7 +33,7 @@ final class AnnotatedEvents {
   void recall(Jobs jobs, Timestamp since) {
     for (Job job : jobs) {
       Timestamp ended = job.entered(JobState.INACTIVE);
-      if (ended == null || !ended.isBefore(since)) {
+      if (ended == null || !job.dated(ended).isBefore(since)) {
         recall(job);
       }
     }
@@ -60,7 +60,7 @@ final class AnnotatedEvents {
 
   /** A job's eventlog, then what it has now that no eventlog keeps. */
   List<Job.Logged> history(Job job) {
-    List<Job.Logged> history = new ArrayList<>(job.eventlog());
+    List<Job.Logged> history = new ArrayList<>(job.datedEventlog());
     if (!job.state().isActive()) {
       return history;
     }
@@ -76,7 +76,7 @@ final class AnnotatedEvents {
     if (job.wasAllocated()) {
       history.addAll(annotations(job.id(), time, summary(job.resources())));
     } else if (!job.estimate().equals(Timestamp.NEVER)) {
-      history.addAll(annotations(job.id(), time, estimate(job.estimate())));
+      history.addAll(annotations(job.id(), time, estimate(job.dated(job.estimate()))));
     }
     return history;
   }

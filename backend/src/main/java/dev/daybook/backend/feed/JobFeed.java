@@ -58,7 +58,7 @@ record JobFeed(boolean full, Predicate<String> wanted) {
     if (job.state().isActive()) {
       annotated.recall(job);
     }
-    return includes(job) ? past(job, job.eventlog()).stream().toList() : List.of();
+    return includes(job) ? past(job, job.datedEventlog()).stream().toList() : List.of();
   }
 
   /** One response an event. */
@@ -87,7 +87,7 @@ record JobFeed(boolean full, Predicate<String> wanted) {
         job.id(),
         entries,
         submit -> job.jobspecJson(),
-        alloc -> job.resources(),
+        alloc -> job.datedResources(),
         () -> JobAttributes.memos(job));
   }
 

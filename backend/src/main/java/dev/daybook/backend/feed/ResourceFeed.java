@@ -26,10 +26,10 @@ record ResourceFeed(Timestamp started) {
   /** On the engine's thread, which only takes the report. */
   JournalFeed.Content cut(State state, long seq) {
     Inventory inventory = state.resources().inventory();
-    double restart = started.minus(state.clockOffset()).seconds();
+    double restart = started.seconds();
     return new JournalFeed.Content(
         seq,
-        Stream.of(new ResourceReport(state.resources()))
+        Stream.of(new ResourceReport(state))
             .flatMap(report -> backlog(inventory, report.toFluxStatus(), restart).stream())
             .map(Optional::of)
             .iterator(),

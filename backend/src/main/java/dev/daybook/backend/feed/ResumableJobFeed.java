@@ -39,7 +39,7 @@ final class ResumableJobFeed {
   /** The jobs after record {@code seq}, whose time that is. */
   record Cut(Jobs jobs, long seq, Timestamp time) {
     static Cut of(State state, long seq) {
-      return new Cut(state.cutJobs(), seq, state.time());
+      return new Cut(state.cutJobs(), seq, state.clock().toWall(state.time()));
     }
   }
 
@@ -81,7 +81,7 @@ final class ResumableJobFeed {
       Timestamp keptFrom = oldest == null ? Timestamp.NEVER : oldest.time();
       boolean missed =
           jobs.stream()
-              .flatMap(job -> job.eventlog().stream())
+              .flatMap(job -> job.datedEventlog().stream())
               .anyMatch(entry -> entry.time().isAfter(time) && entry.time().isBefore(keptFrom));
       return missed ? cursor : endOf(lastRemoved);
     }

@@ -71,7 +71,11 @@ final class Exchange extends SimpleChannelInboundHandler<HttpRequest> {
         || HttpUtil.isTransferEncodingChunked(request)) {
       refuse(HttpResponseStatus.REQUEST_ENTITY_TOO_LARGE, "a request has no body");
     } else {
-      route(request, new QueryStringDecoder(request.uri()));
+      try {
+        route(request, new QueryStringDecoder(request.uri()));
+      } catch (IllegalArgumentException e) {
+        refuse(HttpResponseStatus.BAD_REQUEST, "the query has a bad % escape");
+      }
     }
   }
 

@@ -27,7 +27,7 @@ record SchedulerService(EngineThread engine) {
 
   private void allocated(Call call) {
     call.reply(
-        engine.execute(context -> new ResourceReport(context.state().resources())),
+        engine.execute(context -> new ResourceReport(context.state())),
         ResourceReport::toFluxAllocated);
   }
 

@@ -71,7 +71,7 @@ record InspectionService(Services services, WaitService waits) {
     json.put("userid", job.userid())
         .put("urgency", job.urgency())
         .put("priority", job.priority().orElse(-1))
-        .put("t_submit", job.submitted().seconds())
+        .put("t_submit", job.dated(job.submitted()).seconds())
         .put("state", job.state().bit());
     ObjectNode memos = JobAttributes.memos(job);
     if (!memos.isEmpty()) {
@@ -80,7 +80,7 @@ record InspectionService(Services services, WaitService waits) {
     if (job.wasAllocated()) {
       json.withObject("/annotations/sched").put("resource_summary", job.resources().summary());
     } else if (!job.estimate().equals(Timestamp.NEVER)) {
-      json.withObject("/annotations/sched").put("t_estimate", job.estimate().seconds());
+      json.withObject("/annotations/sched").put("t_estimate", job.dated(job.estimate()).seconds());
     }
     job.openDependencies()
         .forEach(description -> json.withArrayProperty("dependencies").add(description));
@@ -118,12 +118,12 @@ record InspectionService(Services services, WaitService waits) {
     return switch (name) {
       case "jobspec" -> job.jobspecJson();
       case "eventlog" ->
-          Json.array().addAll(job.eventlog().stream().map(Job.Logged::toJson).toList());
+          Json.array().addAll(job.datedEventlog().stream().map(Job.Logged::toJson).toList());
       case "R" -> {
         if (!job.wasAllocated()) {
           throw new RpcException(Errno.ENOENT, "the job has no R yet");
         }
-        yield job.resources().toFluxJson();
+        yield job.datedResources().toFluxJson();
       }
       default ->
           throw new RpcException(

@@ -97,7 +97,8 @@ final class JobListService {
     return JobFilter.parse(constraint)
         .and(
             job ->
-                Objects.requireNonNullElse(job.entered(JobState.INACTIVE), Timestamp.NEVER)
+                job.dated(
+                        Objects.requireNonNullElse(job.entered(JobState.INACTIVE), Timestamp.NEVER))
                     .isAfter(since));
   }
 

@@ -39,7 +39,11 @@ interface JobLog {
     @Override
     public List<ObjectNode> more(Job job) {
       List<ObjectNode> entries =
-          job.eventlog().stream().skip(given).limit(PIECE_ENTRIES).map(Job.Logged::toJson).toList();
+          job.datedEventlog().stream()
+              .skip(given)
+              .limit(PIECE_ENTRIES)
+              .map(Job.Logged::toJson)
+              .toList();
       given += entries.size();
       return entries;
     }

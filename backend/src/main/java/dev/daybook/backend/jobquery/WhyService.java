@@ -15,7 +15,6 @@ import dev.daybook.scheduler.command.Caller;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
-import dev.daybook.statemachine.job.JobState;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -36,6 +35,12 @@ final class WhyService {
 
   /** Two rebuilt states are alive at once. */
   private static final long BYTES_PER_JOB = 2048;
+
+  /**
+   * The engine answers once this record is durable. The journal's files may hold later ones that
+   * are not.
+   */
+  private record Durable(long seq, long jobs) {}
 
   private final Services services;
 
@@ -61,16 +66,16 @@ final class WhyService {
     JobId id = JobId.fromJson(call.fields(), "id");
     call.replyWith(
         services
-            .read(
-                state -> {
-                  call.caller().requireAccess(services.findFor(call.caller(), state, id));
-                  return (long) state.counts().in(JobState.ACTIVE)
-                      + state.counts().in(JobState.INACTIVE);
+            .engine()
+            .execute(
+                context -> {
+                  call.caller().requireAccess(services.findFor(call.caller(), context.state(), id));
+                  return new Durable(context.ledger().lastSeq(), context.state().jobs().size());
                 })
             .thenApplyAsync(
-                jobs -> {
-                  requireMemory(jobs);
-                  return explain(id, call.caller());
+                durable -> {
+                  requireMemory(durable.jobs);
+                  return explain(id, durable.seq, call.caller());
                 },
                 thread));
   }
@@ -85,10 +90,10 @@ final class WhyService {
     }
   }
 
-  private JsonNode explain(JobId id, Caller caller) {
+  private JsonNode explain(JobId id, long seq, Caller caller) {
     try {
-      History history = new JournalHistory(services.dir(), LOG::warn, (seq, total) -> {});
-      History.Scene scene = history.at(Until.END);
+      History history = new JournalHistory(services.dir(), LOG::warn, (reached, total) -> {});
+      History.Scene scene = history.at(Until.seq(seq));
       Job job = scene.find(id).orElseThrow(() -> new RpcException(Errno.ENOENT, "unknown job id"));
       Timestamp now =
           Timestamp.max(

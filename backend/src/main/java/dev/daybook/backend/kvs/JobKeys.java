@@ -6,6 +6,7 @@ import dev.daybook.backend.engine.StoredSecrets;
 import dev.daybook.backend.protocol.Envelope;
 import dev.daybook.backend.protocol.FluxJson;
 import dev.daybook.journal.StateDirectory;
+import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.event.JobEventType;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
@@ -65,7 +66,7 @@ public final class JobKeys {
 
   /** How many of a job's events an eventlog from the KVS has, or {@link #NOTHING}. */
   static int eventsIn(String stored, Job job) {
-    List<Job.Logged> ours = job.eventlog();
+    List<Job.Logged> ours = job.datedEventlog();
     List<JsonNode> theirs = Kvs.entriesOf(stored);
     if (agreeing(theirs, ours) == theirs.size()) {
       return theirs.size();
@@ -96,7 +97,7 @@ public final class JobKeys {
 
   /** Adds what the KVS lacks, given how many events it has, and returns how many it will have. */
   int write(Job job, int stored, Kvs.Changes changes) {
-    List<Job.Logged> eventlog = job.eventlog();
+    List<Job.Logged> eventlog = job.datedEventlog();
     if (stored >= eventlog.size()) {
       return stored;
     }
@@ -105,7 +106,7 @@ public final class JobKeys {
       lines.append(Json.text(FluxJson.readable(logged.toJson()))).append('\n');
       JobEventType type = logged.event().type();
       if (type == JobEventType.ALLOC) {
-        ObjectNode resources = job.grantedResources().toFluxJson();
+        ObjectNode resources = ((JobEvent.Alloc) logged.event()).resources().toFluxJson();
         scheduling.get().ifPresent(key -> resources.set("scheduling", key));
         changes.put(Kvs.directoryOf(job.id()) + ".R", Json.text(resources));
       } else if (type == JobEventType.START && job.jobspec().simulation() != null) {
@@ -126,7 +127,7 @@ public final class JobKeys {
 
   private void writeJobspec(Job job, Kvs.Changes changes) {
     try {
-      ObjectNode whole = StoredSecrets.wholeJobspec(dir, job);
+      ObjectNode whole = StoredSecrets.jobspecToRun(dir, job);
       ObjectNode system = whole.withObject("/attributes/system");
       JsonNode signed = system.remove(SIGNED_J);
       changes.put(

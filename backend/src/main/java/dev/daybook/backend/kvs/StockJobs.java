@@ -164,7 +164,7 @@ public final class StockJobs {
               List<JsonNode> all = Kvs.entriesOf(text.orElse(""));
               List<JsonNode> eventlog =
                   all.subList(
-                      known == null ? 0 : JobKeys.agreeing(all, known.eventlog()), all.size());
+                      known == null ? 0 : JobKeys.agreeing(all, known.datedEventlog()), all.size());
               boolean isNew = known == null && !eventlog.isEmpty();
               var jobspec = lookupIf(isNew, directory + ".jobspec");
               var r = lookupIf(has(eventlog, "alloc"), directory + ".R");

@@ -15,6 +15,7 @@ import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.format.ResourceSet;
+import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.format.WaitStatus;
 import dev.daybook.statemachine.job.Job;
 import java.io.IOException;
@@ -167,7 +168,7 @@ public final class JobScripts implements Plugins, Reloader.Dependent, AutoClosea
     }
 
     @Override
-    public void ended(JobId id, OptionalInt waitStatus) {
+    public void ended(JobId id, OptionalInt waitStatus, Timestamp wallTime) {
       String problem = problems.remove(id);
       String note = problem != null ? problem : waitStatus.isEmpty() ? "its status was lost" : "";
       int status =

@@ -46,8 +46,8 @@ public final class LocalExecutor implements JobExecutor, AutoCloseable {
               }
 
               @Override
-              public void ended(JobId id, OptionalInt waitStatus) {
-                reports.accept(new Report.Ended(id, waitStatus));
+              public void ended(JobId id, OptionalInt waitStatus, Timestamp wallTime) {
+                reports.accept(new Report.Ended(id, waitStatus, wallTime));
               }
             });
   }
@@ -59,7 +59,10 @@ public final class LocalExecutor implements JobExecutor, AutoCloseable {
         job.started() != null,
         () ->
             new Launch(
-                job.id(), job.userid(), StoredSecrets.wholeJobspec(dir, job), job.resources()));
+                job.id(),
+                job.userid(),
+                StoredSecrets.jobspecToRun(dir, job),
+                job.datedResources()));
     if (job.isSuspended()) {
       // Found again after a restart: it must stay stopped, whatever signal its user sends.
       processes.suspend(job.id(), problem -> {});
@@ -74,6 +77,11 @@ public final class LocalExecutor implements JobExecutor, AutoCloseable {
     } else {
       processes.terminate(job.id());
     }
+  }
+
+  @Override
+  public void confirm(Job job) {
+    processes.confirm(job.id(), () -> reports.accept(new Report.StillThere(job.id())));
   }
 
   @Override

@@ -50,7 +50,7 @@ public final class JournalMetrics implements AutoCloseable {
     gauges.set(
         "journal.last.record.timestamp.seconds",
         "The time of the last record read",
-        follower.state().time().seconds());
+        follower.state().clock().toWall(follower.state().time()).seconds());
     return meters.scrape();
   }
 

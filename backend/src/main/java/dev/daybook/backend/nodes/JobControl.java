@@ -40,7 +40,8 @@ final class JobControl {
 
   void setExpiration(Job job, Timestamp expiration) {
     ObjectNode request = Json.object().set("id", job.id().toJson());
-    request.put("expiration", expiration.equals(Timestamp.NEVER) ? 0 : expiration.seconds());
+    request.put(
+        "expiration", expiration.equals(Timestamp.NEVER) ? 0 : job.dated(expiration).seconds());
     logFailure(
         job,
         "job-exec.expiration",

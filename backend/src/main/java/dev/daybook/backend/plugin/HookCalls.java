@@ -29,7 +29,8 @@ final class HookCalls implements Questions {
     ObjectNode toJson() {
       ObjectNode json = Json.object().put("id", job.id().value()).put("userid", job.userid());
       json.set("jobspec", job.jobspecJson());
-      return json.set("R", requireNonNull(job.hold()).resources().toJson());
+      return json.set(
+          "R", requireNonNull(job.hold()).resources().shifted(job.clockOffset()).toJson());
     }
   }
 

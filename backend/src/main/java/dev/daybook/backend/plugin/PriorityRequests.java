@@ -58,7 +58,7 @@ final class PriorityRequests implements Questions {
             .put("id", job.id().value())
             .put("userid", job.userid())
             .put("urgency", job.urgency())
-            .put("t_submit", job.submitted().seconds())
+            .put("t_submit", job.dated(job.submitted()).seconds())
             .set("jobspec", job.jobspecJson());
   }
 

@@ -1,23 +1,20 @@
 package dev.daybook.backend.plugin;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.daybook.backend.engine.EngineThread;
 import dev.daybook.backend.engine.Reloader;
+import dev.daybook.backend.process.Passwd;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.config.PluginConfig;
 import dev.daybook.scheduler.port.Plugins;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.job.Job;
-import java.io.IOException;
-import java.io.InputStream;
-import java.lang.ProcessBuilder.Redirect;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -72,7 +69,7 @@ public final class SitePlugins implements Plugins, Reloader.Dependent, AutoClose
 
   private final EngineThread engine;
   private final Plugins scripts;
-  private final Map<String, OptionalLong> userids = new ConcurrentHashMap<>();
+  private final Map<String, Long> userids = new ConcurrentHashMap<>();
   private volatile Plugin<PriorityRequests> priority;
   private volatile Plugin<HookCalls> hook;
 
@@ -80,6 +77,7 @@ public final class SitePlugins implements Plugins, Reloader.Dependent, AutoClose
   public SitePlugins(Config config, EngineThread engine, Plugins scripts) {
     this.engine = engine;
     this.scripts = scripts;
+    lookUpUsers(config);
     this.priority = priorityOf(config, engine);
     this.hook = hookOf(config, engine);
     priority.ifConfigured(Supervisor::start);
@@ -106,9 +104,7 @@ public final class SitePlugins implements Plugins, Reloader.Dependent, AutoClose
 
   @Override
   public Runnable prepare(Config next) {
-    // The engine must not wait for a site's directory, so its users are looked up beforehand.
-    userids.clear();
-    next.priority().banks().forEach(bank -> bank.users().keySet().forEach(this::userid));
+    lookUpUsers(next);
     Plugin<PriorityRequests> nextPriority = priorityOf(next, engine);
     Plugin<HookCalls> nextHook = hookOf(next, engine);
     return () -> {
@@ -157,22 +153,21 @@ public final class SitePlugins implements Plugins, Reloader.Dependent, AutoClose
   @Override
   public OptionalLong userid(String name) {
     OptionalLong number = Plugins.super.userid(name);
-    return number.isPresent() ? number : userids.computeIfAbsent(name, SitePlugins::lookUp);
+    Long found = userids.get(name);
+    return number.isPresent() || found == null ? number : OptionalLong.of(found);
   }
 
-  /** From id(1), so that a site's directory is asked too. */
-  static OptionalLong lookUp(String name) {
-    ProcessBuilder id = new ProcessBuilder("id", "--user", "--", name);
-    try (InputStream out = id.redirectError(Redirect.DISCARD).start().getInputStream()) {
-      String number = new String(out.readAllBytes(), UTF_8).strip();
-      if (!name.isEmpty() && !number.isEmpty()) {
-        return OptionalLong.of(Long.parseLong(number));
-      }
-      LOG.warn("The configuration names an unknown user, {}", FormatException.quote(name));
-    } catch (IOException e) {
-      LOG.warn("Could not look up user {}: {}", FormatException.quote(name), e.getMessage());
-    }
-    return OptionalLong.empty();
+  /** The engine must not wait for a site's directory, so its users are looked up beforehand. */
+  private void lookUpUsers(Config config) {
+    Set<String> names = config.priority().namedUsers();
+    userids.clear();
+    userids.putAll(Passwd.idsOf(names));
+    names.stream()
+        .filter(name -> !userids.containsKey(name))
+        .forEach(
+            name ->
+                LOG.warn(
+                    "The configuration names an unknown user, {}", FormatException.quote(name)));
   }
 
   /** A line for each plugin that is not working. */

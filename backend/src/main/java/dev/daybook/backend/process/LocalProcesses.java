@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Timestamp;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -44,8 +45,10 @@ public final class LocalProcesses implements AutoCloseable {
     /**
      * No process of the job is left. This always comes, and last. There is no status if the job
      * never started or the status is lost; an exception has said why, unless it was terminated.
+     *
+     * @param wallTime when the status was written, or {@link Timestamp#NEVER} if there is none
      */
-    void ended(JobId id, OptionalInt waitStatus);
+    void ended(JobId id, OptionalInt waitStatus, Timestamp wallTime);
   }
 
   private final Path root;
@@ -146,6 +149,14 @@ public final class LocalProcesses implements AutoCloseable {
 
   public void resume(JobId id) {
     tell(id, WatchedJob::resume, () -> {});
+  }
+
+  /**
+   * Answers, on the listener's thread, unless the job's tasks have ended. Its end is then reported,
+   * or has been.
+   */
+  public void confirm(JobId id, Runnable stillThere) {
+    tell(id, job -> job.confirm(stillThere), () -> {});
   }
 
   private void tell(JobId id, Consumer<WatchedJob> order, Runnable ifUnwatched) {

@@ -1,6 +1,7 @@
 package dev.daybook.backend.process;
 
 import dev.daybook.backend.process.LocalProcesses.Listener;
+import dev.daybook.statemachine.format.Timestamp;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;
@@ -8,6 +9,7 @@ import java.util.LinkedHashSet;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +37,7 @@ final class WatchedJob {
   private @Nullable String launchFailure;
   private @Nullable Long killAtNanos;
   private @Nullable Stopping stopping;
+  private @Nullable Runnable confirmation;
   private boolean suspended;
   private long stirredAtNanos = System.nanoTime();
   private boolean started;
@@ -89,6 +92,11 @@ final class WatchedJob {
     stopping = attempt;
   }
 
+  void confirm(Runnable stillThere) {
+    confirmation = stillThere;
+    stirredAtNanos = System.nanoTime();
+  }
+
   void resume() {
     endSuspension("it was resumed");
     signal(CONT);
@@ -131,11 +139,15 @@ final class WatchedJob {
       }
     }
     if (session != null && runs(session, dueNanos)) {
+      if (confirmation != null && spool.readStatus().isEmpty()) {
+        confirmation.run();
+        confirmation = null;
+      }
       return false;
     }
     if (terminating && Files.exists(spool.done())) {
       // Repeating the exception would invite the caller to terminate the job once more.
-      listener.ended(spool.id(), spool.readStatus());
+      reportEnd(spool.readStatus());
     } else {
       noticeStart();
       conclude();
@@ -219,7 +231,16 @@ final class WatchedJob {
           });
     }
     error.ifPresent(note -> listener.exception(spool.id(), "exec", note));
-    listener.ended(spool.id(), status);
+    reportEnd(status);
+  }
+
+  private void reportEnd(OptionalInt status) throws IOException {
+    listener.ended(
+        spool.id(),
+        status,
+        status.isEmpty()
+            ? Timestamp.NEVER
+            : new Timestamp(Files.getLastModifiedTime(spool.status()).to(TimeUnit.MICROSECONDS)));
   }
 
   private Optional<String> whyNoStatus() {

@@ -12,14 +12,17 @@ import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Sizes;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobState;
+import dev.daybook.statemachine.state.State;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 
 /**
- * Bounds the memory that a guest can make the daemon keep, by an estimate of what each of their
- * jobs takes until it is purged. Any thread may wrap a command; the rest is the engine's.
+ * Bounds the memory that each guest, and all users together, can make the daemon keep, by an
+ * estimate of what each job takes until it is purged. Any thread may wrap a command; the rest is
+ * the engine's.
  */
 public final class Allowances implements Manager {
   /** A job with its usual events, apart from its jobspec. */
@@ -32,6 +35,15 @@ public final class Allowances implements Manager {
 
   private static final int MAX_CHANGES_BYTES = 256 << 10;
 
+  /** What the daemon needs with no job at all. */
+  private static final long BASE_BYTES = 32 << 20;
+
+  /** The rest of the heap is for a restart, which copies every pending job, and for listings. */
+  private final long jobsLimit;
+
+  /** So that guests cannot keep the owner from working. */
+  private final long guestsLimit;
+
   private final Map<Long, Long> byUser = new HashMap<>();
   private final Map<JobId, Long> changesByJob = new HashMap<>();
 
@@ -40,9 +52,40 @@ public final class Allowances implements Manager {
 
   private long owner;
 
-  /** Refuses a guest's submission once their allowance is used. */
+  public Allowances(long heapBytes) {
+    this.jobsLimit = Math.max(0, heapBytes - BASE_BYTES) / 2;
+    this.guestsLimit = jobsLimit / 10 * 9;
+  }
+
+  /** A line for {@code status}, once any user's jobs are refused for lack of memory. */
+  public Optional<String> problem(State state) {
+    return state.jobBytes() < guestsLimit
+        ? Optional.empty()
+        : Optional.of(
+            outOfMemory(state)
+                + "; new jobs are refused"
+                + (state.jobBytes() < jobsLimit ? " to guests" : ""));
+  }
+
+  private static String outOfMemory(State state) {
+    return "the backend's memory is full, with "
+        + state.jobs().size()
+        + " jobs: its owner must cancel and purge some, or restart it with a larger -Xmx in DAYBOOK_JAVA_OPTS";
+  }
+
+  private static void requireRoom(State state, long limit) {
+    if (state.jobBytes() >= limit) {
+      throw new Rejection(Rejection.Kind.NO_SPACE, outOfMemory(state));
+    }
+  }
+
+  /** Refuses a submission once there is no room for it. */
   public <R> Command<R> submitting(Caller caller, Command<R> command) {
-    return changing(caller, List.of(), command);
+    Command<R> allowed = changing(caller, List.of(), command);
+    return context -> {
+      requireRoom(context.state(), caller.isOwner() ? jobsLimit : guestsLimit);
+      return allowed.execute(context);
+    };
   }
 
   /** Refuses a guest's change, too, if a job has had too many. */
@@ -52,6 +95,7 @@ public final class Allowances implements Manager {
     }
     return context -> {
       follow(context.ledger());
+      requireRoom(context.state(), jobsLimit);
       if (isUsed(context, caller)) {
         throw new Rejection(
             Rejection.Kind.NO_SPACE,

@@ -35,7 +35,7 @@ final class SnapshotSchedule {
     long appended = position - lastPosition;
     boolean old =
         !config.get().snapshotAge().isZero()
-            && !now.isBefore(lastTime.plus(config.get().snapshotAge()));
+            && lastTime.until(now).abs().compareTo(config.get().snapshotAge()) >= 0;
     return appended >= Math.max(config.get().snapshotBytes(), lastBytes) || (old && appended > 0);
   }
 

@@ -4,8 +4,6 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.daybook.backend.engine.EngineThread;
-import dev.daybook.backend.engine.StoredSecrets;
-import dev.daybook.journal.BlobsInUse;
 import dev.daybook.journal.Journal;
 import dev.daybook.journal.Retention;
 import dev.daybook.journal.Snapshot;
@@ -14,9 +12,7 @@ import dev.daybook.replay.rebuild.Rebuild;
 import dev.daybook.scheduler.config.JournalConfig;
 import dev.daybook.scheduler.core.Rejection;
 import dev.daybook.scheduler.port.Clock;
-import dev.daybook.statemachine.event.SecretsRef;
 import dev.daybook.statemachine.format.Timestamp;
-import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.state.Cut;
 import dev.daybook.statemachine.state.State;
 import dev.daybook.statemachine.state.StateCodec;
@@ -51,7 +47,7 @@ public final class Snapshots implements AutoCloseable {
   /** A snapshot that was asked for. Its digest is {@link StateCodec#digest}. */
   public record Taken(Snapshot snapshot, long bytes, String digest) {}
 
-  private record Point(Cut cut, long seq, long appendedBytes, long events, BlobsInUse blobs) {}
+  private record Point(Cut cut, long seq, long appendedBytes, long events) {}
 
   private record Size(long events, int jobs) {}
 
@@ -93,7 +89,9 @@ public final class Snapshots implements AutoCloseable {
             start == null ? 0 : Files.size(start.file()),
             Timestamp.min(
                 clock.wall(),
-                start == null ? rebuilt.state().origin() : new Timestamp(start.timeMicros())));
+                start == null
+                    ? rebuilt.state().clock().toWall(rebuilt.state().origin())
+                    : new Timestamp(start.timeMicros())));
     retryAtMicros = clock.monotonicMicros();
     retainAtMicros = retryAtMicros;
   }
@@ -183,12 +181,9 @@ public final class Snapshots implements AutoCloseable {
     if (shortage.isPresent()) {
       throw shortDisk(shortage.get());
     }
+    journal.roll();
     return new Point(
-        state.cut(),
-        journal.lastSeq(),
-        journal.appendedBytes(),
-        state.eventsApplied(),
-        journal.cut());
+        state.cut(), journal.lastSeq(), journal.appendedBytes(), state.eventsApplied());
   }
 
   private static Rejection shortDisk(String cause) {
@@ -198,18 +193,12 @@ public final class Snapshots implements AutoCloseable {
 
   private Snapshot write(Point point) throws IOException {
     Cut cut = point.cut();
-    for (Job job : cut.jobs()) {
-      SecretsRef ref = job.submit().secrets();
-      if (ref != null) {
-        point.blobs().add(StoredSecrets.blobOf(ref));
-      }
-    }
+
     Snapshot snapshot =
         Snapshot.write(
             dir,
             point.seq(),
-            cut.time().plus(cut.clockOffset()).micros(),
-            point.blobs(),
+            cut.clock().toWall(cut.time()).micros(),
             chunks -> StateCodec.write(cut, chunks::accept));
     schedule.taken(
         point.appendedBytes(), point.events(), Files.size(snapshot.file()), clock.wall());
@@ -221,9 +210,11 @@ public final class Snapshots implements AutoCloseable {
     retainAtMicros = afterPause();
     try {
       JournalConfig limits = config.get();
+      Timestamp old =
+          engine.execute(context -> context.ages().oldDate(limits.retentionAge())).get();
       new Retention(dir, journal, limits.retentionAge(), limits.retentionBytes())
-          .apply(clock.wall().micros());
-    } catch (IOException | RuntimeException e) {
+          .apply(clock.wall().micros(), old.micros());
+    } catch (IOException | ExecutionException | InterruptedException | RuntimeException e) {
       warn("Old history was not removed", e);
     }
   }

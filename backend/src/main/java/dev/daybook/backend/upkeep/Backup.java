@@ -2,6 +2,7 @@ package dev.daybook.backend.upkeep;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.daybook.backend.engine.StoredSecrets;
 import dev.daybook.backend.process.Claims;
 import dev.daybook.journal.DirectoryCopy;
 import dev.daybook.journal.Snapshot;
@@ -15,6 +16,7 @@ import dev.daybook.statemachine.job.Phase;
 import dev.daybook.statemachine.state.Cut;
 import dev.daybook.statemachine.state.StateCodec;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -43,7 +45,8 @@ public record Backup(long lastSeq, String digest, List<Problem> warnings) {
       Cut state = requireNonNull(findings.state());
       copySnapshots(findings, copy);
       copy.copySegments(verification.scan());
-      copy.copyBlobs();
+      copy.copyBlobs(StoredSecrets.blobsOf(state.jobs()));
+      Files.createFile(copy.target().restored());
       warnings.addAll(BlobCheck.of(copy.target(), state.jobs()).problems());
       forbidSecondLaunches(copy.target(), state.jobs());
       copy.finish(verification.scan().epoch(), findings.lastSeq());

@@ -99,7 +99,7 @@ final class Mender {
   /** Ends the record of all that was applied since the last call, which may be nothing. */
   ByteBuffer finishRecord() {
     record.open(now);
-    return record.finish();
+    return record.finish(state.clockOffset());
   }
 
   private void mend(ClusterEvent event) {

@@ -116,7 +116,7 @@ final class Precautions {
 
   private boolean namesLostJob(String dependency) {
     return Prerequisite.parse(dependency)
-        .filter(each -> each.kind().namesJob() && state.jobs().find(each.antecedent()) == null)
+        .filter(each -> each.namesJob() && state.jobs().find(each.antecedent()) == null)
         .isPresent();
   }
 

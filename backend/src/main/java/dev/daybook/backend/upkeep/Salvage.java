@@ -1,5 +1,6 @@
 package dev.daybook.backend.upkeep;
 
+import dev.daybook.backend.engine.StoredSecrets;
 import dev.daybook.journal.DirectoryCopy;
 import dev.daybook.journal.JournalRecord;
 import dev.daybook.journal.JournalScan;
@@ -77,7 +78,10 @@ public final class Salvage {
       try (RecordCopier copier = new RecordCopier(copy, firstSeq(findings, base))) {
         salvage = new Salvage(copier, mender, base == null ? 0 : base.seq());
         salvage.copyRecords(scan, findings, progress);
-        copy.copyBlobs();
+        copy.copyBlobs(StoredSecrets.blobsOf(mender.state().jobs()));
+        if (Files.exists(source.restored())) {
+          Files.createFile(copy.target().restored());
+        }
         salvage.takePrecautions(copy.target(), now);
       }
       if (base != null) {

@@ -1,6 +1,7 @@
 package dev.daybook.backend.upkeep;
 
 import dev.daybook.journal.JournalException;
+import dev.daybook.journal.JournalReader;
 import dev.daybook.journal.JournalRecord;
 import dev.daybook.journal.JournalScan;
 import dev.daybook.journal.Snapshot;
@@ -189,13 +190,17 @@ public final class Verification {
   }
 
   /** Retention removes old segments only up to the one that holds a snapshot's record. */
-  private void checkBeginning() {
-    long firstSeq = scan.firstSeq();
-    if (firstSeq > 1 && good.stream().noneMatch(snapshot -> snapshot.seq() >= firstSeq)) {
+  private void checkBeginning() throws IOException {
+    long found = scan.firstSeq();
+    long meant =
+        good.stream().anyMatch(snapshot -> snapshot.seq() >= found)
+            ? JournalReader.firstSeq(dir)
+            : 1;
+    if (meant < found) {
       String cause =
-          "a journal segment is missing from %s: records 1 to %s cannot be read"
-              .formatted(dir.journal(), firstSeq - 1);
-      losses.add(0, new Loss(1, firstSeq - 1, cause));
+          "a journal segment is missing from %s: records %s to %s cannot be read"
+              .formatted(dir.journal(), meant, found - 1);
+      losses.add(0, new Loss(meant, found - 1, cause));
       problems.add(0, new Problem(Problem.Part.JOURNAL, cause));
     }
   }

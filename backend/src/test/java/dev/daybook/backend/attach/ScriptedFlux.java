@@ -71,6 +71,7 @@ final class ScriptedFlux implements AutoCloseable {
     broker.answer("resource.journal", unused -> json("{'events':[]}"));
     broker.answer("resource.status", unused -> Json.object());
     broker.answer("event.publish", unused -> Json.object());
+    broker.answer("job-exec.ping", unused -> null);
     broker.answer("job-exec.expiration", unused -> null);
     broker.answer("job-exec.stats-get", unused -> stats());
     broker.answer("module.list", unused -> json(modules));

@@ -62,7 +62,13 @@ class ResumableJobFeedTest {
           Json.object().put("type", "cancel").put("severity", 0).set("id", cancelled));
       memo(client, wordy, "{}");
       memo(client, wordy, "{\"a\\u0000b\": 99999999999999999999}");
-      memo(client, wordy, "{\"k\":".repeat(62) + "1" + "}".repeat(62));
+      memo(client, wordy, "{\"k\":".repeat(48) + "1" + "}".repeat(48));
+      assertThatThrownBy(() -> memo(client, wordy, "{\"k\":".repeat(49) + "1" + "}".repeat(49)))
+          .hasMessageContaining("nested deeper than 48");
+      client.stream(
+          "job-list.list",
+          Json.parse("{\"attrs\": [\"all\"]}"),
+          listed -> assertThat(listed.path("jobs")).hasSize(1));
       submit(client);
     }
     try (Daemon daemon = Daemons.start(dir, null);

@@ -38,7 +38,6 @@ import java.util.function.Function;
 /** What users and clients send. What is accepted is also put to use, or written and read back. */
 final class Parsers {
   private static final Timestamp NOW = Timestamp.ofSeconds(1_800_000_000);
-  private static final ZoneId ZONE = ZoneId.of("America/Los_Angeles");
   private static final State STATE = Decoders.busyCluster().state();
 
   private static final String R =
@@ -116,7 +115,8 @@ final class Parsers {
         ofText("DURATION", text -> Fsd.format(Fsd.parse(text)), "1.5h", "2e3ms", "inf"),
         ofText(
             "TIME",
-            text -> Times.parse(text, NOW, ZONE),
+            text ->
+                Times.parse(text, NOW, Times.Day.PAST, ZoneId.of("America/Los_Angeles").getRules()),
             "2027-03-14T02:30:00.5+01:00",
             "2027-01-02 03:04",
             "+1h",

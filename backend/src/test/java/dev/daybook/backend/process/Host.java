@@ -4,6 +4,7 @@ import static dev.daybook.backend.process.TestJob.ID;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Timestamp;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -127,7 +128,7 @@ final class Host implements LocalProcesses.Listener, AutoCloseable {
   }
 
   @Override
-  public void ended(JobId id, OptionalInt status) {
+  public void ended(JobId id, OptionalInt status, Timestamp wallTime) {
     reports.add(status.isPresent() ? "ended " + status.getAsInt() / 256 : "ended");
   }
 

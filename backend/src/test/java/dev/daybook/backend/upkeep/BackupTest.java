@@ -8,6 +8,7 @@ import dev.daybook.journal.Snapshot;
 import dev.daybook.replay.rebuild.Progress;
 import dev.daybook.replay.tail.Cursor;
 import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.state.StateCodec;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -47,7 +48,13 @@ class BackupTest {
 
     assertThat(List.of(copy.digest(), StateCodec.digest(site.stateAt(backup.lastSeq()))))
         .containsOnly(backup.digest());
+    copy.start().close();
+    assertThat(copy.stateAt(copy.lastCursor().seq()).queues().get("").stopped().reason())
+        .contains("restored from a backup", "daybook queue start");
+    assertThat(copy.eventsAfter(within))
+        .noneMatch(event -> event.entry().event().eventName().equals("alloc"));
     try (Running backend = copy.start()) {
+      backend.client().call("job-manager.queue-start", Json.object().put("start", true));
       backend.runShortJobs(1, 0);
       assertThat(backend.jobs()).hasSize(41);
     }
@@ -67,7 +74,7 @@ class BackupTest {
 
     assertThat(Snapshot.list(copy.dir())).hasSize(1);
     try (Stream<Path> tree = Files.walk(copy.dir().root())) {
-      for (Path path : tree.toList()) {
+      for (Path path : tree.filter(each -> !each.equals(copy.dir().restored())).toList()) {
         Path original = site.dir().root().resolve(copy.dir().root().relativize(path));
         assertThat(Files.getPosixFilePermissions(path))
             .isEqualTo(Files.getPosixFilePermissions(original));

@@ -184,6 +184,12 @@ class DamageTest {
       throws IOException {
     site.snapshot(lastSeq - 5, site.stateAt(lastSeq - 5));
     Site.removeSegment(site.segments().get(0));
+    assertThat(site.verify().problems())
+        .singleElement()
+        .asString()
+        .contains("records 1 to", "cannot be read");
+    // What retention would have said before it removed the segment.
+    Files.writeString(site.dir().journal().resolve("first"), lastSeq + "\n");
     Site salvaged = Site.at(other);
 
     assertThat(site.verify().problems()).isEmpty();

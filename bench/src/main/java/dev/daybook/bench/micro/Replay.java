@@ -125,7 +125,7 @@ public class Replay {
   }
 
   private void commit() throws IOException {
-    journal.append(record.finish());
+    journal.append(record.finish(Duration.ZERO));
     now = now.plus(Duration.ofNanos(50_000));
   }
 

@@ -7,19 +7,20 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.cli.command.Invocation;
 import dev.daybook.cli.command.JsonOption;
 import dev.daybook.cli.command.Subcommand;
+import dev.daybook.cli.command.TypedDuration;
 import dev.daybook.cli.command.UsageException;
 import dev.daybook.cli.command.Users;
 import dev.daybook.cli.command.WallClock;
 import dev.daybook.cli.print.Table;
 import dev.daybook.cli.print.Terminal;
 import dev.daybook.cli.print.Text;
+import dev.daybook.replay.input.LocalZone;
 import dev.daybook.statemachine.format.Fsd;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.format.Times;
 import dev.daybook.statemachine.format.Timestamp;
 import java.time.Duration;
-import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -96,13 +97,17 @@ public final class ReservationCommand implements Subcommand {
         throw new UsageException("expected [NAME] TARGETS; give a reason with --reason");
       }
       Timestamp now = WallClock.now();
-      Timestamp from = time("--start", start, now);
+      Timestamp from =
+          UsageException.parsing(
+              "--start",
+              start,
+              text -> Times.parse(text, now, Times.Day.COMING, LocalZone.rules()));
       Timestamp to = until(from, now);
       if (!to.isAfter(from) || !to.isAfter(now)) {
         throw new UsageException(
             "the window would end at "
                 + Text.time(to.seconds())
-                + ", before its start or before now; give the date too, as 02:00 alone is today's");
+                + ", before its start or before now");
       }
       ObjectNode request =
           Json.object()
@@ -116,22 +121,21 @@ public final class ReservationCommand implements Subcommand {
 
     private Timestamp until(Timestamp from, Timestamp now) {
       if (end != null && duration == null) {
-        return time("--end", end, now);
+        return UsageException.parsing(
+            "--end",
+            end,
+            text -> Times.parseEnd(text, now, Timestamp.max(from, now), LocalZone.rules()));
       }
       if (end != null || duration == null) {
         throw new UsageException("give either --end TIME or --duration DURATION");
       }
-      Duration length = UsageException.parsing("--duration", duration.strip(), Fsd::parse);
+      Duration length =
+          Fsd.ofSeconds(UsageException.parsing("--duration", duration, TypedDuration::seconds));
       if (length.isZero()) {
         throw new UsageException(
             "--duration: expected a finite time above 0; for no end, use resource drain");
       }
       return from.plus(length);
-    }
-
-    private static Timestamp time(String option, String typed, Timestamp now) {
-      return UsageException.parsing(
-          option, typed, text -> Times.parse(text, now, ZoneId.systemDefault()));
     }
 
     private static void warnOf(JsonNode jobs, Terminal terminal) {
@@ -171,7 +175,12 @@ public final class ReservationCommand implements Subcommand {
     }
 
     private static Table tableOf(JsonNode windows) {
-      Users users = new Users();
+      Users users =
+          new Users()
+              .learn(
+                  windows.findValues("users").stream()
+                      .flatMap(JsonNode::valueStream)
+                      .map(JsonNode::asLong));
       Table table =
           new Table()
               .word("NAME")

@@ -34,7 +34,7 @@ public final class SharesCommand implements Subcommand {
   }
 
   private static Table table(JsonNode standings) {
-    Users users = new Users();
+    Users users = new Users().learn(standings.findValues("userid").stream().map(JsonNode::asLong));
     Table table =
         new Table()
             .text("BANK")

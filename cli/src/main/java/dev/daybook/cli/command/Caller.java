@@ -1,9 +1,14 @@
 package dev.daybook.cli.command;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.daybook.statemachine.format.Json;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.URLDecoder;
+import java.nio.ByteBuffer;
+import java.nio.charset.CodingErrorAction;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
@@ -19,6 +24,13 @@ public record Caller(
     long userid,
     InputStream input) {
 
+  /** Stands for bytes that are not UTF-8. It is half a character, which no valid text holds. */
+  public static final String NOT_UTF_8 = "\uD800";
+
+  public static boolean isGarbled(String text) {
+    return text.contains(NOT_UTF_8) && !Json.isUnicode(text);
+  }
+
   /**
    * Asks the kernel rather than the JVM, which in an ASCII locale replaces every other byte. That
    * would quietly change a job's arguments, environment and directory.
@@ -33,7 +45,9 @@ public record Caller(
         environment.putIfAbsent(variable.substring(0, equals), variable.substring(equals + 1));
       }
     }
-    String directory = Files.readSymbolicLink(self.resolve("cwd")).toUri().getPath();
+    String escaped = Files.readSymbolicLink(self.resolve("cwd")).toUri().getRawPath();
+    String directory =
+        decode(URLDecoder.decode(escaped.replace("+", "%2B"), ISO_8859_1).getBytes(ISO_8859_1));
     boolean slashAdded = directory.length() > 1 && directory.endsWith("/");
     return new Caller(
         words.subList(words.size() - argumentCount, words.size()),
@@ -45,8 +59,17 @@ public record Caller(
 
   /** Each word ends with a NUL. */
   private static List<String> words(Path file) throws IOException {
-    List<String> words = List.of(new String(Files.readAllBytes(file), UTF_8).split("\0", -1));
+    List<String> words = List.of(decode(Files.readAllBytes(file)).split("\0", -1));
     return words.subList(0, words.size() - 1);
+  }
+
+  private static String decode(byte[] bytes) throws IOException {
+    return UTF_8
+        .newDecoder()
+        .onMalformedInput(CodingErrorAction.REPLACE)
+        .replaceWith(NOT_UTF_8)
+        .decode(ByteBuffer.wrap(bytes))
+        .toString();
   }
 
   /** A variable's value, or the empty string if it is not set. */

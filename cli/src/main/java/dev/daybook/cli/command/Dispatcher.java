@@ -2,6 +2,7 @@ package dev.daybook.cli.command;
 
 import dev.daybook.cli.print.ClosedOutputException;
 import dev.daybook.cli.print.Terminal;
+import dev.daybook.statemachine.format.FormatException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
@@ -72,10 +73,22 @@ public final class Dispatcher {
       return fail(e, explain(Objects.requireNonNull(e.getCause())), FAILURE);
     } catch (IOException | RuntimeException e) {
       return fail(e, explain(e), FAILURE);
+    } catch (OutOfMemoryError e) {
+      return fail(e, "out of memory; give Java more with -Xmx in DAYBOOK_JAVA_OPTS", FAILURE);
+    } catch (LinkageError | StackOverflowError e) {
+      return fail(e, e + "; --debug shows where", FAILURE);
     }
   }
 
   private int parseAndRun() throws IOException {
+    for (String word : arguments) {
+      if (Caller.isGarbled(word)) {
+        throw new UsageException(
+            "the argument "
+                + FormatException.quote(word.replace(Caller.NOT_UTF_8, "?"))
+                + " is not UTF-8, and would not arrive as it is; convert it, or put it in a script");
+      }
+    }
     Everyday everyday = everydayCommand();
     if (everyday != null && new PlainArguments(arguments).readInto(invocation, everyday)) {
       return everyday.run(invocation);
@@ -131,11 +144,19 @@ public final class Dispatcher {
         parser.addSubcommand(subcommand.getKey(), subcommand.getValue());
       }
     }
-    return configure(parser);
+    // After an equals sign, what looks like an option can only be a value.
+    return configure(parser)
+        .setAllowOptionsAsOptionParameters(
+            arguments.stream()
+                .anyMatch(
+                    word -> word.startsWith("--") && word.startsWith("=-", word.indexOf('='))));
   }
 
   static CommandLine configure(CommandLine parser) {
-    parser.setExpandAtFiles(false).setOverwrittenOptionsAllowed(true);
+    parser
+        .setExpandAtFiles(false)
+        .setAllowSubcommandsAsOptionParameters(true)
+        .setOverwrittenOptionsAllowed(true);
     for (CommandLine subcommand : parser.getSubcommands().values()) {
       subcommand.setStopAtPositional(subcommand.getCommand() instanceof TakesCommand);
     }
@@ -186,7 +207,7 @@ public final class Dispatcher {
     return worded && e.getMessage() != null ? e.getMessage() : e + "; --debug shows where";
   }
 
-  private int fail(Exception e, String message, int code) {
+  private int fail(Throwable e, String message, int code) {
     terminal.message(message);
     if (invocation.debug) {
       terminal.stackTrace(e);

@@ -41,6 +41,7 @@ public final class Invocation implements AutoCloseable {
   private final Caller caller;
   private final Terminal terminal;
   private @Nullable Client client;
+  private @Nullable SilenceWatch silence;
   private @Nullable Endpoint endpoint;
 
   Invocation(Caller caller, Terminal terminal) {
@@ -95,6 +96,9 @@ public final class Invocation implements AutoCloseable {
   /** The connection to the backend, made on first use. For the command's own thread only. */
   public Client client() {
     if (client == null) {
+      if (silence == null) {
+        silence = new SilenceWatch(endpoint(), terminal);
+      }
       client = connect();
     }
     return client;
@@ -120,6 +124,10 @@ public final class Invocation implements AutoCloseable {
   /** Drops the connection. The next {@link #client} makes a new one. */
   @Override
   public void close() {
+    if (silence != null) {
+      silence.close();
+      silence = null;
+    }
     if (client != null) {
       client.close();
       client = null;

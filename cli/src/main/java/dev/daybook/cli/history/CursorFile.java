@@ -1,9 +1,12 @@
 package dev.daybook.cli.history;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.daybook.cli.command.FailureException;
 import dev.daybook.replay.tail.Cursor;
 import dev.daybook.statemachine.format.FormatException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -14,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  * Where a consumer's place is kept between runs. It is replaced whole, so a crash cannot tear it.
  */
 final class CursorFile {
+  private static final int MAX_BYTES = 4096;
+
   private final Path file;
   private @Nullable Cursor saved;
 
@@ -23,8 +28,14 @@ final class CursorFile {
 
   /** Null if there is no file yet. */
   @Nullable Cursor read() throws IOException {
-    try {
-      saved = Files.exists(file) ? Cursor.parse(Files.readString(file)) : null;
+    if (!Files.exists(file)) {
+      return null;
+    }
+    if (!Files.isRegularFile(file)) {
+      throw new FailureException(file + ": not a regular file, so it cannot hold a cursor");
+    }
+    try (InputStream in = Files.newInputStream(file)) {
+      saved = Cursor.parse(new String(in.readNBytes(MAX_BYTES), UTF_8));
       return saved;
     } catch (FormatException e) {
       throw new FailureException(

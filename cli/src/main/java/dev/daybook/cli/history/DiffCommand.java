@@ -11,7 +11,6 @@ import dev.daybook.cli.print.Table;
 import dev.daybook.cli.print.Terminal;
 import dev.daybook.replay.compare.Diff;
 import dev.daybook.replay.rebuild.History;
-import dev.daybook.replay.rebuild.Until;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -51,20 +50,19 @@ final class DiffCommand implements Subcommand {
     if (from == null && fromSeq == null) {
       throw new UsageException("give the earlier instant with --from or --from-seq");
     }
-    Until first = Moment.until("--from", from, fromSeq);
-    Until second = Moment.until("--to", to, toSeq);
+    Terminal terminal = invocation.terminal();
     List<ObjectNode> changes =
         source.ask(
             invocation,
             history -> {
-              History.Scene earlier = history.at(first);
-              History.Scene later = history.at(second);
+              History.Scene earlier =
+                  history.at(Moment.until("--from", from, fromSeq, history, terminal));
+              History.Scene later = history.at(Moment.until("--to", to, toSeq, history, terminal));
               if (later.seq() < earlier.seq()) {
                 throw new UsageException("--to is before --from");
               }
               return Diff.between(earlier, later);
             });
-    Terminal terminal = invocation.terminal();
     if (json.isSet()) {
       changes.forEach(terminal::json);
       return 0;

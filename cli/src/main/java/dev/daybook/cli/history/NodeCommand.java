@@ -5,21 +5,18 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.cli.command.Invocation;
 import dev.daybook.cli.command.JsonOption;
 import dev.daybook.cli.command.Subcommand;
-import dev.daybook.cli.command.UsageException;
 import dev.daybook.cli.job.JobIds;
 import dev.daybook.cli.print.Table;
 import dev.daybook.cli.print.Terminal;
 import dev.daybook.cli.print.Text;
 import dev.daybook.replay.compare.NodeStory;
 import dev.daybook.replay.rebuild.Until;
-import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.format.WaitStatus;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** {@code daybook replay node}. */
@@ -39,22 +36,21 @@ final class NodeCommand implements Subcommand {
       description = "The node's name.")
   @Nullable String host;
 
-  @Option(names = "--since", paramLabel = "TIME", description = "Default: the beginning.")
-  @Nullable String since;
-
-  @Option(names = "--until", paramLabel = "TIME", description = "Default: the end.")
-  @Nullable String until;
+  @Mixin PeriodOptions period = new PeriodOptions();
 
   @Override
   public int run(Invocation invocation) throws IOException {
     String node = source.operand(host, "a host");
-    Timestamp from = since == null ? Timestamp.EPOCH : Moment.time("--since", since);
-    Timestamp to = until == null ? Timestamp.NEVER : Moment.time("--until", until);
-    if (to.isBefore(from)) {
-      throw new UsageException("--until is before --since");
-    }
+
     List<ObjectNode> entries =
-        source.ask(invocation, history -> NodeStory.of(history, node, from, Until.time(to)));
+        source.ask(
+            invocation,
+            history ->
+                NodeStory.of(
+                    history,
+                    node,
+                    period.from(history),
+                    Until.time(period.to(history, invocation.terminal()))));
     Terminal terminal = invocation.terminal();
     if (json.isSet()) {
       entries.forEach(terminal::json);

@@ -116,7 +116,9 @@ public final class ReplayCommand implements Subcommand {
       }
       JobsPrinter printer =
           new JobsPrinter(
-              invocation.terminal(), format.json.isSet(), moment.instant(state).seconds());
+              invocation.terminal(),
+              format.json.isSet(),
+              moment.instant(state).plus(state.clockOffset()).seconds());
       JobAttributes attributes = new JobAttributes(printer.attributes());
       listed.forEach(job -> printer.add(attributes.describe(job)));
       printer.finish();
@@ -152,10 +154,7 @@ public final class ReplayCommand implements Subcommand {
     public int run(Invocation invocation) throws IOException {
       ResourceReport report =
           new ResourceReport(
-              source
-                  .ask(invocation, history -> moment.scene(history, invocation))
-                  .state()
-                  .resources());
+              source.ask(invocation, history -> moment.scene(history, invocation)).state());
       if (format.isCsv()) {
         report.toJson().path("nodes").forEach(new Csv(invocation.terminal(), NODE_COLUMNS)::add);
       } else {
@@ -188,7 +187,7 @@ public final class ReplayCommand implements Subcommand {
       Job job =
           source.ask(invocation, history -> Source.job(moment.scene(history, invocation), typed));
       EventlogPrinter printer = new EventlogPrinter(invocation.terminal(), json.isSet());
-      job.eventlog().forEach(logged -> printer.print(logged.toJson()));
+      job.datedEventlog().forEach(logged -> printer.print(logged.toJson()));
       return 0;
     }
   }

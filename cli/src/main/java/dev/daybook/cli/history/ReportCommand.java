@@ -5,14 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 import dev.daybook.cli.command.Invocation;
 import dev.daybook.cli.command.Subcommand;
 import dev.daybook.cli.command.UsageException;
+import dev.daybook.replay.input.LocalZone;
 import dev.daybook.replay.report.Report;
-import dev.daybook.statemachine.format.Timestamp;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.ZoneId;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -32,30 +30,24 @@ final class ReportCommand implements Subcommand {
       description = "The page to write, outside SOURCE.")
   String output = "";
 
-  @Option(
-      names = "--since",
-      paramLabel = "TIME",
-      description = "Begin then: epoch seconds, ISO 8601, 03:12 or -2h.")
-  @Nullable String since;
-
-  @Option(names = "--until", paramLabel = "TIME", description = "End then.")
-  @Nullable String until;
+  @Mixin PeriodOptions period = new PeriodOptions();
 
   @Override
   public int run(Invocation invocation) throws IOException {
-    Timestamp from = since == null ? Timestamp.EPOCH : Moment.time("--since", since);
-    Timestamp to = until == null ? Timestamp.NEVER : Moment.time("--until", until);
-    if (from.isAfter(to)) {
-      throw new UsageException("--since is after --until; swap them");
-    }
+
     Path origin = source.path(invocation).toAbsolutePath();
     Path page = invocation.caller().path(output).toAbsolutePath();
     checkDestination(page, origin);
 
-    Report report = source.ask(invocation, history -> new Report(history, from, to));
+    Report report =
+        source.ask(
+            invocation,
+            history ->
+                new Report(
+                    history, period.from(history), period.to(history, invocation.terminal())));
     String title = requireNonNullElse(origin.normalize().getFileName(), origin).toString();
     try (Writer out = Files.newBufferedWriter(page)) {
-      report.write(title, ZoneId.systemDefault(), out);
+      report.write(title, invocation.terminal().sourceWarnings(), LocalZone.rules(), out);
     }
     int jobs = report.jobCount();
     invocation.terminal().message("wrote " + output + ": " + jobs + (jobs == 1 ? " job" : " jobs"));

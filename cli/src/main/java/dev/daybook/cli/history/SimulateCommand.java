@@ -2,6 +2,7 @@ package dev.daybook.cli.history;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.backend.engine.ConfigFile;
+import dev.daybook.backend.process.Passwd;
 import dev.daybook.backend.upkeep.NewJournal;
 import dev.daybook.cli.command.Invocation;
 import dev.daybook.cli.command.JsonOption;
@@ -88,7 +89,11 @@ final class SimulateCommand implements Subcommand {
                 ? null
                 : new NewJournal(new StateDirectory(invocation.caller().path(output)))) {
       measures =
-          new Simulator(trace, settings, journal != null ? journal : record -> {})
+          new Simulator(
+                  trace,
+                  settings,
+                  Passwd.idsOf(settings.priority().namedUsers()),
+                  journal != null ? journal : record -> {})
               .run(done -> line.reached(done, trace.arrivals().size()));
     }
     if (json.isSet()) {

@@ -61,7 +61,7 @@ final class Source {
       Consumer<String> warnings =
           warning -> {
             progress.close();
-            invocation.terminal().message(warning);
+            invocation.terminal().warnOfSource(warning);
           };
       return question.ask(Sources.open(path, warnings, progress));
     }

@@ -6,9 +6,11 @@ import dev.daybook.cli.command.Invocation;
 import dev.daybook.cli.command.Subcommand;
 import dev.daybook.cli.command.UsageException;
 import dev.daybook.cli.command.Users;
+import dev.daybook.cli.command.WallClock;
 import dev.daybook.cli.print.Terminal;
 import dev.daybook.journal.JournalReader;
 import dev.daybook.journal.StateDirectory;
+import dev.daybook.replay.input.LocalZone;
 import dev.daybook.replay.rebuild.JournalHistory;
 import dev.daybook.replay.rebuild.Records;
 import dev.daybook.replay.rebuild.Until;
@@ -16,7 +18,11 @@ import dev.daybook.replay.tail.Cursor;
 import dev.daybook.replay.tail.EventFilter;
 import dev.daybook.replay.tail.EventTail;
 import dev.daybook.replay.tail.JournalEvent;
+import dev.daybook.statemachine.event.ClusterEventType;
+import dev.daybook.statemachine.event.JobEventType;
+import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Times;
 import dev.daybook.statemachine.format.Timestamp;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -26,6 +32,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -44,6 +51,8 @@ import picocli.CommandLine.Option;
 public final class TailCommand implements Subcommand {
   /** A long backlog saves its place after so many events, so that a kill repeats no more. */
   private static final int SAVE_EVERY = 4096;
+
+  private static final String OTHER = "other:";
 
   @Option(
       names = "--after",
@@ -138,7 +147,7 @@ public final class TailCommand implements Subcommand {
         after != null
             ? UsageException.parsing("--after", after, Cursor::parse)
             : file == null ? null : file.read();
-    Timestamp end = until == null ? Timestamp.NEVER : Moment.time("--until", until);
+    Timestamp end = until == null ? Timestamp.NEVER : end(until);
     EventFilter filter = filter(invocation);
     try (EventTail tail = EventTail.open(dir, start)) {
       if (JournalReader.exists(dir)) {
@@ -187,10 +196,48 @@ public final class TailCommand implements Subcommand {
               : UsageException.parsing("--job", typed, JobId::parse));
     }
     return new EventFilter(
-        events.stream().map(name -> name.toLowerCase(Locale.ROOT)).collect(Collectors.toSet()),
+        events.stream().map(TailCommand::eventName).collect(Collectors.toSet()),
         ids,
         users.stream().map(Users::id).collect(Collectors.toSet()),
-        since == null ? Timestamp.EPOCH : Moment.time("--since", since));
+        start());
+  }
+
+  private Timestamp start() {
+    return since == null ? Timestamp.EPOCH : Moment.past("--since", since);
+  }
+
+  /** Whoever follows is waiting for a time that has yet to come. */
+  private Timestamp end(String typed) {
+    return follow
+        ? UsageException.parsing(
+            "--until",
+            typed,
+            text -> Times.parse(text, WallClock.now(), Times.Day.COMING, LocalZone.rules()))
+        : Moment.end("--until", typed, start());
+  }
+
+  /**
+   * Users can post events of any name, so one that is not ours passes if it is written as
+   * other:NAME.
+   */
+  private static String eventName(String typed) {
+    String name = typed.strip().toLowerCase(Locale.ROOT);
+    if (name.startsWith(OTHER)) {
+      return typed.strip().substring(OTHER.length());
+    }
+    Set<String> known = new TreeSet<>();
+    Stream.of(JobEventType.values())
+        .filter(type -> type != JobEventType.OTHER)
+        .forEach(type -> known.add(type.eventName()));
+    Stream.of(ClusterEventType.values()).forEach(type -> known.add(type.eventName()));
+    if (!known.contains(name)) {
+      throw new UsageException(
+          "--event: no event is named "
+              + FormatException.quote(typed)
+              + "; use other:NAME for one that a user posted, or one of "
+              + String.join(", ", known));
+    }
+    return name;
   }
 
   private static JobId lastJob(Invocation invocation) throws IOException {

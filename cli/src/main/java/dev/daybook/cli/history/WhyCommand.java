@@ -7,6 +7,7 @@ import dev.daybook.cli.command.JsonOption;
 import dev.daybook.cli.command.Subcommand;
 import dev.daybook.cli.command.WallClock;
 import dev.daybook.cli.job.JobIds;
+import dev.daybook.journal.JournalReader;
 import dev.daybook.journal.StateDirectory;
 import dev.daybook.replay.rebuild.History;
 import dev.daybook.replay.rebuild.Records;
@@ -61,7 +62,11 @@ public final class WhyCommand implements Subcommand {
         dir.root(),
         invocation,
         history -> {
-          History.Scene scene = history.at(Until.END);
+          History.Scene scene =
+              history.at(
+                  invocation.endpoint().isListening()
+                      ? Until.seq(JournalReader.durableSeq(dir))
+                      : Until.END);
           Timestamp now =
               Timestamp.max(
                   scene.state().time(), WallClock.now().minus(scene.state().clockOffset()));

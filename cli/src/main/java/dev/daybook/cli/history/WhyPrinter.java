@@ -41,6 +41,15 @@ final class WhyPrinter {
       }
       table.print(terminal);
     }
+    if (why.has("advice")) {
+      terminal.line(
+          why.has("t_estimate")
+              ? "should start: "
+                  + Text.time(why.path("t_estimate").asDouble())
+                  + ", or sooner if jobs end before their limits"
+              : "should start: no time can be foreseen");
+      why.path("advice").forEach(advice -> terminal.line("sooner: " + advice.asText()));
+    }
     if (why.has("root_cause")) {
       printRootCause(why.path("root_cause"), terminal);
     }

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 
 /** Job ids as they are typed, and as they travel in JSON. */
 public final class JobIds {
@@ -41,6 +42,13 @@ public final class JobIds {
   /** Resolves them all first, so that a mistyped id stops the command before it does anything. */
   static List<JobId> resolve(List<String> typed, Invocation invocation) {
     return typed.stream().map(id -> resolve(id, invocation)).distinct().toList();
+  }
+
+  /** Some of a job's attributes, as {@code job-list} gives them. */
+  public static JsonNode attributes(JobId id, Invocation invocation, String... names) {
+    ObjectNode request = request(id);
+    Stream.of(names).forEach(request.putArray("attrs")::add);
+    return invocation.client().call("job-list.list-id", request).path("job");
   }
 
   public static JobId read(JsonNode id) {

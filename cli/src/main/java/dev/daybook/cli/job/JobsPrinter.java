@@ -6,8 +6,11 @@ import dev.daybook.cli.command.Users;
 import dev.daybook.cli.print.Table;
 import dev.daybook.cli.print.Terminal;
 import dev.daybook.cli.print.Text;
+import dev.daybook.replay.input.LocalZone;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.format.WaitStatus;
+import dev.daybook.statemachine.job.Prerequisite;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
@@ -17,6 +20,9 @@ public final class JobsPrinter {
   private static final List<String> FOR_JSON = List.of("all", "R", "suspended");
   private static final List<String> FOR_TABLE = List.of("all", "suspended");
 
+  private static final int JOBS_PER_LOOKUP = 2000;
+
+  private final List<JsonNode> unnamed = new ArrayList<>();
   private final Terminal terminal;
   private final boolean json;
   private final double now;
@@ -51,6 +57,19 @@ public final class JobsPrinter {
       terminal.json(withNames(job));
       return;
     }
+    unnamed.add(job);
+    if (unnamed.size() == JOBS_PER_LOOKUP) {
+      addRows();
+    }
+  }
+
+  private void addRows() {
+    users.learn(unnamed.stream().map(job -> job.path("userid").asLong()));
+    unnamed.forEach(this::addRow);
+    unnamed.clear();
+  }
+
+  private void addRow(JsonNode job) {
     table.row(
         terminal.id(JobIds.read(job.path("id"))),
         job.path("queue").asText(),
@@ -65,6 +84,7 @@ public final class JobsPrinter {
 
   public void finish() {
     if (!json) {
+      addRows();
       table.print(terminal);
     }
   }
@@ -117,7 +137,10 @@ public final class JobsPrinter {
       if (estimate.isNumber()) {
         info.add("eta " + Text.duration(estimate.asDouble() - now));
       }
-      job.path("dependencies").forEach(dependency -> info.add(dependency.asText()));
+      job.path("dependencies")
+          .forEach(
+              dependency ->
+                  info.add(Prerequisite.readable(dependency.asText(), LocalZone.rules())));
     }
     String note = job.path("exception_note").asText();
     if (!note.isEmpty()) {

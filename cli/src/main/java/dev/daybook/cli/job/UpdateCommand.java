@@ -1,16 +1,19 @@
 package dev.daybook.cli.job;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.backend.protocol.RefusedException;
 import dev.daybook.cli.command.FailureException;
 import dev.daybook.cli.command.Invocation;
 import dev.daybook.cli.command.Subcommand;
+import dev.daybook.cli.command.TypedDuration;
 import dev.daybook.cli.command.UsageException;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.Fsd;
 import dev.daybook.statemachine.format.JobId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -46,17 +49,16 @@ public final class UpdateCommand implements Subcommand {
 
   /** A new time limit or, with a sign of 1 or -1, a change to the present one. */
   private record Limit(int sign, double seconds) {
-    static Limit parse(String text) {
+    static Limit parse(String text, ToDoubleFunction<String> reader) {
       int sign = text.startsWith("+") ? 1 : text.startsWith("-") ? -1 : 0;
-      return new Limit(sign, Fsd.parseSeconds(text.substring(Math.abs(sign))));
+      return new Limit(sign, reader.applyAsDouble(text.substring(Math.abs(sign))));
     }
   }
 
   @Override
   public int run(Invocation invocation) {
-    if (duration != null && duration.strip().matches(".*[0-9.]")) {
-      duration = duration.strip() + "m";
-    }
+    ToDoubleFunction<String> reader =
+        duration != null ? TypedDuration::limitSeconds : TypedDuration::seconds;
     settings.forEach(this::take);
     if (duration == null && queue == null) {
       throw new UsageException("nothing to change; give -t DURATION or -q NAME");
@@ -64,7 +66,8 @@ public final class UpdateCommand implements Subcommand {
     Limit limit =
         duration == null
             ? null
-            : UsageException.parsing("duration", duration.strip(), Limit::parse);
+            : UsageException.parsing(
+                "duration", duration.strip(), text -> Limit.parse(text, reader));
     JobId job = JobIds.resolve(id, invocation);
     try {
       ObjectNode request = JobIds.request(job);
@@ -102,10 +105,11 @@ public final class UpdateCommand implements Subcommand {
   }
 
   private static double changed(JobId job, Limit change, Invocation invocation) {
-    ObjectNode request = JobIds.request(job);
-    request.putArray("attrs").add("duration");
-    double present =
-        invocation.client().call("job-list.list-id", request).at("/job/duration").asDouble();
+    JsonNode found = JobIds.attributes(job, invocation, "duration", "requeued_as");
+    if (found.has("requeued_as")) {
+      return changed(JobIds.read(found.path("requeued_as")), change, invocation);
+    }
+    double present = found.path("duration").asDouble();
     String name = invocation.terminal().id(job);
     if (present == 0) {
       throw new FailureException(name + " has no time limit to change; give one without + or -");

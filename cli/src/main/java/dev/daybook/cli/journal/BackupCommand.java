@@ -17,8 +17,7 @@ import picocli.CommandLine.Mixin;
     name = "backup",
     description = {
       "Write a verified, compact copy of the state. The backend may be running.",
-      "A backend that starts on the copy runs its pending jobs, even those that have run since:"
-          + " see Restore in docs/operations.md."
+      "A backend that starts on the copy has its queues stopped, since pending jobs may have run by then."
     },
     footer = "  daybook journal backup /backup/daybook-$(date +%%F)")
 final class BackupCommand implements Subcommand {

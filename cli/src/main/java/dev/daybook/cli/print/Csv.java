@@ -13,15 +13,20 @@ public final class Csv {
 
   private final Terminal terminal;
   private final List<String> columns;
+  private final String ending;
 
   public Csv(Terminal terminal, List<String> columns) {
     this.terminal = terminal;
     this.columns = columns;
-    terminal.line(String.join(",", columns));
+    int warnings = terminal.sourceWarnings().size();
+    this.ending = warnings == 0 ? "" : "," + warnings;
+    terminal.line(
+        String.join(",", columns) + (warnings == 0 ? "" : "," + Terminal.SOURCE_WARNINGS));
   }
 
   public void add(JsonNode row) {
-    terminal.line(columns.stream().map(row::path).map(Csv::cell).collect(Collectors.joining(",")));
+    terminal.line(
+        columns.stream().map(row::path).map(Csv::cell).collect(Collectors.joining(",")) + ending);
   }
 
   private static String cell(JsonNode value) {

@@ -78,6 +78,11 @@ public final class Table {
     for (String[] row : rows) {
       printRow(row, widths, terminal);
     }
+    int warnings = terminal.sourceWarnings().size();
+    if (warnings > 0) {
+      terminal.line(
+          "This may be incomplete: there were " + warnings + " warning(s) about the source.");
+    }
   }
 
   private void printRow(String[] row, int[] widths, Terminal terminal) {

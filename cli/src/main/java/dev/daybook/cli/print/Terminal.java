@@ -3,6 +3,7 @@ package dev.daybook.cli.print;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
 import java.io.BufferedOutputStream;
@@ -13,6 +14,9 @@ import java.io.OutputStream;
 import java.io.PrintStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.Charset;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.function.IntSupplier;
 
@@ -21,12 +25,16 @@ import java.util.function.IntSupplier;
  * call it. Writing data throws {@link ClosedOutputException} once its reader has gone.
  */
 public final class Terminal {
+  /** The key, or the column, that counts the warnings about a source of history. */
+  static final String SOURCE_WARNINGS = "source_warnings";
+
   private static final byte[] NEWLINE = {'\n'};
 
   private final OutputStream out;
   private final PrintStream err;
   private final Charset charset;
   private final IntSupplier columns;
+  private final List<String> sourceWarnings = Collections.synchronizedList(new ArrayList<>());
 
   /** {@code columns} is asked only when a table is printed, since finding out takes a while. */
   public Terminal(OutputStream out, OutputStream err, Charset charset, IntSupplier columns) {
@@ -52,7 +60,13 @@ public final class Terminal {
 
   /** One line for scripts, in UTF-8 whatever the locale. */
   public void json(JsonNode value) {
-    write(Json.bytes(value));
+    write(
+        Json.bytes(
+            value instanceof ObjectNode object && !sourceWarnings.isEmpty()
+                ? Json.object()
+                    .<ObjectNode>setAll(object)
+                    .put(SOURCE_WARNINGS, sourceWarnings.size())
+                : value));
     write(NEWLINE);
   }
 
@@ -64,6 +78,18 @@ public final class Terminal {
       // The message matters more, and may well be about this.
     }
     err.println("daybook: " + readable(text));
+  }
+
+  /**
+   * A message that the data which follow also own up to, since stderr is often not kept with them.
+   */
+  public void warnOfSource(String warning) {
+    sourceWarnings.add(warning);
+    message(warning);
+  }
+
+  public List<String> sourceWarnings() {
+    return List.copyOf(sourceWarnings);
   }
 
   public void stackTrace(Throwable thrown) {

@@ -1,8 +1,8 @@
 package dev.daybook.cli.print;
 
-import java.time.Instant;
-import java.time.ZoneId;
-import java.time.format.DateTimeFormatter;
+import dev.daybook.replay.input.LocalZone;
+import dev.daybook.statemachine.format.Times;
+import dev.daybook.statemachine.format.Timestamp;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -36,9 +36,7 @@ public final class Text {
 
   /** Local ISO 8601 to the millisecond, which options that take a time accept. */
   public static String time(double epochSeconds) {
-    return DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSS", Locale.ROOT)
-        .format(
-            Instant.ofEpochMilli(Math.round(epochSeconds * 1000)).atZone(ZoneId.systemDefault()));
+    return Times.show(Timestamp.ofSeconds(epochSeconds), LocalZone.rules());
   }
 
   /** A number with so many decimal places, in any locale. */

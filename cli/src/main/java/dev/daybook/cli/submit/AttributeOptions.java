@@ -4,7 +4,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.cli.command.PlainArguments;
+import dev.daybook.cli.command.TypedDuration;
 import dev.daybook.cli.command.UsageException;
+import dev.daybook.replay.input.LocalZone;
 import dev.daybook.statemachine.format.ConstraintQuery;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.Fsd;
@@ -13,7 +15,6 @@ import dev.daybook.statemachine.format.Times;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.jobspec.Dependency;
 import java.math.BigDecimal;
-import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +25,8 @@ final class AttributeOptions {
   @Option(
       names = {"-t", "--time-limit"},
       paramLabel = "DURATION",
-      description = "End the job after this long, such as 90s or 2h. A bare number is minutes.")
+      description =
+          "End the job after this long, such as 90s, 2h or 1:30:00. A bare number is minutes.")
   @Nullable String timeLimit;
 
   @Option(
@@ -47,7 +49,7 @@ final class AttributeOptions {
       paramLabel = "SCHEME:ID",
       description =
           "Wait for another job: after, afterany, afterok, afternotok or afterexcept, with an id"
-              + " or 'last'; or singleton.")
+              + " or 'last', which is a whole array if that came last; or singleton.")
   List<String> dependencies = new ArrayList<>();
 
   @Option(
@@ -156,7 +158,7 @@ final class AttributeOptions {
     for (String uri : dependencies) {
       Dependency dependency = words.value("--dependency", uri, Dependency::parseUri);
       if (dependency.value().equalsIgnoreCase("last")) {
-        dependency = new Dependency(dependency.scheme(), words.last().f58Plain());
+        dependency = new Dependency(dependency.scheme(), words.last());
       }
       dependenciesOf(system).add(dependency.toJson());
     }
@@ -165,7 +167,7 @@ final class AttributeOptions {
           words.value(
               "--begin-time",
               beginTime,
-              text -> Times.parse(text, words.now(), ZoneId.systemDefault()));
+              text -> Times.parse(text, words.now(), Times.Day.COMING, LocalZone.rules()));
       String seconds = BigDecimal.valueOf(time.micros(), 6).stripTrailingZeros().toPlainString();
       String value = seconds.contains(".") ? seconds : seconds + ".0";
       dependenciesOf(system).add(new Dependency("begin-time", value).toJson());
@@ -203,7 +205,7 @@ final class AttributeOptions {
   }
 
   private static double seconds(String limit) {
-    return Fsd.seconds(Fsd.parse(limit.strip().matches(".*[0-9.]") ? limit.strip() + "m" : limit));
+    return Fsd.seconds(Fsd.ofSeconds(TypedDuration.limitSeconds(limit)));
   }
 
   private static void set(ObjectNode attributes, String setting, Expansion words) {

@@ -2,6 +2,7 @@ package dev.daybook.cli.submit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.cli.command.Caller;
 import dev.daybook.cli.command.FailureException;
 import dev.daybook.cli.command.Invocation;
@@ -10,9 +11,12 @@ import dev.daybook.cli.command.WallClock;
 import dev.daybook.cli.job.JobIds;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Timestamp;
+import dev.daybook.statemachine.job.Prerequisite;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -30,7 +34,7 @@ final class Expansion {
   private final Invocation invocation;
   private final Timestamp now = WallClock.now();
   private final Map<String, byte[]> files = new HashMap<>();
-  private @Nullable JobId last;
+  private @Nullable String last;
   private @Nullable String cc;
 
   Expansion(Invocation invocation) {
@@ -67,9 +71,14 @@ final class Expansion {
     return now;
   }
 
-  JobId last() {
+  /**
+   * The caller's newest job or, if that is one of an array, the array, as a dependency names it.
+   */
+  String last() {
     if (last == null) {
-      last = JobIds.resolve("last", invocation);
+      JobId id = JobIds.resolve("last", invocation);
+      JsonNode array = JobIds.attributes(id, invocation, "array_id").path("array_id");
+      last = array.isTextual() ? Prerequisite.ARRAY + array.asText() : id.f58Plain();
     }
     return last;
   }
@@ -80,7 +89,15 @@ final class Expansion {
   }
 
   String fileText(String name) {
-    return new String(file(name), UTF_8).replace("\uFEFF", "");
+    try {
+      return UTF_8
+          .newDecoder()
+          .decode(ByteBuffer.wrap(file(name)))
+          .toString()
+          .replace("\uFEFF", "");
+    } catch (CharacterCodingException e) {
+      throw new FailureException(name + ": not UTF-8; save it as UTF-8");
+    }
   }
 
   private byte[] read(String name) {

@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.daybook.cli.command.Caller;
 import dev.daybook.cli.command.FailureException;
 import dev.daybook.cli.command.PlainArguments;
 import dev.daybook.cli.command.UsageException;
@@ -76,7 +77,30 @@ final class JobOptions {
     }
     resources.applySystemCores(jobspec, child(jobspec, "attributes", "system"), words);
     attributes.apply(child(jobspec, "attributes"), words);
+    requireUtf8(jobspec.at("/attributes/system"));
     return jobspec;
+  }
+
+  /** A jobspec is JSON, which has no way to carry other bytes. */
+  private static void requireUtf8(JsonNode system) {
+    if (Caller.isGarbled(system.path("cwd").asText())) {
+      throw new FailureException(
+          "the working directory's name is not UTF-8; give another with --cwd");
+    }
+    system
+        .path("environment")
+        .forEachEntry(
+            (name, value) -> {
+              if (Caller.isGarbled(name) || Caller.isGarbled(value.asText())) {
+                String shown = name.replace(Caller.NOT_UTF_8, "?");
+                throw new FailureException(
+                    "the variable "
+                        + shown
+                        + " is not UTF-8, so the job could not be given it; change it, or leave it out with '--env=-"
+                        + shown
+                        + "'");
+              }
+            });
   }
 
   /** The body of a request to submit it. */

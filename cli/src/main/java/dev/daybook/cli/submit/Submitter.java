@@ -17,6 +17,7 @@ import dev.daybook.statemachine.format.JobId;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.Iterator;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -55,8 +56,26 @@ final class Submitter {
     return indexes.stream().toArray();
   }
 
+  /**
+   * Each job empties its output file as it starts, so jobs that shared one would erase each
+   * other's.
+   */
+  private void requireOwnOutputs() {
+    if (indexes.length > 1) {
+      Set<String> shared = OutputFiles.of(jobspec(indexes[0]));
+      shared.retainAll(OutputFiles.of(jobspec(indexes[1])));
+      if (!shared.isEmpty()) {
+        throw new UsageException(
+            "every job of the array would overwrite "
+                + shared.iterator().next()
+                + "; put {cc} in its name, or add -S shell.options.output.mode=append");
+      }
+    }
+  }
+
   /** Prints the jobspecs and submits nothing. */
   void print() {
+    requireOwnOutputs();
     for (int index : indexes) {
       invocation.terminal().json(options.checked(jobspec(index), words));
     }
@@ -71,6 +90,7 @@ final class Submitter {
 
   private void submit(Signer signer, Consumer<JobId> onAcknowledged) {
     // Bad usage is reported before a missing backend is, and 'last' is found before it changes.
+    requireOwnOutputs();
     JsonNode first = request(indexes[0], signer);
     Client client = invocation.client();
     try {

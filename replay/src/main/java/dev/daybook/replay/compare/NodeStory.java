@@ -8,6 +8,7 @@ import dev.daybook.replay.rebuild.Observer;
 import dev.daybook.replay.rebuild.Until;
 import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.event.EventJson;
+import dev.daybook.statemachine.event.EventTimes;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.event.JobEventType;
 import dev.daybook.statemachine.format.FormatException;
@@ -64,7 +65,7 @@ public final class NodeStory implements Observer {
 
   @Override
   public void beforeRecord(Timestamp time) {
-    if (!opened && !time.plus(state.clockOffset()).isBefore(since)) {
+    if (!opened && !time.isBefore(since)) {
       opened = true;
       guests.stream()
           .map(state::job)
@@ -111,12 +112,18 @@ public final class NodeStory implements Observer {
           default -> false;
         };
     if (opened && concerns) {
-      entries.add(EventJson.of(state.time(), event));
+      entries.add(
+          EventJson.of(
+              state.clock().toWall(state.time()), EventTimes.shifted(event, state.clockOffset())));
     }
   }
 
   private void add(Job job, Timestamp time, JobEvent event) {
-    ObjectNode entry = EventJson.of(time, event).put("job_name", job.name());
+    ObjectNode entry =
+        new Job.Logged(time, event)
+            .shifted(state.clock().asOf(time).current())
+            .toJson()
+            .put("job_name", job.name());
     entries.add(entry.set("id", job.id().toJson()));
   }
 

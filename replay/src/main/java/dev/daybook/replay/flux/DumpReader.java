@@ -3,6 +3,7 @@ package dev.daybook.replay.flux;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.daybook.replay.input.Lines;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Sizes;
@@ -19,12 +20,15 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 
 /** Reads the archive of {@code flux dump} as it streams by. It never opens a job's J or output. */
 final class DumpReader {
   private static final int MAX_DOCUMENT_BYTES = 64 << 20;
+  private static final int ID_PARTS = 4;
   private static final Pattern JOB_KEY =
       Pattern.compile("job/((?:\\p{XDigit}{4}/){3}\\p{XDigit}{4})/(.+)");
 
@@ -32,6 +36,7 @@ final class DumpReader {
   private final Recording recording;
   private final Map<JobId, Set<String>> keysByJob = new TreeMap<>();
   private final Set<JobId> allocated = new HashSet<>();
+  private final Set<String> oddDirectories = new HashSet<>();
   private boolean hasFluxKeys;
 
   DumpReader(Path file, Recording recording) {
@@ -44,7 +49,9 @@ final class DumpReader {
     try {
       for (TarArchiveEntry entry; (entry = tar.getNextEntry()) != null; ) {
         // The holes of a sparse member would expand without limit, and Flux writes none.
-        if (!entry.isDirectory() && !entry.isSparse()) {
+        if (entry.isSparse()) {
+          recording.warn(file + ":" + entry.getName() + ": passed over, as it is a sparse file");
+        } else if (!entry.isDirectory()) {
           member(entry.getName().replaceFirst("^\\./", ""), tar);
         }
       }
@@ -67,6 +74,8 @@ final class DumpReader {
     try {
       if (job.matches()) {
         jobMember(JobId.parse(job.group(1).replace('/', '.')), job.group(2), place, content);
+      } else if (key.startsWith("job/")) {
+        oddJobKey(key);
       } else if (key.equals("resource/R")) {
         // It is the last one, and serves every definition for which no stream has another.
         recording.inventories.put(Timestamp.NEVER, recording.resources(document(content)));
@@ -77,6 +86,16 @@ final class DumpReader {
       recording.warn(place + ": " + e.getMessage());
     }
     hasFluxKeys |= key.startsWith("resource/") || key.equals("checkpoint/job-manager");
+  }
+
+  /** One warning for each directory, however many keys it has. */
+  private void oddJobKey(String key) {
+    String directory =
+        Stream.of(key.split("/", -1)).limit(1 + ID_PARTS).collect(Collectors.joining("/"));
+    if (oddDirectories.add(directory)) {
+      recording.warn(
+          file + ":" + directory + ": a job is left out, as this is not the directory of a job id");
+    }
   }
 
   private void jobMember(JobId id, String key, String place, InputStream content)

@@ -9,12 +9,16 @@ import dev.daybook.statemachine.format.Hostlist;
 import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.format.ResourceSet;
 import dev.daybook.statemachine.format.Timestamp;
+import dev.daybook.statemachine.resource.Node;
 import dev.daybook.statemachine.resource.NodeState;
 import dev.daybook.statemachine.state.State;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 
 /** Turns Flux's resource events into cluster events, one run of the instance at a time. */
 final class ResourceTranslation {
@@ -126,8 +130,19 @@ final class ResourceTranslation {
       online(context.parse("online", IdSet::parse));
     }
     Fields drains = context.optionalObject("drain");
+    IdSet drained = IdSet.EMPTY;
     for (String ranks : drains.keys()) {
-      change(ClusterEventType.DRAIN, IdSet.parse(ranks), reason(drains.object(ranks)));
+      change(ClusterEventType.DRAIN, IdSet.parse(ranks), reason(drains.object(ranks)), 1);
+      drained = drained.union(IdSet.parse(ranks));
+    }
+    if (context.has("drain")) {
+      IdSet before =
+          IdSet.of(
+              state.resources().nodes().stream()
+                  .filter(node -> node.status().drained() != null)
+                  .mapToInt(Node::rank)
+                  .toArray());
+      change(ClusterEventType.UNDRAIN, before.minus(drained), "");
     }
   }
 
@@ -153,6 +168,7 @@ final class ResourceTranslation {
   private void define(Timestamp at) {
     Map.Entry<Timestamp, ResourceSet> known = recording.inventories.ceilingEntry(at);
     if (known == null) {
+      defineByNames();
       return;
     }
     ResourceSet resources = known.getValue();
@@ -164,6 +180,51 @@ final class ResourceTranslation {
         new Inventory(resources.shares().stream().map(share -> host(share, resources)).toList());
     if (!inventory.equals(state.resources().inventory())) {
       post(new ClusterEvent.ResourceDefine(inventory));
+    }
+  }
+
+  /** With no R, the nodes are those that the events mention. Their cores are not known. */
+  private void defineByNames() {
+    if (!state.resources().all().isEmpty()) {
+      return;
+    }
+    SortedMap<Integer, String> names = new TreeMap<>();
+    for (Line line : recording.resourceLog) {
+      try {
+        learnNames(line.context(), names);
+      } catch (FormatException e) {
+        continue; // The warning comes when the line is read for its event.
+      }
+    }
+    if (!names.isEmpty() && Set.copyOf(names.values()).size() == names.size()) {
+      recording.warn(
+          "the source has no R, so only the nodes that its events mention are known, and not their cores");
+      var traits =
+          new Inventory.Traits(IdSet.EMPTY, IdSet.EMPTY, IdSet.EMPTY, 0, "", List.of(), false);
+      post(
+          new ClusterEvent.ResourceDefine(
+              new Inventory(
+                  names.entrySet().stream()
+                      .map(name -> new Inventory.Host(name.getKey(), name.getValue(), traits))
+                      .toList())));
+    }
+  }
+
+  private static void learnNames(Fields context, Map<Integer, String> names) {
+    IdSet ranks =
+        context.parse(context.has("ranks") ? "ranks" : "idset", IdSet::parse, IdSet.EMPTY);
+    for (String drained : context.optionalObject("drain").keys()) {
+      ranks = ranks.union(IdSet.parse(drained));
+    }
+    List<String> hosts = context.parse("nodelist", Hostlist::expand, List.of());
+    int[] numbers =
+        ranks.isEmpty() || ranks.last() > MAX_RANK ? new int[0] : ranks.stream().toArray();
+    for (int at = 0; at < numbers.length; at++) {
+      if (hosts.size() == numbers.length) {
+        names.put(numbers[at], hosts.get(at));
+      } else {
+        names.putIfAbsent(numbers[at], "rank" + numbers[at]);
+      }
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.daybook.replay.flux;
 
+import dev.daybook.replay.input.Lines;
 import dev.daybook.statemachine.format.Fields;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.JobId;
@@ -11,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +25,10 @@ final class TextReader {
   private static final int MAX_BAD_LINES = 1000;
   private static final Pattern HUMAN = Pattern.compile("\\[[^]]{1,20}]\\s+submit\\s");
   private static final Pattern JOB_ID = Pattern.compile("\"id\":\\s*([0-9]{1,19})\\s*[,}]");
+
+  private static final Set<String> RESOURCE_EVENTS =
+      Set.of(
+          "resource-init", "resource-define", "restart", "online", "offline", "drain", "undrain");
 
   private enum Kind {
     STREAM,
@@ -99,7 +105,10 @@ final class TextReader {
               + e.getMessage());
       return;
     }
-    if (id == null) {
+    if (log.stream().noneMatch(line -> line.is("submit"))
+        && log.stream().anyMatch(line -> RESOURCE_EVENTS.contains(line.name()))) {
+      recording.resourceLog = Line.merge(recording.resourceLog, log);
+    } else if (id == null) {
       recording.addNameless(log);
     } else {
       recording.addLog(id, log);

@@ -25,6 +25,8 @@ public interface History {
     Jobs select(Predicate<Job> filter) throws IOException;
   }
 
+  Extent extent() throws IOException;
+
   Scene at(Until until) throws IOException;
 
   /**

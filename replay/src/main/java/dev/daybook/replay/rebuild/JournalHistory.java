@@ -1,11 +1,15 @@
 package dev.daybook.replay.rebuild;
 
+import dev.daybook.journal.JournalReader;
 import dev.daybook.journal.StateDirectory;
+import dev.daybook.statemachine.format.ClockOffsets;
+import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.state.State;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The history in a state directory, whether its backend is running, crashed or elsewhere. A damaged
@@ -15,6 +19,7 @@ public final class JournalHistory implements History {
   private final StateDirectory dir;
   private final Consumer<String> warnings;
   private final Progress progress;
+  private @Nullable Extent extent;
 
   public JournalHistory(StateDirectory dir, Consumer<String> warnings, Progress progress)
       throws IOException {
@@ -29,6 +34,15 @@ public final class JournalHistory implements History {
             warnings.accept(warning);
           }
         };
+    JournalReader.lostBeginning(dir).ifPresent(this.warnings);
+  }
+
+  @Override
+  public Extent extent() throws IOException {
+    if (extent == null) {
+      extent = Extent.of(dir);
+    }
+    return extent;
   }
 
   @Override
@@ -49,7 +63,11 @@ public final class JournalHistory implements History {
   }
 
   Rebuild nearest(Until until) throws IOException {
-    return Start.nearest(dir, until, warnings);
+    return Start.nearest(
+        dir,
+        until,
+        until.time().equals(Timestamp.NEVER) ? ClockOffsets.NONE : extent().clock(),
+        warnings);
   }
 
   Rebuild advance(Rebuild start, Until until, Observer observer) {

@@ -3,6 +3,7 @@ package dev.daybook.replay.rebuild;
 import dev.daybook.journal.JournalReader;
 import dev.daybook.journal.JournalRecord;
 import dev.daybook.journal.StateDirectory;
+import dev.daybook.statemachine.format.ClockOffsets;
 import dev.daybook.statemachine.state.State;
 import java.io.IOException;
 import java.util.function.Consumer;
@@ -15,7 +16,7 @@ public final class LiveState implements AutoCloseable {
   private final JournalReader reader;
 
   public LiveState(StateDirectory dir, Consumer<String> warnings) throws IOException {
-    Rebuild start = Start.nearest(dir, Until.END, warnings);
+    Rebuild start = Start.nearest(dir, Until.END, ClockOffsets.NONE, warnings);
     this.state = start.state();
     this.reader = JournalReader.open(dir, start.seq(), JournalReader.Mode.DURABLE);
   }

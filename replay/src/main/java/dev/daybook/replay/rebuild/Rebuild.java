@@ -8,6 +8,7 @@ import dev.daybook.statemachine.codec.TransactionReader;
 import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.event.Entry;
 import dev.daybook.statemachine.event.Transaction;
+import dev.daybook.statemachine.format.ClockOffsets;
 import dev.daybook.statemachine.job.IllegalEventException;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.state.State;
@@ -35,7 +36,7 @@ public record Rebuild(State state, long seq, @Nullable Snapshot snapshot, long r
       throws IOException {
     List<IOException> damage = new ArrayList<>();
     Rebuild rebuild =
-        Start.nearest(dir, until, warnings)
+        Start.nearest(dir, until, ClockOffsets.NONE, warnings)
             .advance(
                 dir, until, Observer.NONE, (seq, total) -> {}, (seq, cause) -> damage.add(cause));
     if (!damage.isEmpty()) {
@@ -59,7 +60,7 @@ public record Rebuild(State state, long seq, @Nullable Snapshot snapshot, long r
       for (JournalRecord record; last < until.seq() && (record = reader.next()) != null; last++) {
         int size = record.payload().remaining();
         Transaction transaction = Records.decode(transactions, record);
-        if (!until.includes(record.seq(), state.wallTimeOf(transaction))) {
+        if (!until.includes(record.seq(), transaction.time())) {
           break;
         }
         try {

@@ -1,7 +1,9 @@
 package dev.daybook.replay.rebuild;
 
 import dev.daybook.statemachine.event.Transaction;
+import dev.daybook.statemachine.format.ClockOffsets;
 import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobTable;
 import dev.daybook.statemachine.job.Jobs;
@@ -24,6 +26,13 @@ public record RecordedHistory(List<Transaction> records) implements History {
       state.jobs().stream().filter(filter).forEach(chosen::put);
       return chosen;
     }
+  }
+
+  @Override
+  public Extent extent() {
+    return new Extent(
+        ClockOffsets.NONE,
+        records.isEmpty() ? Timestamp.EPOCH : records.get(records.size() - 1).time());
   }
 
   @Override

@@ -3,7 +3,10 @@ package dev.daybook.replay.rebuild;
 import dev.daybook.journal.JournalReader;
 import dev.daybook.journal.Snapshot;
 import dev.daybook.journal.StateDirectory;
+import dev.daybook.replay.input.LocalZone;
+import dev.daybook.statemachine.format.ClockOffsets;
 import dev.daybook.statemachine.format.FormatException;
+import dev.daybook.statemachine.format.Times;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.IllegalEventException;
 import dev.daybook.statemachine.state.State;
@@ -32,11 +35,18 @@ final class Start implements Snapshot.ChunkConsumer {
     }
   }
 
+  /** So that the instant in a message, which is rounded to the millisecond, can be asked for. */
+  private static final long ROUND_UP_MICROS = 499;
+
   private @Nullable State state;
 
   private Start() {}
 
-  static Rebuild nearest(StateDirectory dir, Until until, Consumer<String> warnings)
+  /**
+   * @param clock turns the snapshots' dates into the journal's time
+   */
+  static Rebuild nearest(
+      StateDirectory dir, Until until, ClockOffsets clock, Consumer<String> warnings)
       throws IOException {
     long firstSeq = JournalReader.firstSeq(dir);
     Snapshot oldestLater = null;
@@ -44,12 +54,16 @@ final class Start implements Snapshot.ChunkConsumer {
       if (snapshot.seq() < firstSeq) {
         break;
       }
-      if (!until.includes(snapshot.seq(), new Timestamp(snapshot.timeMicros()))) {
+      if (!until.includes(snapshot.seq(), clock.toJournal(new Timestamp(snapshot.timeMicros())))) {
         oldestLater = snapshot;
         continue;
       }
       try {
-        return new Rebuild(load(snapshot), snapshot.seq(), snapshot, 0);
+        State state = load(snapshot);
+        // A date that the wall clock showed twice may have stood for the other instant.
+        if (until.includes(snapshot.seq(), state.time())) {
+          return new Rebuild(state, snapshot.seq(), snapshot, 0);
+        }
       } catch (IOException e) {
         warnings.accept(e.getMessage() + "; reading from further back");
       }
@@ -67,7 +81,10 @@ final class Start implements Snapshot.ChunkConsumer {
             ? "records 1 to %s are not in %s, and no snapshot can stand for them; restore a backup, or use daybook journal salvage"
                 .formatted(firstSeq - 1, dir.journal())
             : "history that old is no longer kept: the oldest instant is %s, at record %s"
-                .formatted(new Timestamp(oldest.timeMicros()).toInstant(), oldest.seq()),
+                .formatted(
+                    Times.show(
+                        new Timestamp(oldest.timeMicros() + ROUND_UP_MICROS), LocalZone.rules()),
+                    oldest.seq()),
         oldest == null ? 0 : oldest.seq());
   }
 

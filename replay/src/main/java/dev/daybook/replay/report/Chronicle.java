@@ -49,9 +49,8 @@ final class Chronicle implements Observer {
 
   @Override
   public void beforeRecord(Timestamp time) {
-    Timestamp wanted = since.minus(clockOffset);
-    if (beginning == null && !time.isBefore(wanted)) {
-      beginning = isEmpty() ? time : Timestamp.max(wanted, state.time());
+    if (beginning == null && !time.isBefore(since)) {
+      beginning = isEmpty() ? time : Timestamp.max(since, state.time());
     }
   }
 
@@ -127,12 +126,10 @@ final class Chronicle implements Observer {
     return beginning != null;
   }
 
-  /** It ends at the wall time given or, if that is NEVER, with the last record. */
+  /** It ends at the time given or, if that is NEVER, with the last record. */
   Period period(Timestamp until) {
-    Timestamp from =
-        requireNonNullElse(beginning, Timestamp.max(state.time(), since.minus(clockOffset)));
-    Timestamp to =
-        until.equals(Timestamp.NEVER) || isEmpty() ? state.time() : until.minus(clockOffset);
+    Timestamp from = requireNonNullElse(beginning, Timestamp.max(state.time(), since));
+    Timestamp to = until.equals(Timestamp.NEVER) || isEmpty() ? state.time() : until;
     return new Period(from, Timestamp.max(from, Timestamp.max(to, state.time())));
   }
 

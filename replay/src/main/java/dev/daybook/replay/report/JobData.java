@@ -8,6 +8,7 @@ import dev.daybook.replay.why.Interval;
 import dev.daybook.replay.why.RootCause;
 import dev.daybook.replay.why.Waits;
 import dev.daybook.statemachine.event.EventJson;
+import dev.daybook.statemachine.event.EventTimes;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.event.JobEventType;
 import dev.daybook.statemachine.format.JobId;
@@ -64,7 +65,7 @@ record JobData(Period period, Waits waits, Failures failures, Rows rows) {
           .addArray()
           .add(period.offsetOf(logged.time()))
           .add(logged.event().eventName())
-          .add(context(logged.event()));
+          .add(context(EventTimes.shifted(logged.event(), job.clockOffset())));
     }
     RootCause cause = failures.of(job);
     if (cause != null) {

@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.io.Writer;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.zone.ZoneRules;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -34,7 +35,7 @@ public final class Report {
   private final Period period;
   private final List<Job> jobs;
 
-  /** Reads the period between two wall times. EPOCH and NEVER leave an end open. */
+  /** Reads the period between two of the journal's times. EPOCH and NEVER leave an end open. */
   public Report(History history, Timestamp since, Timestamp until) throws IOException {
     // Jobs that were active as the period began are followed from their submission.
     Set<JobId> carriedOver = new HashSet<>();
@@ -48,7 +49,7 @@ public final class Report {
           earliest = Timestamp.min(earliest, job.submitted());
         }
       }
-      from = Until.time(earliest.minus(then.clockOffset().abs().plusHours(1)));
+      from = Until.time(new Timestamp(earliest.micros() - 1));
     }
     Chronicle seen = new Chronicle(since);
     chronicle = seen;
@@ -66,12 +67,17 @@ public final class Report {
     return jobs.size();
   }
 
-  /** Writes the whole page. Its times are at the offset that the zone had as the period ended. */
-  public void write(String title, ZoneId zone, Writer out) throws IOException {
+  /**
+   * Writes the whole page. Its times are at the offset that the zone had as the period ended.
+   *
+   * @param warnings about the source
+   */
+  public void write(String title, List<String> warnings, ZoneRules zone, Writer out)
+      throws IOException {
     Failures failures = new Failures(chronicle.jobs(), nodeEvents.changes());
     Rows rows = new Rows(outages.hosts(), jobs);
     JobData data = new JobData(period, waits, failures, rows);
-    ZoneOffset offset = zone.getRules().getOffset(period.to().toInstant());
+    ZoneOffset offset = zone.getOffset(period.to().toInstant());
 
     ObjectNode summary =
         Json.object()
@@ -82,6 +88,7 @@ public final class Report {
             .put("zone", ZoneId.ofOffset("UTC", offset).getId())
             .put("exact", waits.isExact())
             .put("jobsPerBlock", JOBS_PER_BLOCK);
+    warnings.forEach(summary.putArray("warnings")::add);
     ArrayNode listed = summary.putArray("jobs");
     for (Job job : jobs) {
       listed.add(data.summary(job));

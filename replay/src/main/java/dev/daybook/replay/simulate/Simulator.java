@@ -11,7 +11,6 @@ import dev.daybook.scheduler.config.Account;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.config.Policy;
 import dev.daybook.scheduler.core.Manager;
-import dev.daybook.scheduler.port.Plugins;
 import dev.daybook.scheduler.port.Ports;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.event.JobEventType;
@@ -52,13 +51,21 @@ public final class Simulator {
   private final Measures simulated = new Measures();
   private final Measures real = new Measures();
 
-  /** Each record is passed on as it is made, and is valid only during that call. */
-  public Simulator(Trace trace, Config config, Consumer<ByteBuffer> records) {
+  /**
+   * @param userids those of the users that the configuration names, as far as this host knows them
+   * @param records each is passed on as it is made, and is valid only during that call
+   */
+  public Simulator(
+      Trace trace, Config config, Map<String, Long> userids, Consumer<ByteBuffer> records) {
     this.trace = trace;
     this.config = config;
     this.skipped = new TreeMap<>(trace.skipped());
     this.world = new VirtualPorts(trace.arrivals().get(0).time(), records);
-    this.engine = new Engine(state, config, new Ports(world, world, world, Plugins.NONE, 0));
+    this.engine =
+        new Engine(
+            state,
+            config,
+            new Ports(world, world, world, new BankUsers(trace, config.priority(), userids), 0));
     engine.follow(
         new Manager() {
           @Override
@@ -77,7 +84,7 @@ public final class Simulator {
       throw new FormatException(
           "the trace's header has no MaxProcs; describe the machine with --config");
     }
-    ObjectNode document = chosen.deepCopy();
+    ObjectNode document = withoutSiteCode(chosen);
     boolean describesNodes = other != null && other.path("resource").findValue("cores") != null;
     if (!document.path("resource").has("config")
         && trace.config() != null
@@ -86,11 +93,7 @@ public final class Simulator {
           .withObjectProperty("resource")
           .set("config", trace.config().path("resource").path("config"));
     }
-    // A site's own code is not run for a what-if.
-    document.remove("dispatch");
-    document
-        .withObjectProperty("job-manager")
-        .remove(List.of("prolog", "epilog", "housekeeping", "plugins"));
+
     // Nor is there an administrator to start a queue.
     document
         .path("queues")
@@ -112,6 +115,16 @@ public final class Simulator {
     return describesNodes || trace.nodes() == null
         ? Config.parse(document, null)
         : Config.simulated(document, trace.nodes());
+  }
+
+  /** A copy of a configuration, without the code that a what-if must not run. */
+  static ObjectNode withoutSiteCode(JsonNode config) {
+    ObjectNode document = config.deepCopy();
+    document.remove("dispatch");
+    document
+        .withObjectProperty("job-manager")
+        .remove(List.of("prolog", "epilog", "housekeeping", "plugins"));
+    return document;
   }
 
   /** Tells of its progress, in jobs submitted, and returns the measures. */
@@ -152,7 +165,10 @@ public final class Simulator {
     } catch (CompletionException e) {
       // Only the kind of refusal, so that like ones are counted together.
       String why = String.valueOf(requireNonNull(e.getCause()).getMessage());
-      skip(why.startsWith("unsatisfiable") ? "can never fit" : "refused by its queue");
+      skip(
+          why.startsWith("unsatisfiable")
+              ? "can never fit"
+              : why.startsWith("bank") ? "its user is not in its bank" : "refused by its queue");
     }
   }
 
@@ -160,7 +176,14 @@ public final class Simulator {
   private List<Dependency> dependencies(Trace.Arrival arrival) {
     List<Dependency> dependencies = new ArrayList<>();
     for (Prerequisite prerequisite : arrival.prerequisites()) {
-      if (!prerequisite.kind().namesJob()) {
+      String array = prerequisite.array();
+      if (array != null) {
+        if (state.hasArray(arrival.userid(), array)) {
+          dependencies.add(new Dependency(schemeOf(prerequisite), prerequisite.value()));
+        }
+        continue;
+      }
+      if (!prerequisite.namesJob()) {
         dependencies.add(
             new Dependency(
                 prerequisite.kind() == Prerequisite.Kind.SINGLETON ? "singleton" : "begin-time",
@@ -169,13 +192,14 @@ public final class Simulator {
       }
       JobId antecedent = newIds.get(prerequisite.antecedent());
       if (antecedent != null && active.containsKey(antecedent)) {
-        dependencies.add(
-            new Dependency(
-                prerequisite.kind() == Prerequisite.Kind.AFTER_START ? "after" : "afterany",
-                antecedent.decimal()));
+        dependencies.add(new Dependency(schemeOf(prerequisite), antecedent.decimal()));
       }
     }
     return dependencies;
+  }
+
+  private static String schemeOf(Prerequisite prerequisite) {
+    return prerequisite.kind() == Prerequisite.Kind.AFTER_START ? "after" : "afterany";
   }
 
   private void ended(Job job) {

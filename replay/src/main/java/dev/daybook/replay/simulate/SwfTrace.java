@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.replay.input.InputFiles;
+import dev.daybook.replay.input.Lines;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.Fsd;
@@ -13,8 +14,8 @@ import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.jobspec.Jobspec;
 import dev.daybook.statemachine.jobspec.Submission;
-import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -58,15 +59,14 @@ public final class SwfTrace {
 
   public static Trace read(Path file) throws IOException {
     SwfTrace swf = new SwfTrace();
-    try (BufferedReader lines = InputFiles.text(InputFiles.open(Files.newInputStream(file)))) {
-      int number = 0;
-      for (String line = lines.readLine(); line != null; line = lines.readLine()) {
-        number++;
+    try (InputStream content = InputFiles.open(Files.newInputStream(file))) {
+      Lines lines = new Lines(content);
+      for (String line = lines.next(); line != null; line = lines.next()) {
         if (!swf.accept(SPACE.matcher(line).replaceAll(" ").strip())) {
           throw new FormatException(
               file
                   + ": line "
-                  + number
+                  + lines.number()
                   + " is not a job of the Standard Workload Format (18 numbers) or a comment (;): "
                   + FormatException.quote(line));
         }
@@ -106,20 +106,19 @@ public final class SwfTrace {
             ? "no size"
             : size > Integer.MAX_VALUE
                 ? "can never fit"
-                : job[RUN] <= 0
-                    ? "no run time"
-                    : job[LIMIT] <= 0 ? "no time limit" : job[SUBMIT] < 0 ? "no submit time" : null;
+                : job[RUN] <= 0 ? "no run time" : job[SUBMIT] < 0 ? "no submit time" : null;
     if (problem != null) {
       skipped.merge(problem, 1, Integer::sum);
       return;
     }
+    double limit = job[LIMIT] > 0 ? job[LIMIT] : job[RUN];
     arrivals.add(
         new Trace.Arrival(
             new JobId((long) job[NUMBER_FIELD]),
             Timestamp.ofSeconds(header.getOrDefault("unixstarttime", DEFAULT_START) + job[SUBMIT]),
             (long) Math.max(0, job[USER]),
             JobEvent.Urgency.DEFAULT,
-            jobspec((int) size, job[LIMIT], Math.min(job[RUN], job[LIMIT])),
+            jobspec((int) size, limit, Math.min(job[RUN], limit)),
             "swf-" + (long) job[NUMBER_FIELD],
             List.of(),
             job[WAIT] < 0 ? null : Fsd.ofSeconds(job[WAIT])));

@@ -65,6 +65,11 @@ final class VirtualPorts implements Clock, Log, JobExecutor {
   }
 
   @Override
+  public void confirm(Job job) {
+    throw onlySimulated();
+  }
+
+  @Override
   public void signal(Job job, int signal) {
     throw onlySimulated();
   }

@@ -5,6 +5,7 @@ import dev.daybook.journal.JournalReader;
 import dev.daybook.journal.JournalRecord;
 import dev.daybook.journal.StateDirectory;
 import dev.daybook.replay.rebuild.Records;
+import dev.daybook.statemachine.event.EventTimes;
 import dev.daybook.statemachine.event.Transaction;
 import dev.daybook.statemachine.format.Timestamp;
 import java.io.IOException;
@@ -75,8 +76,8 @@ public final class EventTail implements AutoCloseable {
     JournalEvent event =
         new JournalEvent(
             new Cursor(seq, index, history),
-            transaction.timeOf(index),
-            transaction.entries().get(index));
+            transaction.timeOf(index).plus(transaction.clockOffset()),
+            EventTimes.shifted(transaction.entries().get(index), transaction.clockOffset()));
     index++;
     return event;
   }

@@ -8,7 +8,9 @@ import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.format.Timestamp;
 
-/** One event of the stream. A job's environment is never in it. */
+/**
+ * One event of the stream, with its times by the wall clock. A job's environment is never in it.
+ */
 public record JournalEvent(Cursor cursor, Timestamp time, Entry entry) {
   public ObjectNode toJson() {
     ObjectNode json =

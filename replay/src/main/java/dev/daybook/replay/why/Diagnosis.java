@@ -1,10 +1,16 @@
 package dev.daybook.replay.why;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.daybook.replay.input.LocalZone;
 import dev.daybook.scheduler.config.Config;
+import dev.daybook.scheduler.match.Feasibility;
+import dev.daybook.scheduler.rules.Obstacle;
+import dev.daybook.scheduler.rules.Ruling;
+import dev.daybook.scheduler.rules.StartRules;
 import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.event.ClusterEventType;
 import dev.daybook.statemachine.event.JobEvent;
-import dev.daybook.statemachine.event.JobEventType;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.format.Timestamp;
@@ -13,132 +19,119 @@ import dev.daybook.statemachine.job.JobState;
 import dev.daybook.statemachine.job.Prerequisite;
 import dev.daybook.statemachine.state.State;
 import java.util.Comparator;
-import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.NavigableSet;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Says why a pending job is not running, at the instant that a fold has reached. */
+/**
+ * Says why a pending job is not running, at the instant that a fold has reached. It asks the
+ * scheduler's own rules.
+ */
 final class Diagnosis {
   private static final int MAX_DEPENDENCIES = 4;
 
   /** How far down the queue to look for a job that stands in another's way. */
   private static final int MAX_AHEAD = 32;
 
-  private record Array(long userid, @Nullable String id) {}
-
   private final State state;
-  private final Set<Array> refusedArrays = new HashSet<>();
-  private Config config;
-  private Obstacles obstacles;
-  private NavigableSet<Job> queue = new TreeSet<>(order());
+  private final Config config;
+  private final Feasibility feasibility;
+  private final StartRules rules;
+  private final Obstacles obstacles;
+  private final NavigableSet<Job> queue;
 
+  /** Those of the queue that have been promised a start. */
+  private final NavigableSet<Job> promised;
+
+  private final Set<JobId> onHold = new LinkedHashSet<>();
+
+  /** Like the scheduler, it is made anew at each start and each reload. */
   Diagnosis(State state) {
     this.state = state;
-    this.config = configOf(state);
-    this.obstacles = new Obstacles(state, config);
-    lineUp();
+    this.config =
+        Config.recorded(Json.parse(state.configuration().json()), state.resources().inventory());
+    this.feasibility = new Feasibility(state, config);
+    this.rules = new StartRules(state, config, feasibility, lift -> {});
+    this.obstacles = new Obstacles(state, config, feasibility, rules.limits());
+    this.queue = new TreeSet<>(order(config));
+    this.promised = new TreeSet<>(order(config));
+    for (Job job : state.jobs()) {
+      rules.recover(job);
+      file(job);
+    }
   }
 
   void onJob(Job before, Job after, JobEvent event) {
+    rules.onJob(before, after, event);
     if (isQueued(before)) {
       queue.remove(before);
+      promised.remove(before);
     }
-    if (isQueued(after)) {
-      queue.add(after);
+    onHold.remove(before.id());
+    file(after);
+  }
+
+  private void file(Job job) {
+    if (isQueued(job)) {
+      queue.add(job);
+      if (!job.estimate().equals(Timestamp.NEVER)) {
+        promised.add(job);
+      }
     }
-    if (after.jobspec().arrayId() != null && event.type() == JobEventType.ALLOC) {
-      refusedArrays.remove(arrayOf(after));
-    } else if (after.jobspec().arrayId() != null
-        && event instanceof JobEvent.DispatchReject reject
-        && reject.retryAt().isAfter(state.time())) {
-      refusedArrays.add(arrayOf(after));
+    if (job.hold() != null) {
+      onHold.add(job.id());
     }
   }
 
-  void onCluster(ClusterEvent event) {
-    if (event.type() == ClusterEventType.CONFIGURE) {
-      config = configOf(state);
-      obstacles = new Obstacles(state, config);
-      lineUp();
-    }
-    obstacles.onCluster(event);
+  /** Returns what to go on with. */
+  Diagnosis after(ClusterEvent event) {
+    feasibility.onCluster(event);
+    return event.type() == ClusterEventType.CONFIGURE || event.type() == ClusterEventType.RESTART
+        ? new Diagnosis(state)
+        : this;
+  }
+
+  /** When the answer may next change with no event. */
+  Timestamp nextChange(Job job, Timestamp now) {
+    return rules.nextChange(job, now);
   }
 
   Reason of(Job job, Timestamp now) {
     return switch (job.state()) {
       case NEW, DEPEND -> job.hasOpenDependencies() ? dependencies(job) : Wait.INTAKE;
       case PRIORITY -> new Reason(Cause.PRIORITY, "waiting for its priority to be worked out");
-      default -> inSched(job, now);
+      default -> Objects.requireNonNullElseGet(obstacleOf(job, now), () -> withRoom(job, now));
     };
   }
 
-  private Reason inSched(Job job, Timestamp now) {
-    if (job.isHeld()) {
-      return new Reason(Cause.HELD, "held by user " + whoHeld(job));
+  /** Null if the rules let it start, and there is room for it. */
+  private @Nullable Reason obstacleOf(Job job, Timestamp now) {
+    Ruling ruling = rules.of(job, now);
+    if (ruling instanceof Ruling.Barred barred) {
+      return obstacles.describe(barred.obstacle(), job);
     }
-    Reason dispatch = dispatch(job, now);
-    if (dispatch != null) {
-      return dispatch;
+    if (job.jobspec().tasks() == 0) {
+      return Obstacles.UNKNOWN_REQUEST;
     }
-    ClusterEvent.QueueChange stop = config.stopOf(job.queue(), state);
-    if (stop != null) {
-      return new Reason(
-          Cause.QUEUE_STOPPED,
-          (stop.queue().equals(job.queue()) ? "" : "its parent " + stop.queue() + " was ")
-              + "stopped by user "
-              + stop.userid()
-              + (stop.reason().isEmpty() ? "" : ": " + stop.reason()));
-    }
-    if (!state.configuration().queues().isEmpty()
-        && !state.configuration().queues().contains(job.queue())) {
-      return new Reason(Cause.QUEUE_STOPPED, "its queue is not in the configuration");
-    }
-    Reason obstacle = obstacles.of(job, now);
-    return obstacle != null ? obstacle : withRoom(job, now);
+    return ruling instanceof Ruling.MayOnlyTry mayTry
+        ? obstacles.ofTry(job, mayTry.demand(), now)
+        : obstacles.ofRoom(job, ((Ruling.MayWait) ruling).demand(), now);
   }
 
-  private @Nullable Reason dispatch(Job job, Timestamp now) {
-    JobEvent.Dispatch hold = job.hold();
-    if (hold != null) {
-      return hold.victims().isEmpty()
-          ? Wait.HOOK_CALL
-          : new Reason(
-              Cause.RESOURCES_BUSY,
-              "it is preempting",
-              hold.victims().stream().limit(Reason.MAX_CULPRITS).toList(),
-              "");
-    }
-    JobEvent.DispatchReject refusal = job.refusal();
-    if (refusal != null && refusal.retryAt().isAfter(now)) {
-      return new Reason(Cause.RUN_HOOK, "refused: " + refusal.reason());
-    }
-    return refusedArrays.contains(arrayOf(job))
-        ? new Reason(Cause.RUN_HOOK, "paused, since another job of its array was refused")
-        : null;
-  }
-
-  /** There is room for it. That is explained only by a job ahead for which there is none yet. */
+  /** There is room for it. That is explained only by another job that it is kept for. */
   private Reason withRoom(Job job, Timestamp now) {
-    List<JobId> suspended =
-        config.highestTier() == 0
-            ? List.of()
-            : state
-                .holders()
-                .filter(other -> other.isSuspended() && other.interruption().wantsResume())
-                .map(Job::id)
-                .limit(Reason.MAX_CULPRITS)
-                .toList();
     Optional<Job> ahead =
-        queue.headSet(job, false).stream()
-            .limit(MAX_AHEAD)
-            .filter(
-                other ->
-                    config.stopOf(other.queue(), state) == null && standsInTheWay(other, job, now))
+        Stream.concat(
+                promised.headSet(job, false).stream().limit(MAX_AHEAD),
+                queue.headSet(job, false).stream().limit(MAX_AHEAD))
+            .filter(other -> standsInTheWay(other, job, now))
             .min(Comparator.comparing(other -> !other.queue().equals(job.queue())));
     if (ahead.isPresent()) {
       return new Reason(
@@ -147,6 +140,22 @@ final class Diagnosis {
           List.of(ahead.get().id()),
           "");
     }
+    if (config.dispatch().hook() != null && onHold.size() >= config.dispatch().window()) {
+      return new Reason(Cause.RUN_HOOK, "the run hook has as many calls as dispatch.window allows");
+    }
+    List<JobId> preemptors =
+        culprits(
+            onHold.stream()
+                .map(state::job)
+                .filter(other -> !requireNonNull(other.hold()).victims().isEmpty()));
+    if (!preemptors.isEmpty()) {
+      return new Reason(Cause.RESOURCES_BUSY, "its nodes are being taken over by", preemptors, "");
+    }
+    List<JobId> suspended =
+        culprits(
+            state
+                .holders()
+                .filter(other -> other.isSuspended() && other.interruption().wantsResume()));
     return suspended.isEmpty()
         ? new Reason(
             Cause.UNKNOWN,
@@ -154,21 +163,22 @@ final class Diagnosis {
         : new Reason(Cause.RESOURCES_BUSY, "free cores are kept for the suspended", suspended, "");
   }
 
+  private static List<JobId> culprits(Stream<Job> jobs) {
+    return jobs.map(Job::id).limit(Reason.MAX_CULPRITS).toList();
+  }
+
   /**
    * Daybook lets jobs past one that waits for nodes to come back. Flux, whose history has no
    * configuration, may not.
    */
   private boolean standsInTheWay(Job other, Job job, Timestamp now) {
-    Reason obstacle = obstacles.of(other, now);
-    if (obstacle == null) {
-      return false;
+    Ruling ruling = rules.of(other, now);
+    if (ruling instanceof Ruling.MayWait mayWait) {
+      return obstacles.ofRoom(other, mayWait.demand(), now) != null;
     }
-    boolean imported = state.configuration().queues().isEmpty();
-    return switch (obstacle.cause()) {
-      case RESOURCES_BUSY, HOUSEKEEPING, RESERVATION -> true;
-      case NODES_UNAVAILABLE -> imported && other.queue().equals(job.queue());
-      default -> false;
-    };
+    return state.configuration().queues().isEmpty()
+        && other.queue().equals(job.queue())
+        && ruling.equals(new Ruling.Barred(Obstacle.NODES_NOT_UP));
   }
 
   private static Reason dependencies(Job job) {
@@ -178,7 +188,11 @@ final class Diagnosis {
             .flatMap(description -> Prerequisite.antecedentOf(description).stream())
             .limit(Reason.MAX_CULPRITS)
             .toList();
-    String named = open.stream().limit(MAX_DEPENDENCIES).collect(Collectors.joining(", "));
+    String named =
+        open.stream()
+            .limit(MAX_DEPENDENCIES)
+            .map(description -> Prerequisite.readable(description, LocalZone.rules()))
+            .collect(Collectors.joining(", "));
     return new Reason(
         Cause.DEPENDENCY,
         named + (open.size() > MAX_DEPENDENCIES ? " and more" : ""),
@@ -186,20 +200,7 @@ final class Diagnosis {
         "");
   }
 
-  private static long whoHeld(Job job) {
-    long userid = job.userid();
-    for (Job.Logged logged : job.eventlog()) {
-      userid = logged.event() instanceof JobEvent.Urgency change ? change.userid() : userid;
-    }
-    return userid;
-  }
-
-  private void lineUp() {
-    queue = new TreeSet<>(order());
-    state.jobs().stream().filter(Diagnosis::isQueued).forEach(queue::add);
-  }
-
-  private Comparator<Job> order() {
+  private static Comparator<Job> order(Config config) {
     return Comparator.<Job>comparingInt(job -> -config.tierOf(job))
         .thenComparingLong(job -> -job.priority().orElse(0))
         .thenComparing(Job::firstId);
@@ -207,13 +208,5 @@ final class Diagnosis {
 
   private static boolean isQueued(Job job) {
     return job.state() == JobState.SCHED && !job.isHeld();
-  }
-
-  private static Array arrayOf(Job job) {
-    return new Array(job.userid(), job.jobspec().arrayId());
-  }
-
-  private static Config configOf(State state) {
-    return Config.recorded(Json.parse(state.configuration().json()), state.resources().inventory());
   }
 }

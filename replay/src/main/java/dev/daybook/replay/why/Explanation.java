@@ -20,8 +20,15 @@ import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The whole answer for one job: its wait by cause and, if it did not complete, the root cause. */
-public record Explanation(Job job, List<Interval> intervals, @Nullable RootCause rootCause) {
+/**
+ * The whole answer for one job: its wait by cause, and its outlook if it still waits or the root
+ * cause if it did not complete.
+ */
+public record Explanation(
+    Job job, List<Interval> intervals, @Nullable Outlook outlook, @Nullable RootCause rootCause) {
+  /** Takes in what was recorded just before a submission, and just after a failure. */
+  private static final Duration MARGIN = Duration.ofHours(1);
+
   /**
    * Explains a job as things stood at an instant.
    *
@@ -33,8 +40,7 @@ public record Explanation(Job job, List<Interval> intervals, @Nullable RootCause
     List<Job> chain = failed ? RootCause.chainFrom(job, scene::find) : List.of(job);
     Timestamp from =
         chain.stream().map(Job::submitted).min(Comparator.naturalOrder()).orElseThrow();
-    // History is kept by the wall clock. A margin covers any step that it has taken since.
-    Duration margin = scene.state().clockOffset().abs().plusHours(1);
+
     Timestamp end =
         job.state().isPending()
             ? Timestamp.NEVER
@@ -44,12 +50,19 @@ public record Explanation(Job job, List<Interval> intervals, @Nullable RootCause
     Waits waits = new Waits(job.id()::equals, Long.MAX_VALUE);
     NodeEvents nodes = new NodeEvents();
     history.read(
-        Until.time(from.minus(margin)),
-        new Until(scene.seq(), end.plus(margin)),
+        Until.time(from.minus(MARGIN)),
+        new Until(scene.seq(), end.plus(MARGIN)),
         Observer.both(waits, nodes));
     waits.beforeRecord(now);
+    Outlook outlook =
+        job.state().isPending()
+            ? Outlook.of(scene.state(), job, waits.present(job, now), now)
+            : null;
     return new Explanation(
-        job, waits.of(job.id(), now), failed ? RootCause.of(chain, nodes.changes()) : null);
+        job,
+        waits.of(job.id(), now),
+        outlook,
+        failed ? RootCause.of(chain, nodes.changes()) : null);
   }
 
   /** The same for a reader who may know of only some jobs. A job depends only on its user's. */
@@ -59,6 +72,7 @@ public record Explanation(Job job, List<Interval> intervals, @Nullable RootCause
         intervals.stream()
             .map(each -> new Interval(each.from(), each.to(), each.reason().naming(known)))
             .toList(),
+        outlook,
         rootCause);
   }
 
@@ -73,7 +87,14 @@ public record Explanation(Job job, List<Interval> intervals, @Nullable RootCause
         intervals.isEmpty()
             ? 0
             : Fsd.seconds(intervals.get(0).from().until(intervals.get(intervals.size() - 1).to())));
-    json.putArray("intervals").addAll(intervals.stream().map(Interval::toJson).toList());
+    json.putArray("intervals")
+        .addAll(intervals.stream().map(interval -> interval.toJson(job.clockOffset())).toList());
+    if (outlook != null) {
+      if (!outlook.start().equals(Timestamp.NEVER)) {
+        json.put("t_estimate", job.dated(outlook.start()).seconds());
+      }
+      outlook.advice().forEach(json.putArray("advice")::add);
+    }
     return rootCause == null ? json : json.set("root_cause", rootCause.toJson());
   }
 }

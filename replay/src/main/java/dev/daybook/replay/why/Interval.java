@@ -4,14 +4,15 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.format.Timestamp;
+import java.time.Duration;
 
 /** A stretch of a job's wait that has one reason. */
 public record Interval(Timestamp from, Timestamp to, Reason reason) {
-  public ObjectNode toJson() {
+  ObjectNode toJson(Duration clockOffset) {
     ObjectNode json =
         Json.object()
-            .put("from", from.seconds())
-            .put("to", to.seconds())
+            .put("from", from.plus(clockOffset).seconds())
+            .put("to", to.plus(clockOffset).seconds())
             .put("cause", reason.cause().label())
             .put("detail", reason.describe());
     if (!reason.jobs().isEmpty()) {

@@ -6,15 +6,16 @@ import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.event.EventJson;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.state.State;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 
 /** Keeps the events that changed nodes, as a fold goes by. */
 public final class NodeEvents implements Observer {
-  public record Change(Timestamp time, ClusterEvent.NodeChange event) {
+  public record Change(Timestamp time, ClusterEvent.NodeChange event, Duration clockOffset) {
     public ObjectNode toJson() {
-      return EventJson.of(time, event);
+      return EventJson.of(time.plus(clockOffset), event);
     }
   }
 
@@ -29,7 +30,7 @@ public final class NodeEvents implements Observer {
   @Override
   public void onCluster(ClusterEvent event) {
     if (event instanceof ClusterEvent.NodeChange change) {
-      changes.add(new Change(state.time(), change));
+      changes.add(new Change(state.time(), change, state.clockOffset()));
     }
   }
 

@@ -7,8 +7,10 @@ import dev.daybook.scheduler.config.Limits;
 import dev.daybook.scheduler.match.Demand;
 import dev.daybook.scheduler.match.Feasibility;
 import dev.daybook.scheduler.match.Fit;
-import dev.daybook.scheduler.match.Matcher;
+import dev.daybook.scheduler.rules.Obstacle;
+import dev.daybook.scheduler.rules.UserLimits;
 import dev.daybook.statemachine.event.ClusterEvent;
+import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.Hostlist;
 import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.format.JobId;
@@ -23,6 +25,7 @@ import dev.daybook.statemachine.state.Housekeeping;
 import dev.daybook.statemachine.state.State;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -32,51 +35,100 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** What keeps a job in SCHED from the nodes. It asks the scheduler's own matcher. */
+/** Puts into words what keeps a job in SCHED from the nodes, and finds who is to blame. */
 final class Obstacles {
   private static final int MAX_REASONS = 3;
+
+  static final Reason UNKNOWN_REQUEST =
+      new Reason(Cause.UNKNOWN, "the source does not say what it asked for");
+
+  /** So many holders are compared, which bounds a look at a large cluster. */
+  private static final int MAX_HOLDERS = 256;
 
   private final State state;
   private final Config config;
   private final Feasibility feasibility;
+  private final UserLimits limits;
 
-  Obstacles(State state, Config config) {
+  Obstacles(State state, Config config, Feasibility feasibility, UserLimits limits) {
     this.state = state;
     this.config = config;
-    this.feasibility = new Feasibility(state, config);
+    this.feasibility = feasibility;
+    this.limits = limits;
   }
 
-  void onCluster(ClusterEvent event) {
-    feasibility.onCluster(event);
+  Reason describe(Obstacle obstacle, Job job) {
+    Limits allowed = config.queue(job.queue()).limits();
+    return switch (obstacle) {
+      case HELD -> new Reason(Cause.HELD, "held by user " + whoHeld(job));
+      case AWAITING_HOOK -> Wait.HOOK_CALL;
+      case AWAITING_VICTIMS ->
+          new Reason(
+              Cause.RESOURCES_BUSY,
+              "it is preempting",
+              requireNonNull(job.hold()).victims().stream().limit(Reason.MAX_CULPRITS).toList(),
+              "");
+      case REFUSED ->
+          new Reason(Cause.RUN_HOOK, "refused: " + requireNonNull(job.refusal()).reason());
+      case QUEUE_STOPPED -> stopped(job);
+      case QUEUE_UNKNOWN ->
+          new Reason(Cause.QUEUE_STOPPED, "its queue is not in the configuration");
+      case INSTANCE_EXPIRED -> new Reason(Cause.NODES_UNAVAILABLE, "the Flux instance has expired");
+      case ARRAY_PAUSED ->
+          new Reason(Cause.RUN_HOOK, "paused, since another job of its array was refused");
+      case TOO_MANY_JOBS -> limit(job, allowed.userJobs() + " running job(s)");
+
+      case NEVER_FITS, NODES_NOT_UP -> lackOfNodes(job);
+    };
+  }
+
+  /** Null if it finds room all the same. */
+  @Nullable Reason ofTry(Job job, Demand demand, Timestamp now) {
+    return limits.match(state.resources(), job, demand, demand::unitsNow).isEmpty()
+        ? limit(job, config.queue(job.queue()).limits().userNodes() + " node(s)")
+        : maintenance(job, demand, now);
   }
 
   /** Null if there is room for it now. */
-  @Nullable Reason of(Job job, Timestamp now) {
-    if (job.jobspec().tasks() == 0) {
-      return new Reason(Cause.UNKNOWN, "the source does not say what it asked for");
-    }
-    ResourceGraph graph = state.resources();
-    Fit fit = feasibility.of(new Feasibility.Question(job));
-    if (!(fit instanceof Fit.Possible possible)) {
-      return graph.all().isEmpty()
-          ? new Reason(Cause.UNKNOWN, "the source does not say what nodes there were")
-          : new Reason(Cause.NODES_UNAVAILABLE, ((Fit.Never) fit).reason());
-    }
-    Demand demand = possible.demand();
-    Reason limit = limit(job, demand);
-    if (limit != null) {
-      return limit;
-    }
-    if (!feasibility.fitsOnNodesThatAreUp(demand)) {
-      return unavailable(demand);
-    }
-    if (Matcher.match(graph, demand, demand::unitsNow).isEmpty()) {
+  @Nullable Reason ofRoom(Job job, Demand demand, Timestamp now) {
+    if (limits.match(state.resources(), job, demand, demand::unitsNow).isEmpty()) {
       Reason housekeeping = housekeeping(demand);
       return housekeeping != null
           ? housekeeping
           : new Reason(Cause.RESOURCES_BUSY, "what it needs is held by", holders(demand), "");
     }
-    return state.reservations().isEmpty() ? null : maintenance(job, demand, now);
+    return maintenance(job, demand, now);
+  }
+
+  private static long whoHeld(Job job) {
+    long userid = job.userid();
+    for (Job.Logged logged : job.eventlog()) {
+      userid = logged.event() instanceof JobEvent.Urgency change ? change.userid() : userid;
+    }
+    return userid;
+  }
+
+  private Reason stopped(Job job) {
+    ClusterEvent.QueueChange stop = requireNonNull(config.stopOf(job.queue(), state));
+    return new Reason(
+        Cause.QUEUE_STOPPED,
+        (stop.queue().equals(job.queue()) ? "" : "its parent " + stop.queue() + " was ")
+            + "stopped by user "
+            + stop.userid()
+            + (stop.reason().isEmpty() ? "" : ": " + stop.reason()));
+  }
+
+  private Reason lackOfNodes(Job job) {
+    Fit fit = feasibility.of(new Feasibility.Question(job));
+    if (job.jobspec().tasks() == 0) {
+      return UNKNOWN_REQUEST;
+    }
+    if (fit instanceof Fit.Possible possible) {
+      return unavailable(possible.demand());
+    }
+    return state.resources().all().isEmpty()
+        ? new Reason(Cause.UNKNOWN, "the source does not say what nodes there were")
+        : new Reason(Cause.NODES_UNAVAILABLE, ((Fit.Never) fit).reason());
   }
 
   /** Housekeeping is the cause if the job would fit but for what that holds. */
@@ -122,35 +174,15 @@ final class Obstacles {
     return demand.unitsIn(node, idle ? node.total() : node.free().plus(held), idle);
   }
 
-  private @Nullable Reason limit(Job job, Demand demand) {
-    Limits limits = config.queue(job.queue()).limits();
-    if (!limits.limitsUsers()) {
-      return null;
-    }
-    List<Job> theirs =
-        state
-            .holders()
-            .filter(other -> other.userid() == job.userid() && other.queue().equals(job.queue()))
-            .toList();
-    long nodes =
-        theirs.stream()
-            .flatMap(other -> other.resources().shares().stream())
-            .map(ResourceSet.Share::host)
-            .distinct()
-            .count();
-    boolean atJobs = theirs.size() >= limits.userJobs();
-    if (!atJobs && demand.fitsWithin(Math.max(0, limits.userNodes() - nodes))) {
-      return null;
-    }
-    String detail =
-        "its user may have "
-            + (atJobs ? limits.userJobs() + " running job(s)" : limits.userNodes() + " node(s)")
-            + " in its queue"
-            + (theirs.isEmpty() ? "" : ", and is running");
+  private Reason limit(Job job, String allowed) {
+    List<JobId> theirs = limits.countedAgainst(job).limit(Reason.MAX_CULPRITS).toList();
     return new Reason(
         Cause.LIMIT,
-        detail,
-        theirs.stream().map(Job::id).sorted().limit(Reason.MAX_CULPRITS).toList(),
+        "its user may have "
+            + allowed
+            + " in its queue"
+            + (theirs.isEmpty() ? "" : ", and is running"),
+        theirs,
         "");
   }
 
@@ -181,23 +213,34 @@ final class Obstacles {
         graph.nodelist(missing));
   }
 
-  /** Jobs on nodes that it could use, and that have no room for it. */
+  /**
+   * Jobs on nodes that it could use, and that have no room for it. Those that hold the most come
+   * first.
+   */
   private List<JobId> holders(Demand demand) {
     Set<JobId> found = new LinkedHashSet<>();
     BitSet ranks = demand.eligible();
     for (int rank = ranks.nextSetBit(0);
-        rank >= 0 && found.size() < Reason.MAX_CULPRITS;
+        rank >= 0 && found.size() < MAX_HOLDERS;
         rank = ranks.nextSetBit(rank + 1)) {
       Node node = state.resources().node(rank);
       if (node.state() == NodeState.UP
           && (demand.request().nodes() == 0 || demand.unitsNow(node) == 0)) {
-        node.jobs().stream().limit(Reason.MAX_CULPRITS - found.size()).forEach(found::add);
+        found.addAll(node.jobs());
       }
     }
-    return List.copyOf(found);
+    return found.stream()
+        .sorted(
+            Comparator.comparingInt(
+                id -> -requireNonNull(state.job(id).occupancy()).shares().size()))
+        .limit(Reason.MAX_CULPRITS)
+        .toList();
   }
 
   private @Nullable Reason maintenance(Job job, Demand demand, Timestamp now) {
+    if (state.reservations().isEmpty()) {
+      return null;
+    }
     ResourceGraph graph = state.resources();
     Timestamp end =
         job.jobspec().duration().isZero() ? Timestamp.NEVER : now.plus(job.jobspec().duration());
@@ -211,10 +254,13 @@ final class Obstacles {
             .toList();
     IdSet reserved =
         windows.stream()
-            .map(window -> graph.named(Hostlist.expand(window.nodelist())))
+            .map(ClusterEvent.Reservation::nodelist)
+            .distinct()
+            .map(nodelist -> graph.named(Hostlist.expand(nodelist)))
             .reduce(IdSet.EMPTY, IdSet::union);
-    if (Matcher.match(
-            graph, demand, node -> reserved.contains(node.rank()) ? 0 : demand.unitsNow(node))
+    if (limits
+        .match(
+            graph, job, demand, node -> reserved.contains(node.rank()) ? 0 : demand.unitsNow(node))
         .isPresent()) {
       return null;
     }

@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 /**
  * A cause and its culprits.
  *
- * @param jobs the first few that are to blame
+ * @param jobs a few that are to blame, beginning with those that were to the last
  * @param nodes a hostlist of those to blame, or empty
  */
 public record Reason(Cause cause, String detail, List<JobId> jobs, String nodes) {
@@ -33,12 +33,12 @@ public record Reason(Cause cause, String detail, List<JobId> jobs, String nodes)
   }
 
   Reason joinedWith(Reason next) {
-    return jobs.size() >= MAX_CULPRITS || next.jobs.equals(jobs)
+    return next.jobs.equals(jobs)
         ? this
         : new Reason(
             cause,
             detail,
-            Stream.concat(jobs.stream(), next.jobs.stream())
+            Stream.concat(next.jobs.stream(), jobs.stream())
                 .distinct()
                 .limit(MAX_CULPRITS)
                 .toList(),

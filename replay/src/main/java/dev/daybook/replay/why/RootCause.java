@@ -7,7 +7,9 @@ import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.Hostlist;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
+import dev.daybook.statemachine.format.NodeNames;
 import dev.daybook.statemachine.format.Timestamp;
+import dev.daybook.statemachine.format.WaitStatus;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobResult;
 import dev.daybook.statemachine.job.JobState;
@@ -81,7 +83,8 @@ public record RootCause(List<Job> chain, NodeEvents.@Nullable Change nodeEvent) 
     Timestamp failed = first.entered(JobState.CLEANUP);
     if (raised == null
         || failed == null
-        || !Set.of("node-failure", "exec", "alloc").contains(raised.exceptionType())) {
+        || !Set.of("node-failure", "exec", "alloc").contains(raised.exceptionType())
+        || !first.endedByException()) {
       return new RootCause(chain, null);
     }
     Timestamp since = Objects.requireNonNullElse(first.entered(JobState.RUN), first.submitted());
@@ -90,7 +93,9 @@ public record RootCause(List<Job> chain, NodeEvents.@Nullable Change nodeEvent) 
             .filter(
                 change ->
                     !change.time().isBefore(since)
-                        && !change.time().isAfter(failed.plus(REPORTING_LAG))
+                        && (!change.time().isAfter(failed)
+                            || (!change.time().isAfter(failed.plus(REPORTING_LAG))
+                                && names(raised, change.event())))
                         && couldFail(change.event(), first))
             .toList();
     return new RootCause(
@@ -98,6 +103,15 @@ public record RootCause(List<Job> chain, NodeEvents.@Nullable Change nodeEvent) 
         suspects.stream()
             .min(Comparator.comparing(change -> change.time().until(failed).abs()))
             .orElse(null));
+  }
+
+  /** What came after a failure is its cause only if the failure was put down to that node. */
+  private static boolean names(JobEvent.Raised raised, ClusterEvent.NodeChange change) {
+    Set<String> words = Set.copyOf(List.of(raised.note().split("[^\\w.-]+", -1)));
+    return change.isByFlux()
+        && Hostlist.expand(change.nodelist()).stream()
+            .map(NodeNames::hostOf)
+            .anyMatch(words::contains);
   }
 
   /**
@@ -125,13 +139,12 @@ public record RootCause(List<Job> chain, NodeEvents.@Nullable Change nodeEvent) 
     }
     int status = first().waitStatus().orElse(0);
     int code = status >> 8;
+    int signal = WaitStatus.signal(status);
     if ((status & 0x7F) != 0) {
       return "killed by signal " + (status & 0x7F);
     }
     // A shell reports a task's signal as 128 plus its number.
-    return "exit code "
-        + code
-        + (code > 128 && code <= 128 + 64 ? " (as from signal " + (code - 128) + ")" : "");
+    return "exit code " + code + (signal > 0 ? " (as from signal " + signal + ")" : "");
   }
 
   public ObjectNode toJson() {

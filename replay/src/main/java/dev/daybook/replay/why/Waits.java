@@ -60,6 +60,11 @@ public final class Waits implements Observer {
     return wait != null ? wait.until(now) : finished.getOrDefault(id, List.of());
   }
 
+  /** Why a job is pending where the fold has stopped. */
+  Reason present(Job job, Timestamp now) {
+    return diagnosis.of(job, now);
+  }
+
   @Override
   public void begin(State start) {
     state = start;
@@ -84,7 +89,7 @@ public final class Waits implements Observer {
 
   @Override
   public void onCluster(ClusterEvent event) {
-    diagnosis.onCluster(event);
+    diagnosis = diagnosis.after(event);
     if (event instanceof ClusterEvent.Restart restart) {
       waiting
           .values()
@@ -96,7 +101,7 @@ public final class Waits implements Observer {
     }
     affectsAll |=
         switch (event.type()) {
-          case RESTART, QUEUE_START, QUEUE_STOP -> true;
+          case RESTART, CONFIGURE, QUEUE_START, QUEUE_STOP -> true;
           default -> false;
         };
   }
@@ -139,10 +144,7 @@ public final class Waits implements Observer {
     }
     Job job = state.job(id);
     wait.note(now, diagnosis.of(job, now));
-    Timestamp next =
-        job.refusal() != null && job.refusal().retryAt().isAfter(now)
-            ? job.refusal().retryAt()
-            : Timestamp.NEVER;
+    Timestamp next = diagnosis.nextChange(job, now);
     if (!isExact() && job.state() == JobState.SCHED && !job.isHeld()) {
       next =
           Timestamp.min(

@@ -69,8 +69,8 @@ function readJob(fields, index, length) {
 
 class Model {
   constructor(summary) {
-    const { title, length, zone, exact, marks, jobsPerBlock } = summary;
-    Object.assign(this, { title, length, zone, exact, marks, jobsPerBlock });
+    const { title, length, zone, exact, warnings, marks, jobsPerBlock } = summary;
+    Object.assign(this, { title, length, zone, exact, warnings, marks, jobsPerBlock });
     this.clock = new Clock(summary);
     this.rows = summary.rows.map(([name, cores, width]) => ({ name, cores, width }));
     this.nodeCount = this.rows.filter(node => node.name).length;

@@ -11,6 +11,8 @@ function showHeading(model) {
     ? `${clock.full(0)} to ${clock.full(length)} ${model.zone} (${duration(length)})`
     : 'History has nothing in this period.';
   byId('notice').hidden = model.exact;
+  byId('warnings').hidden = model.warnings.length === 0;
+  byId('warnings').textContent = `This may be incomplete. ${firstWarnings(model.warnings)}`;
   const totals = {
     Jobs: number(jobs.length),
     'Did not complete': number(jobs.filter(job => job.failure !== null).length),
@@ -82,4 +84,10 @@ function showWaits(report, longestFirst) {
 function showMatches(report, found) {
   byId('matches').replaceChildren(
     ...(found ? [muted(`${plural(found.length, 'job')} found`), paged(found, job => jobRow(report, job))] : []));
+}
+
+function firstWarnings(warnings) {
+  const shown = warnings.slice(0, 5);
+  const others = warnings.length - shown.length;
+  return shown.join('; ') + (others ? `; and ${number(others)} more` : '');
 }

@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.ZoneOffset;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterAll;
@@ -165,7 +166,7 @@ class PageTest {
   private static Browser open(Report report) throws IOException {
     Path file = Files.createTempFile(files, "report", ".html");
     try (Writer out = Files.newBufferedWriter(file)) {
-      report.write("test", ZoneOffset.UTC, out);
+      report.write("test", List.of(), ZoneOffset.UTC.getRules(), out);
     }
     if (started == null) {
       Optional<Path> chromium = Browser.onPath();

@@ -14,6 +14,7 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
+import java.util.Map;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -93,7 +94,7 @@ class SimulatorTest {
 
   private static JsonNode simulate(Path file, Policy policy) throws IOException {
     Trace trace = SwfTrace.read(file);
-    return new Simulator(trace, Simulator.configFor(trace, null, policy), record -> {})
+    return new Simulator(trace, Simulator.configFor(trace, null, policy), Map.of(), record -> {})
         .run(done -> {});
   }
 }

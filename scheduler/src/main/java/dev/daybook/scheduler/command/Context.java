@@ -11,6 +11,7 @@ import dev.daybook.scheduler.execution.TimeLimits;
 import dev.daybook.scheduler.preempt.Evictions;
 import dev.daybook.scheduler.priority.Multifactor;
 import dev.daybook.scheduler.priority.Prioritizer;
+import dev.daybook.scheduler.purge.Ages;
 import dev.daybook.scheduler.purge.Purger;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.job.Job;
@@ -25,6 +26,7 @@ public record Context(
     Launcher launcher,
     TimeLimits timeLimits,
     Purger purger,
+    Ages ages,
     Multifactor multifactor,
     Dispatcher dispatcher,
     Evictions evictions,
@@ -32,6 +34,21 @@ public record Context(
     Housekeeper housekeeper) {
   public State state() {
     return ledger.state();
+  }
+
+  /**
+   * The id to act on for a request that a job's own processes may make too. While they are there,
+   * it is about them, and afterwards about the job that has replaced them.
+   */
+  JobId whileRunning(JobId id) {
+    Job job = state().jobs().find(id);
+    return job == null || job.state().isActive() ? id : latest(id);
+  }
+
+  /** The id to act on: that of a requeued job stands for the job that replaces it. */
+  JobId latest(JobId id) {
+    Job job = state().jobs().find(id);
+    return job == null ? id : state().latestAttempt(job).id();
   }
 
   /**

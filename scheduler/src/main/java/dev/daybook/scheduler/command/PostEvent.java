@@ -6,7 +6,6 @@ import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.Fields;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.JobId;
-import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobState;
 import java.util.regex.Pattern;
@@ -21,13 +20,13 @@ public record PostEvent(Caller caller, JobId id, String name, Fields details)
 
   @Override
   public JobId execute(Context context) {
-    Job job = context.activeJob(caller, id);
+    Job job = context.activeJob(caller, context.whileRunning(id));
     if (!NAME.matcher(name).matches()) {
       throw Rejection.invalid("name: expected 1 to 64 characters, without spaces");
     }
-    String json = Notes.checked("context", Json.text(details.node()));
+    String json = Notes.checked("context", details.node());
     return switch (FluxEvents.typeOf(name, details)) {
-      case OTHER -> context.ledger().post(id, new JobEvent.Other(name, json)).id();
+      case OTHER -> context.ledger().post(job.id(), new JobEvent.Other(name, json)).id();
       case MEMO -> new AddMemo(caller, id, details.node(), false).execute(context);
       case EXCEPTION ->
           new Raise(caller, id, details.text("type"), number("severity"), details.text("note", ""))
@@ -49,6 +48,6 @@ public record PostEvent(Caller caller, JobId id, String name, Fields details)
     if (job.state() != JobState.DEPEND || !job.openDependencies().contains(description)) {
       throw Rejection.invalid("the job does not wait for " + FormatException.quote(description));
     }
-    return context.ledger().post(id, new JobEvent.DependencyRemove(description)).id();
+    return context.ledger().post(job.id(), new JobEvent.DependencyRemove(description)).id();
   }
 }

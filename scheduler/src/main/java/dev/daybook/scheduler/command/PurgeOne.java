@@ -20,7 +20,7 @@ public record PurgeOne(Caller caller, JobId id, boolean force) implements Comman
     }
     if (!context.purger().mayGo(id)) {
       throw Rejection.invalid(
-          "its housekeeping runs, or its dependents are still being released; try again");
+          "its housekeeping runs, its replacement is active, or its dependents are still being released; try again later");
     }
     if (force) {
       context.ledger().post(id, JobEvent.Plain.PURGE);

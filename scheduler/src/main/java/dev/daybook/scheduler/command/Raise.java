@@ -3,6 +3,7 @@ package dev.daybook.scheduler.command;
 import dev.daybook.scheduler.core.Rejection;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.job.Job;
 import java.util.regex.Pattern;
 
 /**
@@ -21,11 +22,16 @@ public record Raise(Caller caller, JobId id, String type, int severity, String n
   @Override
   public JobId execute(Context context) {
     JobEvent.Raised event = event(caller, type, severity, note);
-    context.activeJob(
-        caller, id, Rejection.Kind.NOT_FOUND, "guests can only raise exceptions on their own jobs");
+    Job job =
+        context.activeJob(
+            caller,
+            type.equals("cancel") ? context.latest(id) : context.whileRunning(id),
+            Rejection.Kind.NOT_FOUND,
+            "guests can only raise exceptions on their own jobs");
     return context
         .ledger()
-        .post(id, new JobEvent.Raised(type, severity, event.note(), event.userid(), waitStatus))
+        .post(
+            job.id(), new JobEvent.Raised(type, severity, event.note(), event.userid(), waitStatus))
         .id();
   }
 

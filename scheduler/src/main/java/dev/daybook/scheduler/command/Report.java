@@ -1,5 +1,7 @@
 package dev.daybook.scheduler.command;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.daybook.scheduler.execution.ScriptFailure;
 import dev.daybook.scheduler.port.Plugins;
 import dev.daybook.statemachine.event.JobEvent;
@@ -30,7 +32,16 @@ public sealed interface Report {
       if (isExecuting(job) && job.started() == null) {
         context.ledger().post(id, JobEvent.Plain.START);
       }
-      context.timeLimits().heardOf(job);
+    }
+  }
+
+  /** The executor had not seen the job end when it was asked, so a deadline may be acted on. */
+  record StillThere(JobId id) implements Report {
+
+    @Override
+    public void record(Context context, Job job) {
+      context.timeLimits().stillThere(job);
+      context.evictions().stillThere(context.state().job(id));
     }
   }
 
@@ -48,13 +59,28 @@ public sealed interface Report {
     }
   }
 
-  /** Its tasks have ended, though the executor may not have let go of its nodes yet. */
-  record Finished(JobId id, int waitStatus) implements Report {
+  /**
+   * Its tasks have ended, though the executor may not have let go of its nodes yet.
+   *
+   * @param wallTime when, or {@link Timestamp#NEVER} for just now
+   */
+  record Finished(JobId id, int waitStatus, Timestamp wallTime) implements Report {
+
+    public Finished(JobId id, int waitStatus) {
+      this(id, waitStatus, Timestamp.NEVER);
+    }
+
     @Override
     public void record(Context context, Job job) {
       if (isExecuting(job) && job.waitStatus().isEmpty()) {
-        context.evictions().exited(job);
-        context.ledger().post(id, new JobEvent.Finish(waitStatus));
+        Timestamp now = context.ledger().now();
+        Timestamp ended =
+            context
+                .state()
+                .clock()
+                .toJournal(wallTime, requireNonNull(job.entered(JobState.RUN)), now);
+        context.evictions().exited(job, ended);
+        context.ledger().post(id, JobEvent.Finish.at(ended, now, waitStatus));
       }
     }
   }
@@ -102,17 +128,26 @@ public sealed interface Report {
     }
   }
 
-  /** Nothing of the job is left. It has no status if it never started, or if that was lost. */
-  record Ended(JobId id, OptionalInt waitStatus) implements Report {
+  /**
+   * Nothing of the job is left. It has no status if it never started, or if that was lost.
+   *
+   * @param wallTime as in {@link Finished}
+   */
+  record Ended(JobId id, OptionalInt waitStatus, Timestamp wallTime) implements Report {
+
+    public Ended(JobId id, OptionalInt waitStatus) {
+      this(id, waitStatus, Timestamp.NEVER);
+    }
+
     @Override
     public void record(Context context, Job job) {
       if (!isExecuting(job)) {
         return;
       }
       if (waitStatus.isPresent()) {
-        new Finished(id, waitStatus.getAsInt()).record(context, job);
+        new Finished(id, waitStatus.getAsInt(), wallTime).record(context, job);
       } else {
-        context.evictions().exited(job);
+        context.evictions().exited(job, context.ledger().now());
       }
       if (context.state().job(id).state() == JobState.RUN) {
         context

@@ -10,12 +10,12 @@ import dev.daybook.statemachine.job.JobState;
 public record Resume(Caller caller, JobId id) implements Command<JobId> {
   @Override
   public JobId execute(Context context) {
-    Job job = context.activeJob(caller, id);
+    Job job = context.activeJob(caller, context.latest(id));
     if (job.state() != JobState.RUN || !job.isSuspended()) {
       throw Rejection.invalid("job is not suspended");
     }
     if (!job.interruption().wantsResume()) {
-      context.ledger().post(id, JobEvent.Plain.RESUME_REQUEST);
+      context.ledger().post(job.id(), JobEvent.Plain.RESUME_REQUEST);
     }
     return id;
   }

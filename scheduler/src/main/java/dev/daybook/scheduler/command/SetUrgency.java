@@ -11,13 +11,16 @@ public record SetUrgency(Caller caller, JobId id, int urgency) implements Comman
   public Integer execute(Context context) {
     Job job =
         context.activeJob(
-            caller, id, Rejection.Kind.INVALID, "guests can only reprioritize their own jobs");
+            caller,
+            context.latest(id),
+            Rejection.Kind.INVALID,
+            "guests can only reprioritize their own jobs");
     caller.requireUrgency(urgency, job.urgency());
     if (!job.state().isPending()) {
       throw Rejection.invalid("urgency cannot be changed once resources are allocated");
     }
     if (urgency != job.urgency()) {
-      context.ledger().post(id, new JobEvent.Urgency(urgency, caller.userid()));
+      context.ledger().post(job.id(), new JobEvent.Urgency(urgency, caller.userid()));
     }
     return job.urgency();
   }

@@ -10,7 +10,10 @@ public record Signal(Caller caller, JobId id, int signal) implements Command<Job
   public JobId execute(Context context) {
     Job job =
         context.activeJob(
-            caller, id, Rejection.Kind.INVALID, "guests may only send signals to their own jobs");
+            caller,
+            context.whileRunning(id),
+            Rejection.Kind.INVALID,
+            "guests may only send signals to their own jobs");
     // In CLEANUP too: that is how job-exec kills tasks that ignore TERM.
     if (!job.state().isRunning()) {
       throw Rejection.invalid("job is not running");

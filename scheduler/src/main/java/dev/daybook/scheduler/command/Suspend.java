@@ -11,7 +11,7 @@ import dev.daybook.statemachine.job.JobState;
 public record Suspend(Caller caller, JobId id) implements Command<JobId> {
   @Override
   public JobId execute(Context context) {
-    Job job = context.activeJob(caller, id);
+    Job job = context.activeJob(caller, context.latest(id));
     if (job.state() != JobState.RUN || job.started() == null) {
       throw Rejection.invalid("job is not running");
     }
@@ -25,7 +25,7 @@ public record Suspend(Caller caller, JobId id) implements Command<JobId> {
     return context
         .ledger()
         .post(
-            id,
+            job.id(),
             new JobEvent.Preempt(
                 PreemptMode.SUSPEND, null, context.ledger().now(), caller.userid()))
         .id();

@@ -36,7 +36,10 @@ public record Update(Caller caller, JobId id, ObjectNode changes) implements Com
   public JobId execute(Context context) {
     Job job =
         context.activeJob(
-            caller, id, Rejection.Kind.NOT_FOUND, "guests may only update their own jobs");
+            caller,
+            context.latest(id),
+            Rejection.Kind.NOT_FOUND,
+            "guests may only update their own jobs");
     Config config = context.config();
     if (!caller.isOwner() && job.hasLogged(IMMUTABLE)) {
       throw new Rejection(
@@ -63,11 +66,11 @@ public record Update(Caller caller, JobId id, ObjectNode changes) implements Com
 
     Ledger ledger = context.ledger();
     if (config.attached() && isExempt && caller.userid() != job.userid()) {
-      ledger.post(id, IMMUTABLE);
+      ledger.post(job.id(), IMMUTABLE);
     }
-    ledger.post(id, new JobEvent.JobspecUpdate(Json.text(all), updated));
+    ledger.post(job.id(), new JobEvent.JobspecUpdate(Json.text(all), updated));
     if (expiration != null) {
-      ledger.post(id, new JobEvent.ResourceUpdate(expiration));
+      ledger.post(job.id(), new JobEvent.ResourceUpdate(expiration));
     }
     return id;
   }
@@ -119,12 +122,13 @@ public record Update(Caller caller, JobId id, ObjectNode changes) implements Com
     if (job.state() != JobState.RUN) {
       throw Rejection.invalid("job is ending");
     }
-    Timestamp expiration = Timestamp.min(job.endOfLimit(duration), ledger.state().endOfInstance());
-    if (!duration.isZero() && job.endOfLimit(duration).isAfter(expiration)) {
+    Timestamp endOfLimit = job.endOfLimit(duration, !context.config().attached());
+    Timestamp expiration = Timestamp.min(endOfLimit, ledger.state().endOfInstance());
+    if (!duration.isZero() && endOfLimit.isAfter(expiration)) {
       throw Rejection.invalid(
           DURATION
-              + ": the job would outlast the Flux instance, which ends at "
-              + ledger.state().expiration());
+              + ": the job would outlast the Flux instance, which ends in "
+              + Fsd.format(ledger.now().until(ledger.state().endOfInstance())));
     }
     // Flux does not let a user shorten one either.
     if (!isExempt && (context.config().attached() || expiration.isAfter(job.expiration()))) {

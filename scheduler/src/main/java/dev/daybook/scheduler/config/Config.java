@@ -74,7 +74,13 @@ public record Config(
 
   /** One that was journaled, for reading history. It is not checked against the nodes again. */
   public static Config recorded(JsonNode document, Inventory nodes) {
-    return parse(document, false, resource -> nodes);
+    JsonNode lenient = document.deepCopy();
+    // Explaining the past does not need it, and the journal may hold one that is too short to be
+    // taken now.
+    if (lenient.path("priority") instanceof ObjectNode priority) {
+      priority.remove("period");
+    }
+    return parse(lenient, false, resource -> nodes);
   }
 
   private static Config parse(

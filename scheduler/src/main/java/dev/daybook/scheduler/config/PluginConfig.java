@@ -8,6 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A site's plugin: a long-running command, or else the name of a Java service. */
 public record PluginConfig(List<String> command, String service) {
+  private static final Duration SHORTEST_PERIOD = Duration.ofMillis(10);
+
   static @Nullable PluginConfig parse(Fields table, String commandKey) {
     if (table.has(commandKey) && table.has("service")) {
       throw table.error("service", "give " + commandKey + " or service, not both");
@@ -26,11 +28,11 @@ public record PluginConfig(List<String> command, String service) {
     return List.copyOf(command);
   }
 
-  /** A duration that cannot sensibly be zero or without limit. */
+  /** A duration that cannot sensibly be without limit, and that keeps a core busy if it is tiny. */
   static Duration period(Fields table, String key, Duration fallback) {
     Duration period = table.parse(key, Fsd::parse, fallback);
-    if (period.isZero()) {
-      throw table.expected(key, "a duration above zero");
+    if (period.compareTo(SHORTEST_PERIOD) < 0) {
+      throw table.expected(key, "a finite duration of at least " + Fsd.format(SHORTEST_PERIOD));
     }
     return period;
   }

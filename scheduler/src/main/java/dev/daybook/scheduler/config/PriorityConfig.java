@@ -12,7 +12,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -60,6 +63,14 @@ public record PriorityConfig(
 
   /** The parent is empty at the top of the tree. Users are by name or id, with their shares. */
   public record Bank(String name, String parent, long shares, Map<String, Long> users) {}
+
+  /** The banks' users who are given by name, not by id. */
+  public Set<String> namedUsers() {
+    return banks.stream()
+        .flatMap(bank -> bank.users().keySet().stream())
+        .filter(user -> !user.matches("\\d{1,10}"))
+        .collect(Collectors.toCollection(TreeSet::new));
+  }
 
   static PriorityConfig parse(Fields priority) {
     priority.allowOnly(

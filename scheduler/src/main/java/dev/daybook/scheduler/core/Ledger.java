@@ -157,7 +157,7 @@ public final class Ledger {
 
   public void commit() {
     if (events > 0) {
-      lastSeq = log.append(record.finish());
+      lastSeq = log.append(record.finish(state.clockOffset()));
       events = 0;
     }
     for (Runnable effect : effects) {

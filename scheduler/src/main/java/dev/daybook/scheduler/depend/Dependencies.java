@@ -19,6 +19,7 @@ public final class Dependencies implements Manager {
   private final Ledger ledger;
   private final DependencyGraph graph = new DependencyGraph();
   private final Singletons singletons;
+  private final ArrayWaits arrays;
   private final Deadlines<Wait> beginTimes;
   private final Agenda<Wait> toCheck;
   private final Agenda<JobId> unblocked;
@@ -26,6 +27,7 @@ public final class Dependencies implements Manager {
   public Dependencies(Ledger ledger) {
     this.ledger = ledger;
     this.singletons = new Singletons(ledger.state().jobs());
+    this.arrays = new ArrayWaits(ledger.state().jobs());
     this.beginTimes = new Deadlines<>(ledger);
     this.toCheck = new Agenda<>(ledger);
     this.unblocked = new Agenda<>(ledger);
@@ -45,6 +47,7 @@ public final class Dependencies implements Manager {
       case DEPENDENCY_ADD -> watch(after, ((JobEvent.DependencyAdd) event).description());
       case VALIDATE -> {
         singletons.count(after, +1);
+        arrays.follow(after, toCheck::add);
         noteIfUnblocked(after);
       }
       case DEPENDENCY_REMOVE -> {
@@ -56,8 +59,12 @@ public final class Dependencies implements Manager {
           after.openDependencies().forEach(description -> unwatch(after, description));
         }
       }
-      case START, REQUEUE -> graph.waitingOn(after.id()).forEach(toCheck::add);
+      case START, REQUEUE -> {
+        graph.waitingOn(after.id()).forEach(toCheck::add);
+        arrays.follow(after, toCheck::add);
+      }
       case CLEAN -> {
+        arrays.follow(after, toCheck::add);
         graph.waitingOn(after.id()).forEach(toCheck::add);
         singletons.count(after, -1);
         singletons.next(after).ifPresent(toCheck::add);
@@ -87,7 +94,7 @@ public final class Dependencies implements Manager {
   }
 
   public boolean isAwaited(JobId id) {
-    return !graph.waitingOn(id).isEmpty();
+    return !graph.waitingOn(id).isEmpty() || arrays.blames(ledger.state().job(id));
   }
 
   private void watch(Job job, String description) {
@@ -99,7 +106,11 @@ public final class Dependencies implements Manager {
         toCheck.add(wait);
       }
       default -> {
-        graph.add(wait);
+        if (wait.prerequisite().namesJob()) {
+          graph.add(wait);
+        } else {
+          arrays.add(job, wait);
+        }
         toCheck.add(wait);
       }
     }
@@ -110,7 +121,10 @@ public final class Dependencies implements Manager {
     switch (wait.prerequisite().kind()) {
       case BEGIN_TIME -> beginTimes.clear(wait);
       case SINGLETON -> singletons.remove(job, wait);
-      default -> graph.remove(wait);
+      default -> {
+        graph.remove(wait);
+        arrays.remove(job, wait);
+      }
     }
   }
 
@@ -120,6 +134,11 @@ public final class Dependencies implements Manager {
       Optional.ofNullable(ledger.state().jobs().find(wait.job()))
           .flatMap(singletons::next)
           .ifPresent(this::release);
+    } else if (prerequisite.array() != null) {
+      Optional.ofNullable(ledger.state().jobs().find(wait.job()))
+          .ifPresent(
+              job ->
+                  arrays.check(job, wait, () -> release(wait), culprit -> follow(wait, culprit)));
     } else if (graph.contains(wait)) {
       Job antecedent = ledger.state().job(prerequisite.antecedent());
       JobId successor = antecedent.successor();
@@ -140,9 +159,12 @@ public final class Dependencies implements Manager {
     }
   }
 
-  /** A requeued job's dependents wait for the job that replaces it. */
-  private void follow(Wait wait, JobId successor) {
-    Wait next = new Wait(wait.job(), Prerequisite.after(wait.prerequisite().kind(), successor));
+  /**
+   * Moves a wait to the job that replaces a requeued one, or from an array to the job that fails
+   * it.
+   */
+  private void follow(Wait wait, JobId other) {
+    Wait next = new Wait(wait.job(), Prerequisite.after(wait.prerequisite().kind(), other));
     if (!graph.contains(next)) {
       ledger.post(wait.job(), new JobEvent.DependencyAdd(next.prerequisite().description()));
     }

@@ -1,5 +1,7 @@
 package dev.daybook.scheduler.depend;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.daybook.scheduler.core.Rejection;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.JobId;
@@ -52,10 +54,19 @@ public final class Schemes {
             case BEGIN_TIME -> beginTime(dependency);
             case SINGLETON -> singleton(dependency, submission);
             case AFTER_START, AFTER_ANY, AFTER_OK, AFTER_NOT_OK, AFTER_EXCEPT ->
-                after(state, userid, kind, dependency);
+                dependency.value().startsWith(Prerequisite.ARRAY)
+                    ? afterArray(
+                        state,
+                        userid,
+                        new Prerequisite(kind, dependency.value()),
+                        dependency,
+                        submission)
+                    : after(state, userid, kind, dependency);
           };
       if (inOneSpelling.add(
-          kind.namesJob() ? Prerequisite.after(kind, prerequisite.antecedent()) : prerequisite)) {
+          prerequisite.namesJob()
+              ? Prerequisite.after(kind, prerequisite.antecedent())
+              : prerequisite)) {
         prerequisites.add(prerequisite);
       }
     }
@@ -76,6 +87,22 @@ public final class Schemes {
       throw refusal(dependency, "singletons require a job name; give --job-name");
     }
     return new Prerequisite(Prerequisite.Kind.SINGLETON, "");
+  }
+
+  private static Prerequisite afterArray(
+      State state,
+      long userid,
+      Prerequisite prerequisite,
+      Dependency dependency,
+      Submission submission) {
+    String array = requireNonNull(prerequisite.array());
+    if (array.equals(submission.jobspec().arrayId())) {
+      throw refusal(dependency, "a job cannot wait for its own array");
+    }
+    if (!state.hasArray(userid, array)) {
+      throw refusal(dependency, "you have no array " + FormatException.quote(array));
+    }
+    return prerequisite;
   }
 
   private static Prerequisite after(

@@ -11,6 +11,7 @@ import dev.daybook.scheduler.execution.Scripts;
 import dev.daybook.scheduler.plan.Forecast;
 import dev.daybook.scheduler.port.Plugins;
 import dev.daybook.scheduler.preempt.Evictions;
+import dev.daybook.scheduler.rules.Backoff;
 import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.JobId;
@@ -39,7 +40,7 @@ public final class Dispatcher implements AllocationManager {
   private final Forecast forecast;
   private final Scripts scripts;
   private final Backoff backoff;
-  private final ArrayPauses arrays;
+
   private final Takeovers takeovers;
   private final Map<JobId, Call> calls = new HashMap<>();
   private final Deadlines<JobId> retries;
@@ -60,27 +61,23 @@ public final class Dispatcher implements AllocationManager {
     this.plugins = plugins;
     this.forecast = forecast;
     this.backoff = new Backoff(config.maxBackoff());
-    this.arrays = new ArrayPauses(ledger, backoff, forecast::noteChange);
+
     this.takeovers = new Takeovers(ledger, evictions);
     this.retries = new Deadlines<>(ledger);
     // Above the numbers of every earlier start, in case one of its answers is still to come.
     this.lastCall = ledger.lastSeq() * Ledger.BATCH_EVENTS;
   }
 
-  /** Tells a listener of each job that may have become {@link #isReady} without an event. */
+  /**
+   * Tells a listener of each job whose call, or whose wait after a refusal, has ended without an
+   * event.
+   */
   public void whenReady(Consumer<Job> listener) {
     onReady = listener;
   }
 
-  /** Whether a job has no hold, no call in flight, and no refusal to sit out. */
-  public boolean isReady(Job job) {
-    return job.hold() == null
-        && (job.refusal() == null || !job.refusal().retryAt().isAfter(ledger.now()))
-        && (calls.isEmpty() || !calls.containsKey(job.id()));
-  }
-
-  public boolean isArrayPaused(Job job) {
-    return arrays.isPaused(job);
+  public boolean hasCallAbout(Job job) {
+    return !calls.isEmpty() && calls.containsKey(job.id());
   }
 
   public boolean isWindowFull() {
@@ -112,7 +109,7 @@ public final class Dispatcher implements AllocationManager {
     } else {
       long number = ++lastCall;
       calls.put(job.id(), new Call(number, hold));
-      arrays.dispatched(job);
+
       ledger.afterCommit(() -> plugins.askHook(held, number));
     }
   }
@@ -131,10 +128,8 @@ public final class Dispatcher implements AllocationManager {
     if (job.hold() == null) {
       onReady.accept(job);
     } else if (refusal != null) {
-      arrays.refused(job);
       refuse(job, refusal);
     } else {
-      arrays.accepted(job);
       accept(job, call.hold);
     }
   }
@@ -209,20 +204,14 @@ public final class Dispatcher implements AllocationManager {
   public void recover(Job job) {
     if (job.state().isPending() && job.refusal() != null && job.refusal().refusals() > 0) {
       retries.set(job.id(), job.refusal().retryAt());
-      if (config.hook() != null) {
-        arrays.refused(job);
-      }
     }
   }
 
   @Override
   public void onJob(Job before, Job after, JobEvent event) {
     JobEvent.Dispatch hold = before.hold();
-    if (hold != null && after.hold() == null) {
-      arrays.withdrawn(after);
-      if (!hold.victims().isEmpty()) {
-        takeovers.released(after.id(), hold);
-      }
+    if (hold != null && after.hold() == null && !hold.victims().isEmpty()) {
+      takeovers.released(after.id(), hold);
     }
     switch (event.type()) {
       case DISPATCH -> {
@@ -253,13 +242,13 @@ public final class Dispatcher implements AllocationManager {
 
   @Override
   public Timestamp due() {
-    return Timestamp.min(retries.earliest(), Timestamp.min(arrays.due(), takeovers.due()));
+    return Timestamp.min(retries.earliest(), takeovers.due());
   }
 
   @Override
   public void work() {
     takeovers.work(this::settleTakeover);
-    arrays.work();
+
     retries.drain(
         ledger.now(), id -> Optional.ofNullable(ledger.state().jobs().find(id)).ifPresent(onReady));
   }

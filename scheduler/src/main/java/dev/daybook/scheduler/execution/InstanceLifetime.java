@@ -66,7 +66,8 @@ public final class InstanceLifetime implements AllocationManager {
       return;
     }
     Timestamp expiration =
-        Timestamp.min(job.endOfLimit(job.jobspec().duration()), ledger.state().endOfInstance());
+        Timestamp.min(
+            job.endOfLimit(job.jobspec().duration(), false), ledger.state().endOfInstance());
     if (!expiration.equals(job.expiration())) {
       ledger.post(id, new JobEvent.ResourceUpdate(expiration));
     }

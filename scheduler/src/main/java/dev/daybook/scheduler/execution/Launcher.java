@@ -57,6 +57,11 @@ public final class Launcher implements AllocationManager {
     }
   }
 
+  /** Has the executor say whether a job is still there, since its end may be on its way to us. */
+  public void confirm(Job job) {
+    ledger.afterCommit(() -> executor.confirm(job));
+  }
+
   public void suspend(Job job) {
     ledger.afterCommit(() -> executor.suspend(job));
   }

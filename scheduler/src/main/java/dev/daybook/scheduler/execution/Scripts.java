@@ -198,6 +198,17 @@ public final class Scripts implements AllocationManager {
         script == Plugins.Script.PROLOG
             ? new JobEvent.PrologFinish(description, status)
             : new JobEvent.EpilogFinish(description, status));
+    if (script == Plugins.Script.PROLOG && !config.get().attached()) {
+      beginLimit(ledger.state().job(job.id()));
+    }
+  }
+
+  /** A job is not charged its prolog's time. Under Flux, that is for job-exec to decide. */
+  private void beginLimit(Job job) {
+    Timestamp expiration = job.endOfLimit(job.jobspec().duration(), true);
+    if (job.state() == JobState.RUN && !expiration.equals(job.expiration())) {
+      ledger.post(job.id(), new JobEvent.ResourceUpdate(expiration));
+    }
   }
 
   private void blame(Job job, Run run, int status, String note, List<ScriptFailure> failures) {

@@ -87,7 +87,10 @@ public final class SimulatedExecutor implements AllocationManager {
     Job job = ledger.state().job(id);
     // If both its end and its limit passed while the backend was down, the earlier one counts.
     if (!endOf(job).isAfter(job.expiration())) {
-      ledger.post(id, new JobEvent.Finish(requireNonNull(job.jobspec().simulation()).waitStatus()));
+      ledger.post(
+          id,
+          JobEvent.Finish.at(
+              endOf(job), ledger.now(), requireNonNull(job.jobspec().simulation()).waitStatus()));
       ledger.post(id, JobEvent.Release.ALL);
     }
   }

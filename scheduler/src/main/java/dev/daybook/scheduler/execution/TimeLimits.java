@@ -13,16 +13,12 @@ import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobState;
 import dev.daybook.statemachine.job.Phase;
 import java.time.Duration;
-import java.util.HashSet;
-import java.util.Set;
 
 /**
  * Raises {@code timeout} on a running job when its resources expire. Under Flux that is job-exec's
  * task, which has rules of its own, so this acts only if job-exec has plainly failed to.
  */
 public final class TimeLimits implements AllocationManager {
-  /** An executor that finds a job ended says "started" and then "ended": this is time for both. */
-  private static final Duration REPORT_GAP = Duration.ofSeconds(1);
 
   private static final Duration JOB_EXEC_PATIENCE = Duration.ofSeconds(30);
 
@@ -30,13 +26,10 @@ public final class TimeLimits implements AllocationManager {
   private final boolean attached;
   private final Deadlines<JobId> limits;
 
-  /**
-   * Real jobs not heard of since the start. One may have ended in good time while the backend was
-   * down, so its limit waits until the executor has found it.
-   */
-  private final Set<JobId> unheard = new HashSet<>();
+  private final Launcher launcher;
 
-  public TimeLimits(Ledger ledger, Config config) {
+  public TimeLimits(Ledger ledger, Config config, Launcher launcher) {
+    this.launcher = launcher;
     this.attached = config.attached();
     this.ledger = ledger;
     this.limits = new Deadlines<>(ledger);
@@ -44,19 +37,8 @@ public final class TimeLimits implements AllocationManager {
 
   @Override
   public void recover(Job job) {
-    if (!job.isComputing()) {
-      return;
-    }
-    if (job.jobspec().simulation() == null && job.prolog() != Phase.RUNNING) {
-      unheard.add(job.id());
-    } else {
+    if (job.isComputing()) {
       limits.set(job.id(), limitOf(job));
-    }
-  }
-
-  public void heardOf(Job job) {
-    if (unheard.remove(job.id())) {
-      limits.set(job.id(), Timestamp.max(limitOf(job), ledger.now().plus(REPORT_GAP)));
     }
   }
 
@@ -68,7 +50,6 @@ public final class TimeLimits implements AllocationManager {
       }
     } else if (before.isComputing()) {
       limits.clear(after.id());
-      unheard.remove(after.id());
     }
   }
 
@@ -84,6 +65,9 @@ public final class TimeLimits implements AllocationManager {
 
   /** job-exec may give a job back the time that its prolog took. */
   private Timestamp limitOf(Job job) {
+    if (!attached && job.prolog() == Phase.RUNNING) {
+      return Timestamp.NEVER;
+    }
     if (!attached || job.jobspec().simulation() != null) {
       return job.expiration();
     }
@@ -97,12 +81,17 @@ public final class TimeLimits implements AllocationManager {
 
   private void expire(JobId id) {
     Job job = ledger.state().job(id);
-    boolean endedInTime =
-        job.jobspec().simulation() != null
-            && job.started() != null
-            && !SimulatedExecutor.endOf(job).isAfter(job.expiration());
-    if (!endedInTime) {
-      ledger.raise(id, "timeout", JobEvent.Raised.FATAL, "resource allocation expired");
+    if (job.jobspec().simulation() == null) {
+      // It may have ended in good time while the backend was down or stalled.
+      launcher.confirm(job);
+    } else if (job.started() == null || SimulatedExecutor.endOf(job).isAfter(job.expiration())) {
+      stillThere(job);
+    }
+  }
+
+  public void stillThere(Job job) {
+    if (job.isComputing() && !limitOf(job).isAfter(ledger.now())) {
+      ledger.raise(job.id(), "timeout", JobEvent.Raised.FATAL, "resource allocation expired");
     }
   }
 }

@@ -36,6 +36,14 @@ final class EarliestStart {
    */
   private final Map<Node, Room> rooms = new LinkedHashMap<>();
 
+  private final NodeRoom nodeRoom;
+
+  /**
+   * By rank: until when a node is known to have no room, so that the openings before then cost
+   * nothing.
+   */
+  private final long[] fullUntilMicros;
+
   private long units;
   private long unitsOnFullNodes;
 
@@ -45,6 +53,8 @@ final class EarliestStart {
     this.claim = claim;
     this.demand = claim.demand();
     this.now = now;
+    this.nodeRoom = new NodeRoom(plan, claim);
+    this.fullUntilMicros = new long[demand.eligible().length()];
   }
 
   Optional<Span> find(Iterator<Opening> openings) {
@@ -58,7 +68,10 @@ final class EarliestStart {
       next = openings.hasNext() ? openings.next() : null;
       // A job past its end is about to go. Its end stands as the estimate, which then stays still.
       Timestamp instant = Timestamp.max(opening.time, now);
-      opening.span.parts().forEach(part -> look(part.node(), instant));
+      plan.addWork(1 + opening.span.parts().size() / 4);
+      for (Span.Part part : opening.span.parts()) {
+        look(part.node(), instant);
+      }
       boolean moreOpenThen = next != null && next.time.equals(opening.time);
       if ((!moreOpenThen || unitsOnFullNodes >= demand.wanted()) && fitsAt(instant)) {
         return Optional.of(
@@ -69,13 +82,21 @@ final class EarliestStart {
   }
 
   private void look(Node node, Timestamp instant) {
+    int rank = node.rank();
+    if (rank >= fullUntilMicros.length
+        || instant.micros() < fullUntilMicros[rank]
+        || !demand.eligible().get(rank)
+        || node.state() != NodeState.UP) {
+      return;
+    }
     Room before = rooms.get(node);
-    if (!demand.eligible().get(node.rank())
-        || node.state() != NodeState.UP
-        || (before != null && before.asOf.equals(instant))) {
+    if (before != null && before.asOf.equals(instant)) {
       return;
     }
     Room after = new Room(room(node, instant), instant);
+    if (after.units == 0) {
+      fullUntilMicros[rank] = nodeRoom.noneBefore(node, instant).micros();
+    }
     long gained = after.units - (before == null ? 0 : before.units);
     rooms.put(node, after);
     units += gained;
@@ -116,6 +137,6 @@ final class EarliestStart {
   }
 
   private long room(Node node, Timestamp from) {
-    return plan.room(claim, node, from, span -> span.yieldsTo(claim, from));
+    return nodeRoom.from(node, from, span -> span.yieldsTo(claim, from));
   }
 }

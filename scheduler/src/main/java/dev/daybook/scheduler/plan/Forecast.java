@@ -23,6 +23,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the plan in step with what jobs and housekeeping hold, and with maintenance windows. */
@@ -80,11 +81,43 @@ public final class Forecast implements AllocationManager {
         return node.name() + " is " + node.state().label();
       }
       if (!windows.isEmpty()
-          && plan.meetsWindow(node, job.userid(), ledger.now(), until, windows.values())) {
+          && plan.windowsMet(node, job.userid(), ledger.now(), until).findAny().isPresent()) {
         return node.name() + " is reserved for maintenance";
       }
     }
     return null;
+  }
+
+  /**
+   * The first instant from one on at which a suspended job can go on without running into a
+   * maintenance window. One that it was going to run into anyway stops it only while it lasts.
+   */
+  public Timestamp clearOfWindows(Job job, Timestamp from) {
+    if (windows.isEmpty()) {
+      return from;
+    }
+    Timestamp suspendedAt = requireNonNull(job.interruption().suspendedAt());
+    Timestamp clear = from;
+    for (Timestamp tried = Timestamp.EPOCH; clear.isAfter(tried); ) {
+      Timestamp start = clear;
+      tried = start;
+      clear =
+          job.resources().shares().stream()
+              .flatMap(share -> Stream.ofNullable(ledger.state().resources().find(share)))
+              .flatMap(
+                  node ->
+                      plan.windowsMet(
+                          node,
+                          job.userid(),
+                          start,
+                          job.expiration().plus(suspendedAt.until(start))))
+              .filter(
+                  window ->
+                      !window.start().isAfter(start) || !window.start().isBefore(job.expiration()))
+              .map(Span::end)
+              .reduce(start, Timestamp::max);
+    }
+    return clear;
   }
 
   @Override

@@ -13,7 +13,6 @@ import dev.daybook.statemachine.job.Occupancy;
 import dev.daybook.statemachine.resource.Capacity;
 import dev.daybook.statemachine.resource.Node;
 import dev.daybook.statemachine.resource.ResourceGraph;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -24,6 +23,8 @@ import java.util.stream.Stream;
 
 /** The spans on each node of one resource graph. */
 public final class Plan {
+  private static final long FILING_COST = 8;
+
   private final ResourceGraph graph;
   private final SpanIndex spans = new SpanIndex();
 
@@ -31,6 +32,7 @@ public final class Plan {
   private final Set<Span> conceding = new LinkedHashSet<>();
 
   private final Config config;
+  private long work;
 
   Plan(ResourceGraph graph, Config config) {
     this.config = config;
@@ -38,8 +40,18 @@ public final class Plan {
     spans.makeRoomFor(graph.all().isEmpty() ? 0 : graph.all().last() + 1);
   }
 
+  /** How much has been done with the plan so far, in looks at one span on one node. */
+  public long work() {
+    return work;
+  }
+
+  public void addWork(long looks) {
+    work += looks;
+  }
+
   public void add(Span span) {
     spans.add(span);
+    work += span.isOfTenant() ? 1 : FILING_COST * span.parts().size();
     if (span.isHeld() && span.concession() != null) {
       conceding.add(span);
     }
@@ -47,6 +59,7 @@ public final class Plan {
 
   public void remove(Span span) {
     spans.remove(span);
+    work += span.isOfTenant() ? 1 : FILING_COST * span.parts().size();
     if (span.concession() != null) {
       conceding.remove(span);
     }
@@ -54,6 +67,7 @@ public final class Plan {
 
   /** How many units a node can take from now to the claim's end, without touching any booking. */
   public long roomNow(Claim claim, Node node, Timestamp now) {
+    work++;
     long units = claim.demand().unitsNow(node);
     return units == 0 || !isBooked(node)
         ? units
@@ -77,6 +91,7 @@ public final class Plan {
 
   /** What would be free on a node now, were some jobs preempted. */
   public Vacancy vacancyWithout(Node node, Set<Span> victims) {
+    work += FILING_COST * spans.on(node).size();
     Vacancy vacancy = Vacancy.whenEmpty(node);
     for (Span.Part part : spans.on(node)) {
       Span span = part.span();
@@ -99,6 +114,7 @@ public final class Plan {
 
   /** The spans of the jobs that a claim could preempt now. */
   public List<Span> displaceableBy(Claim claim, Timestamp now) {
+    work += FILING_COST * conceding.size();
     return claim.tier() == 0
         ? List.of()
         : conceding.stream().filter(span -> span.yieldsTo(claim, now)).toList();
@@ -131,18 +147,16 @@ public final class Plan {
     return clear;
   }
 
-  /** Whether a maintenance window would be run into on a node. */
-  boolean meetsWindow(
-      Node node, long userid, Timestamp from, Timestamp until, Collection<Span> windows) {
+  /** The maintenance windows on a node that a user's job would run into. */
+  Stream<Span> windowsMet(Node node, long userid, Timestamp from, Timestamp until) {
     return spans.on(node).stream()
         .map(Span.Part::span)
-        .anyMatch(
+        .filter(
             span ->
-                span.start().isBefore(until)
+                span.isWindow()
+                    && span.start().isBefore(until)
                     && span.end().isAfter(from)
-                    && span.binds(userid)
-                    && !span.isHeld()
-                    && windows.contains(span));
+                    && span.binds(userid));
   }
 
   /**
@@ -172,36 +186,11 @@ public final class Plan {
     return spans.isBooked(node);
   }
 
-  /** Room only shrinks when a span starts, so those are the only later instants to look at. */
-  long room(Claim claim, Node node, Timestamp from, Predicate<Span> conceded) {
-    Timestamp until = claim.endFrom(from);
-    long units = roomAt(claim, node, from, conceded);
-    for (Span.Part part : spans.on(node)) {
-      Timestamp start = part.span().start();
-      if (units > 0 && start.isAfter(from) && start.isBefore(until)) {
-        units = Math.min(units, roomAt(claim, node, start, conceded));
-      }
-    }
-    return units;
+  List<Span.Part> partsOn(Node node) {
+    return spans.on(node);
   }
 
-  private long roomAt(Claim claim, Node node, Timestamp instant, Predicate<Span> conceded) {
-    Capacity free = node.total();
-    for (Span.Part part : spans.on(node)) {
-      Span span = part.span();
-      // "Some day" may be any moment. Were jobs without limits let past such a booking, one after
-      // another, its day would never come.
-      boolean impending = claim.limit().isZero() && span.start().equals(Span.SOME_DAY);
-      if ((impending || span.covers(instant)) && span.binds(claim.userid())) {
-        boolean concedes = conceded.test(span);
-        if (span.isExclusive() && !concedes) {
-          return 0;
-        }
-        free =
-            free.minus(
-                concedes ? requireNonNull(span.concession()).kept(part.amount()) : part.amount());
-      }
-    }
-    return claim.demand().unitsIn(node, free, free.cores() == node.total().cores());
+  private long room(Claim claim, Node node, Timestamp from, Predicate<Span> conceded) {
+    return new NodeRoom(this, claim).from(node, from, conceded);
   }
 }

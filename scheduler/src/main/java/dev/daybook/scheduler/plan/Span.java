@@ -69,6 +69,7 @@ public final class Span {
   private @Nullable List<Part> parts;
 
   private Set<Long> exemptUsers = Set.of();
+  private boolean window;
   private @Nullable JobId job;
   private @Nullable Concession concession;
 
@@ -122,6 +123,7 @@ public final class Span {
   /** A maintenance window. */
   static Span window(ResourceGraph graph, ClusterEvent.Reservation reservation) {
     Span span = new Span(graph, reservation.start(), reservation.end(), true);
+    span.window = true;
     span.exemptUsers = Set.copyOf(reservation.users());
     graph.named(Hostlist.expand(reservation.nodelist())).stream()
         .forEach(rank -> span.parts().add(new Part(span, graph.node(rank), Capacity.NONE, null)));
@@ -166,6 +168,10 @@ public final class Span {
         && !concession.from().isAfter(instant);
   }
 
+  boolean isWindow() {
+    return window;
+  }
+
   boolean isExclusive() {
     return exclusive;
   }
@@ -182,9 +188,5 @@ public final class Span {
 
   boolean binds(long userid) {
     return exemptUsers.isEmpty() || !exemptUsers.contains(userid);
-  }
-
-  boolean covers(Timestamp instant) {
-    return !start.isAfter(instant) && end.isAfter(instant);
   }
 }

@@ -5,6 +5,8 @@ import dev.daybook.statemachine.resource.Node;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +18,9 @@ import java.util.TreeSet;
  * read, and by node only when one of its nodes is looked at. Most jobs are gone before either.
  */
 final class SpanIndex {
+  private static final Comparator<Span.Part> BY_START =
+      (one, other) -> compareStarts(one.span(), other.span());
+
   private final List<Span> unfiled = new ArrayList<>();
   private final Map<JobId, Span> filedOnlyByEnd = new HashMap<>();
   private final List<List<Span.Part>> byRank = new ArrayList<>();
@@ -61,7 +66,7 @@ final class SpanIndex {
     return bookings[node.rank()] > 0;
   }
 
-  /** In no particular order. */
+  /** In the order of their starts. */
   List<Span.Part> on(Node node) {
     fileAllByEnd();
     if (!filedOnlyByEnd.isEmpty()) {
@@ -98,7 +103,8 @@ final class SpanIndex {
 
   private void fileByNode(Span span) {
     for (Span.Part part : span.parts()) {
-      byRank.get(part.node().rank()).add(part);
+      List<Span.Part> parts = byRank.get(part.node().rank());
+      parts.add(-Collections.binarySearch(parts, part, BY_START) - 1, part);
       bookings[part.node().rank()] += span.isHeld() ? 0 : 1;
     }
   }
@@ -109,9 +115,15 @@ final class SpanIndex {
       return;
     }
     for (Span.Part part : span.parts()) {
-      byRank.get(part.node().rank()).remove(part);
+      List<Span.Part> parts = byRank.get(part.node().rank());
+      parts.remove(Collections.binarySearch(parts, part, BY_START));
       bookings[part.node().rank()] -= span.isHeld() ? 0 : 1;
     }
+  }
+
+  private static int compareStarts(Span one, Span other) {
+    int byTime = one.start().compareTo(other.start());
+    return byTime != 0 ? byTime : Long.compare(one.serial, other.serial);
   }
 
   private static int compareEnds(Span one, Span other) {

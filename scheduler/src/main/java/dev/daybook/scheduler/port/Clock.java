@@ -1,6 +1,8 @@
 package dev.daybook.scheduler.port;
 
 import dev.daybook.statemachine.format.Timestamp;
+import java.util.Optional;
+import java.util.function.Supplier;
 
 /** The two clocks of a machine. */
 public interface Clock {
@@ -16,4 +18,16 @@ public interface Clock {
   default Timestamp lastAlive() {
     return Timestamp.EPOCH;
   }
+
+  /**
+   * The journal's time, if a clock that cannot be set has run since the backend before this one.
+   */
+  default Optional<Timestamp> journalTime() {
+    return Optional.empty();
+  }
+
+  /**
+   * Says where to read the journal's time from now on, for the next backend's {@link #journalTime}.
+   */
+  default void carryOver(Supplier<Timestamp> journalTime) {}
 }

@@ -13,6 +13,11 @@ public interface JobExecutor {
   /** Ends a job, or makes sure that it never starts. */
   void terminate(Job job);
 
+  /**
+   * Answers with {@code Report.StillThere}, but first with the job's end if that has come by now.
+   */
+  void confirm(Job job);
+
   void signal(Job job, int signal);
 
   /**

@@ -112,9 +112,29 @@ public final class Evictions implements AllocationManager {
           confirmations.set(job.id(), ledger.now().plus(SUSPEND_TIMEOUT));
         }
       }
-      case REQUEUE, CHECKPOINT -> requeue(job);
-      case CANCEL ->
-          ledger.raise(job.id(), "preempt", JobEvent.Raised.FATAL, "preempted by " + request.by());
+      case REQUEUE, CHECKPOINT, CANCEL -> {
+        if (job.jobspec().simulation() == null) {
+          // It may have finished while the backend was down or stalled.
+          launcher.confirm(job);
+        } else {
+          stillThere(job);
+        }
+      }
+    }
+  }
+
+  /** Ends a job whose grace time is over. */
+  public void stillThere(Job job) {
+    JobEvent.Preempt request = requestOf(job);
+    if (request == null
+        || request.mode() == PreemptMode.SUSPEND
+        || request.actAt().isAfter(ledger.now())) {
+      return;
+    }
+    if (request.mode() == PreemptMode.CANCEL) {
+      ledger.raise(job.id(), "preempt", JobEvent.Raised.FATAL, "preempted by " + request.by());
+    } else {
+      requeue(job);
     }
   }
 
@@ -136,11 +156,23 @@ public final class Evictions implements AllocationManager {
   }
 
   /** A job that exits when told to checkpoint has saved its work, not finished it. */
-  public void exited(Job job) {
+  public void exited(Job job, Timestamp when) {
     JobEvent.Preempt request = requestOf(job);
-    if (request != null && request.mode() == PreemptMode.CHECKPOINT) {
+    if (request != null
+        && request.mode() == PreemptMode.CHECKPOINT
+        && !endedBeforeTheRequest(job, when)) {
       requeue(job);
     }
+  }
+
+  /** By a clear margin, as a file's time is coarse and a job may be quick to obey. */
+  private static boolean endedBeforeTheRequest(Job job, Timestamp ended) {
+    JobEvent.Preempt request = requestOf(job);
+    return job.eventlog().stream()
+        .anyMatch(
+            logged ->
+                logged.event().equals(request)
+                    && ended.plus(Duration.ofSeconds(2)).isBefore(logged.time()));
   }
 
   /**

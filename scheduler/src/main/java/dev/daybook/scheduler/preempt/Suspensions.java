@@ -72,7 +72,9 @@ public final class Suspensions implements AllocationManager {
     for (JobId id : waiting) {
       Job job = ledger.state().job(id);
       Occupancy regained = regained(job);
-      Timestamp from = Timestamp.min(Span.SOME_DAY, plan.clearAt(id, regained, ledger.now()));
+      Timestamp from =
+          forecast.clearOfWindows(
+              job, Timestamp.min(Span.SOME_DAY, plan.clearAt(id, regained, ledger.now())));
       Timestamp until =
           from.equals(Span.SOME_DAY) ? Timestamp.NEVER : expirationIfResumedAt(job, from);
       int tier = plan.tierOf(job);
@@ -123,7 +125,9 @@ public final class Suspensions implements AllocationManager {
             .sorted(Comparator.comparingInt(job -> -plan.tierOf(job)))
             .toList();
     for (Job job : jobs) {
-      if (!ledger.isFull() && ledger.state().resources().hasRoomFor(regained(job), open)) {
+      if (!ledger.isFull()
+          && ledger.state().resources().hasRoomFor(regained(job), open)
+          && !forecast.clearOfWindows(job, ledger.now()).isAfter(ledger.now())) {
         ledger.post(job.id(), JobEvent.Plain.RESUME);
         if (!job.expiration().equals(Timestamp.NEVER)) {
           Timestamp expiration =

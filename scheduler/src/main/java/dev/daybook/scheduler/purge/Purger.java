@@ -14,6 +14,7 @@ import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobState;
+import dev.daybook.statemachine.job.Jobs;
 import java.time.Duration;
 import java.util.List;
 import java.util.NavigableSet;
@@ -45,10 +46,12 @@ public final class Purger implements Manager {
 
   private final Ledger ledger;
   private final PurgeLimits limits;
+  private final Ages ages;
   private final Dependencies dependencies;
   private final NavigableSet<Ended> inactive = new TreeSet<>();
 
-  public Purger(Ledger ledger, PurgeLimits limits, Dependencies dependencies) {
+  public Purger(Ledger ledger, PurgeLimits limits, Ages ages, Dependencies dependencies) {
+    this.ages = ages;
     this.ledger = ledger;
     this.limits = limits;
     this.dependencies = dependencies;
@@ -56,7 +59,7 @@ public final class Purger implements Manager {
 
   @Override
   public void recover(Job job) {
-    if (job.state() == JobState.INACTIVE && !isHousekept(job.id())) {
+    if (job.state() == JobState.INACTIVE && !isHousekept(job.id()) && !standsForAnActiveJob(job)) {
       inactive.add(new Ended(job));
     }
   }
@@ -65,6 +68,7 @@ public final class Purger implements Manager {
   public void onJob(Job before, Job after, JobEvent event) {
     if (event.type() == JobEventType.CLEAN) {
       recover(after);
+      recoverEarlierAttempts(after);
     } else if (event.type() == JobEventType.PURGE) {
       inactive.remove(new Ended(after));
     }
@@ -75,6 +79,20 @@ public final class Purger implements Manager {
     if (event instanceof ClusterEvent.HousekeepingChange change) {
       Optional.ofNullable(ledger.state().jobs().find(change.job())).ifPresent(this::recover);
     }
+  }
+
+  private void recoverEarlierAttempts(Job last) {
+    Jobs jobs = ledger.state().jobs();
+    for (Job job = jobs.find(last.firstId());
+        job != null && job.successor() != null && last.successor() == null;
+        job = jobs.find(job.successor())) {
+      recover(job);
+    }
+  }
+
+  /** Its user knows the job that replaces it by its id. */
+  private boolean standsForAnActiveJob(Job job) {
+    return ledger.state().latestAttempt(job).state().isActive();
   }
 
   private boolean isHousekept(JobId id) {
@@ -92,12 +110,14 @@ public final class Purger implements Manager {
     }
     return limits.age() == null
         ? Timestamp.NEVER
-        : inactive.first().time().plus(limits.age()).plus(PATIENCE);
+        : Timestamp.max(
+            ages.doubtedUntil(),
+            ages.reachedAt(inactive.first().time(), limits.age()).plus(PATIENCE));
   }
 
   @Override
   public void work() {
-    purge(limits, Ledger.BATCH_EVENTS);
+    purge(ages.areDoubted() ? new PurgeLimits(limits.count(), null) : limits, Ledger.BATCH_EVENTS);
   }
 
   /** Purges jobs beyond some limits, up to a number of them, and says how many. */
@@ -109,16 +129,24 @@ public final class Purger implements Manager {
 
   /** The jobs that are beyond some limits, and free to go. */
   public Stream<JobId> beyond(PurgeLimits beyond) {
-    Timestamp endedBy = beyond.age() == null ? Timestamp.EPOCH : ledger.now().minus(beyond.age());
+    Duration age = beyond.age();
     long[] surplus = {inactive.size() - beyond.count()};
     return inactive.stream()
-        .takeWhile(ended -> surplus[0]-- > 0 || !ended.time().isAfter(endedBy))
+        .takeWhile(
+            ended ->
+                surplus[0]-- > 0
+                    || (age != null && !ages.reachedAt(ended.time(), age).isAfter(ledger.now())))
         .map(ended -> new JobId(ended.id))
         .filter(this::mayGo);
   }
 
-  /** A job stays until its dependents have been told how it ended, and its housekeeping is over. */
+  /**
+   * A job stays until its dependents have been told how it ended, its housekeeping is over, and any
+   * job that replaces it has ended.
+   */
   public boolean mayGo(JobId id) {
-    return !dependencies.isAwaited(id) && !isHousekept(id);
+    return !dependencies.isAwaited(id)
+        && !isHousekept(id)
+        && !standsForAnActiveJob(ledger.state().job(id));
   }
 }

@@ -1,6 +1,7 @@
 package dev.daybook.scheduler.schedule;
 
 import dev.daybook.scheduler.config.Config;
+import dev.daybook.scheduler.core.Deadlines;
 import dev.daybook.scheduler.core.Ledger;
 import dev.daybook.scheduler.core.Manager;
 import dev.daybook.scheduler.dispatch.Dispatcher;
@@ -8,6 +9,8 @@ import dev.daybook.scheduler.match.Feasibility;
 import dev.daybook.scheduler.plan.Forecast;
 import dev.daybook.scheduler.port.Log;
 import dev.daybook.scheduler.preempt.Suspensions;
+import dev.daybook.scheduler.rules.StartRules;
+import dev.daybook.scheduler.rules.UserLimits;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.event.JobEventType;
 import dev.daybook.statemachine.format.Timestamp;
@@ -29,7 +32,11 @@ public final class Allocator implements Manager {
   private final Dispatcher dispatcher;
   private final PendingJobs pending = new PendingJobs();
   private final Bookings bookings;
-  private final UserLimits limits;
+  private final StartRules rules;
+
+  /** When a paused array may be tried again. */
+  private final Deadlines<Timestamp> lifts;
+
   private final Pass.Tools tools;
 
   private @Nullable Pass pass;
@@ -50,19 +57,13 @@ public final class Allocator implements Manager {
     this.dispatcher = dispatcher;
     this.forecast = forecast;
     this.bookings = new Bookings(ledger, forecast.plan());
-    this.limits = new UserLimits(config);
-    Starter starter = new Starter(ledger, config, forecast.plan(), limits, suspensions, dispatcher);
+    this.lifts = new Deadlines<>(ledger);
+    this.rules = new StartRules(ledger.state(), config, feasibility, time -> lifts.set(time, time));
+    Starter starter =
+        new Starter(ledger, config, forecast.plan(), rules.limits(), suspensions, dispatcher);
     this.tools =
         new Pass.Tools(
-            ledger,
-            config,
-            feasibility,
-            pending,
-            forecast.plan(),
-            bookings,
-            limits,
-            starter,
-            dispatcher);
+            ledger, config, rules, pending, forecast.plan(), bookings, starter, dispatcher);
     dispatcher.whenReady(this::enqueue);
   }
 
@@ -73,7 +74,7 @@ public final class Allocator implements Manager {
 
   @Override
   public void recover(Job job) {
-    limits.count(job, +1);
+    rules.recover(job);
     if (job.state() == JobState.SCHED) {
       bookings.doubt(job);
       enqueue(job);
@@ -82,10 +83,7 @@ public final class Allocator implements Manager {
 
   @Override
   public void onJob(Job before, Job after, JobEvent event) {
-    if ((UserLimits.charged(before) == null) != (UserLimits.charged(after) == null)) {
-      limits.count(before, -1);
-      limits.count(after, +1);
-    }
+    rules.onJob(before, after, event);
     boolean mayMove =
         switch (event.type()) {
           case PRIORITY, DISPATCH, DISPATCH_REJECT -> true;
@@ -129,12 +127,14 @@ public final class Allocator implements Manager {
             || (!pass.isFinished() && !dispatcher.isWindowFull())
             || forecastSeen != forecast.changes();
     // On a full disk nothing starts: what room is left is for the ends of the jobs that run.
-    return hasWork && ledger.room() == Log.Room.PLENTY ? NOW : Timestamp.NEVER;
+    Timestamp due = hasWork ? NOW : lifts.earliest();
+    return due.equals(Timestamp.NEVER) || ledger.room() == Log.Room.PLENTY ? due : Timestamp.NEVER;
   }
 
   @Override
   public void work() {
     Timestamp began = stopwatch.get();
+    lifts.drain(ledger.now(), time -> forecast.noteChange());
     if (pass == null || forecastSeen != forecast.changes()) {
       suspensions.beginPass();
       pass = new Pass(tools);

@@ -4,11 +4,12 @@ import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.config.Policy;
 import dev.daybook.scheduler.core.Ledger;
 import dev.daybook.scheduler.dispatch.Dispatcher;
-import dev.daybook.scheduler.match.Feasibility;
-import dev.daybook.scheduler.match.Fit;
+import dev.daybook.scheduler.match.Demand;
 import dev.daybook.scheduler.plan.Claim;
 import dev.daybook.scheduler.plan.Plan;
 import dev.daybook.scheduler.plan.Span;
+import dev.daybook.scheduler.rules.Ruling;
+import dev.daybook.scheduler.rules.StartRules;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobState;
@@ -32,28 +33,30 @@ import org.jspecify.annotations.Nullable;
  * once finished it still takes jobs that join behind its bookings.
  */
 final class Pass {
-  /** The work allowed in one step, in attempts to start a job. A booking counts as many. */
-  private static final int BUDGET = 4096;
+  /**
+   * The work allowed in one step, in the units of {@link Plan#work}. It takes a few milliseconds.
+   */
+  private static final int BUDGET = 1 << 18;
 
-  private static final int BOOKING_COST = 64;
+  /** What trying a job costs, besides its looks at the plan. */
+  private static final int ATTEMPT_COST = 64;
 
   /** What a pass works with. */
   record Tools(
       Ledger ledger,
       Config config,
-      Feasibility feasibility,
+      StartRules rules,
       PendingJobs pending,
       Plan plan,
       Bookings bookings,
-      UserLimits limits,
       Starter starter,
       Dispatcher dispatcher) {
     /** Whether a job should be in the queue that passes walk. */
     boolean isWaiting(Job job) {
       return job.state() == JobState.SCHED
-          && !job.isHeld()
           && !job.bypassesScheduler()
-          && dispatcher.isReady(job);
+          && StartRules.ownObstacleOf(job, ledger.now()) == null
+          && !dispatcher.hasCallAbout(job);
     }
   }
 
@@ -75,7 +78,6 @@ final class Pass {
   private Place cursor = Place.FRONT;
   private Place lastWaiter = Place.FRONT;
   private boolean walked;
-  private int budget;
 
   Pass(Tools tools) {
     this.tools = tools;
@@ -107,8 +109,8 @@ final class Pass {
   }
 
   void advance() {
-    budget = BUDGET;
-    while (budget > 0
+    long limit = tools.plan.work() + BUDGET;
+    while (tools.plan.work() < limit
         && !tools.ledger.isFull()
         && !isFinished()
         && !tools.dispatcher.isWindowFull()) {
@@ -117,7 +119,7 @@ final class Pass {
       if (job != null && tools.isWaiting(job) && open.contains(job.queue())) {
         consider(job);
       }
-      budget--;
+      tools.plan.addWork(ATTEMPT_COST);
     }
     if (isFinished() && tools.bookings.withdrawUnconfirmed()) {
       // They stood in the way of the jobs that were tried, for jobs that no longer wait.
@@ -157,23 +159,24 @@ final class Pass {
 
   private void consider(Job job) {
     Timestamp promised = tools.bookings.withdraw(job.id());
-    if (tools.limits.hasTooManyJobs(job)
-        || tools.dispatcher.isArrayPaused(job)
-        || !(tools.feasibility.of(new Feasibility.Question(job))
-            instanceof Fit.Possible possible)) {
-      return;
+    Ruling ruling = tools.rules.of(job, tools.ledger.now());
+    if (ruling instanceof Ruling.MayWait mayWait) {
+      startOrWait(job, claimOf(job, mayWait.demand()), promised);
+    } else if (ruling instanceof Ruling.MayOnlyTry mayTry) {
+      start(job, claimOf(job, mayTry.demand()));
     }
-    Claim claim =
-        new Claim(
-            possible.demand(), job.jobspec().duration(), job.userid(), tools.config.tierOf(job));
-    boolean mayWait =
-        tools.limits.hasNodesToSpare(job, claim.demand())
-            && tools.feasibility.fitsOnNodesThatAreUp(claim.demand());
-    if (promised == null && mayWait && wantsBooking(job.queue())) {
+  }
+
+  private Claim claimOf(Job job, Demand demand) {
+    return new Claim(demand, job.jobspec().duration(), job.userid(), tools.config.tierOf(job));
+  }
+
+  private void startOrWait(Job job, Claim claim, @Nullable Timestamp promised) {
+    if (promised == null && wantsBooking(job.queue())) {
       // It has gone ahead of the jobs that hold the older promises.
       tools.bookings.withdrawUnconfirmed();
     }
-    if (start(job, claim, mayWait) || !mayWait) {
+    if (start(job, claim)) {
       return;
     }
     if (tools.config.scheduler().policy() == Policy.FCFS) {
@@ -185,13 +188,10 @@ final class Pass {
     }
   }
 
-  private boolean start(Job job, Claim claim, boolean mayPreempt) {
-
-    boolean started = tools.starter.start(job, claim, allowed);
-    if (!started && mayPreempt && claim.tier() > 0) {
-      budget -= BOOKING_COST;
-      started = tools.starter.preempt(job, claim, allowed);
-    }
+  private boolean start(Job job, Claim claim) {
+    boolean started =
+        tools.starter.start(job, claim, allowed)
+            || (claim.tier() > 0 && tools.starter.preempt(job, claim, allowed));
     if (started) {
       offerNextInLine(job);
     }
@@ -203,7 +203,6 @@ final class Pass {
   }
 
   private void book(Job job, Claim claim, @Nullable Timestamp promised) {
-    budget -= BOOKING_COST;
     Optional<Span> span = tools.plan.earliest(claim, tools.ledger.now());
     boolean slipped =
         promised != null && span.filter(found -> !found.start().isAfter(promised)).isEmpty();

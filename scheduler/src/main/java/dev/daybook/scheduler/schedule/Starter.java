@@ -8,6 +8,7 @@ import dev.daybook.scheduler.plan.Claim;
 import dev.daybook.scheduler.plan.Plan;
 import dev.daybook.scheduler.preempt.Suspensions;
 import dev.daybook.scheduler.preempt.VictimSearch;
+import dev.daybook.scheduler.rules.UserLimits;
 import dev.daybook.statemachine.format.ResourceSet;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
@@ -44,12 +45,19 @@ record Starter(
   }
 
   boolean preempt(Job job, Claim claim, Predicate<Node> allowed) {
-    Optional<VictimSearch.Choice> choice =
-        new VictimSearch(ledger.state(), plan, claim, ledger.now(), allowed.and(dispatcher::isOpen))
-            .find(config.scheduler())
-            .filter(found -> limits.allows(job, found.resources()));
+    Optional<VictimSearch.Choice> choice = search(claim, allowed);
+    if (choice.isPresent() && !limits.allows(job, choice.get().resources())) {
+      // Its user may have no more nodes, but the ones that they have cost nothing.
+      choice = search(claim, allowed.and(limits.ownNodesOf(job)));
+    }
     choice.ifPresent(found -> dispatcher.dispatch(job, found.resources(), found.victims()));
     return choice.isPresent();
+  }
+
+  private Optional<VictimSearch.Choice> search(Claim claim, Predicate<Node> allowed) {
+    return new VictimSearch(
+            ledger.state(), plan, claim, ledger.now(), allowed.and(dispatcher::isOpen))
+        .find(config.scheduler());
   }
 
   private long room(Claim claim, Node node, Timestamp now) {

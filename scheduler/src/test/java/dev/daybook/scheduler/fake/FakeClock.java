@@ -3,7 +3,9 @@ package dev.daybook.scheduler.fake;
 import dev.daybook.scheduler.port.Clock;
 import dev.daybook.statemachine.format.Timestamp;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 
 /** Time that moves only when a test says so. */
 public final class FakeClock implements Clock {
@@ -12,6 +14,7 @@ public final class FakeClock implements Clock {
   private Timestamp wall;
   private long monotonicMicros;
   private Timestamp lastAlive = Timestamp.EPOCH;
+  private Supplier<Timestamp> journalTime;
 
   public FakeClock() {
     this(START);
@@ -30,6 +33,21 @@ public final class FakeClock implements Clock {
   @Override
   public Timestamp lastAlive() {
     return lastAlive;
+  }
+
+  /** The next backend has only the wall clock to go by. */
+  public void reboot() {
+    journalTime = null;
+  }
+
+  @Override
+  public Optional<Timestamp> journalTime() {
+    return Optional.ofNullable(journalTime).map(Supplier::get);
+  }
+
+  @Override
+  public void carryOver(Supplier<Timestamp> time) {
+    journalTime = time;
   }
 
   /** So many seconds into a test. */

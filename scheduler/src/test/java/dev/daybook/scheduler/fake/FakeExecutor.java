@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.daybook.scheduler.command.Report;
 import dev.daybook.scheduler.port.JobExecutor;
 import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -52,6 +53,11 @@ public final class FakeExecutor implements JobExecutor {
   }
 
   @Override
+  public void confirm(Job job) {
+    outbox.add(new Report.StillThere(job.id()));
+  }
+
+  @Override
   public void signal(Job job, int signal) {
     signals.add(job.id() + ":" + signal);
   }
@@ -87,8 +93,12 @@ public final class FakeExecutor implements JobExecutor {
   }
 
   public void exit(JobId id, int code) {
+    exit(id, code, Timestamp.NEVER);
+  }
+
+  public void exit(JobId id, int code, Timestamp wallTime) {
     assertThat(running.remove(id)).as("%s was running", id).isTrue();
-    ended.put(id, new Report.Ended(id, OptionalInt.of(code << 8)));
+    ended.put(id, new Report.Ended(id, OptionalInt.of(code << 8), wallTime));
     outbox.add(ended.get(id));
   }
 

@@ -124,11 +124,11 @@ final class Invariants {
   /** Everything that a client could see of a state. */
   static List<JsonNode> describe(State state) {
     JobAttributes attributes = new JobAttributes(List.of("all", "R", "suspended"));
-    List<JsonNode> all = new ArrayList<>(List.of(new ResourceReport(state.resources()).toJson()));
+    List<JsonNode> all = new ArrayList<>(List.of(new ResourceReport(state).toJson()));
     state.configuration().queues().forEach(queue -> all.add(state.queue(queue).toJson()));
     for (Job job : state.jobs()) {
       all.add(attributes.describe(job));
-      job.eventlog().forEach(logged -> all.add(logged.toJson()));
+      job.datedEventlog().forEach(logged -> all.add(logged.toJson()));
     }
     return all;
   }

@@ -120,6 +120,12 @@ final class Witness {
       }
 
       @Override
+      public void confirm(Job job) {
+        requireDurable(allocatedAt, job);
+        executor.confirm(job);
+      }
+
+      @Override
       public void signal(Job job, int signal) {
         requireDurable(allocatedAt, job);
         executor.signal(job, signal);

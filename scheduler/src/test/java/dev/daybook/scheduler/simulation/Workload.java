@@ -158,6 +158,7 @@ final class Workload {
 
     sometimes(
         12, () -> spec.depends("begin-time", (long) wallTime.seconds() + random.nextInt(100)));
+
     // Never both: as in Flux, a singleton waits for ever on a namesake that depends on it.
     if (random.nextInt(4) == 0) {
       spec.named("shared");

@@ -20,9 +20,11 @@ import dev.daybook.scheduler.fake.FakeLog;
 import dev.daybook.scheduler.fake.FakePlugins;
 import dev.daybook.scheduler.port.Log;
 import dev.daybook.scheduler.port.Ports;
+import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.event.SecretsRef;
 import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobState;
 import dev.daybook.statemachine.resource.NodeState;
@@ -33,6 +35,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
@@ -43,7 +46,7 @@ import java.util.stream.Stream;
  * The production engine on one thread, with a seed choosing every command, every delay and every
  * fault, and the promises checked after each.
  */
-class World {
+public class World {
   private static final int ACTIONS = 400;
 
   /** The process dies between two records, wherever it happens to be. */
@@ -51,7 +54,7 @@ class World {
     private static final long serialVersionUID = 1;
   }
 
-  final FakeLog log = new FakeLog();
+  public final FakeLog log = new FakeLog();
   private final FakeClock clock = new FakeClock();
   private final FakeExecutor executor = new FakeExecutor();
   private final FakePlugins plugins = new FakePlugins();
@@ -66,14 +69,20 @@ class World {
   private Engine engine;
   private int appendsUntilKilled = -1;
 
-  World(long seed) {
+  public World(long seed) {
     random = new Random(seed);
     workload = new Workload(random);
     config = workload.config();
   }
 
+  /**
+   * Called when the engine has heard everything and has nothing to do, with its last record and its
+   * time.
+   */
+  protected void atRest(long seq, Timestamp now) {}
+
   /** Returns the state in which it came to rest. */
-  State run() {
+  public State run() {
     start();
     for (int i = 0; i < ACTIONS; i++) {
       try {
@@ -83,6 +92,14 @@ class World {
       }
       witness.checkLive(state);
       Invariants.checkResources(state, executor);
+      if (log.room() == Log.Room.PLENTY
+          && log.committed() == log.lastSeq()
+          && executor.outbox().isEmpty()
+          && plugins.hookCalls.isEmpty()
+          && engine.waiting() == 0
+          && !engine.idleTime().equals(Optional.of(Duration.ZERO))) {
+        atRest(log.lastSeq(), clock.journalTime().orElseThrow());
+      }
     }
     heal();
     return state;
@@ -105,7 +122,7 @@ class World {
       answerPlugins(() -> random.nextInt(4) > 0, () -> random.nextInt(5) == 0);
       deliver(random.nextInt(executor.outbox().size() + 1));
     } else if (roll < 83 && !executor.running().isEmpty()) {
-      executor.exit(workload.pick(executor.running()), workload.pick(List.of(0, 0, 1)));
+      exit(workload.pick(executor.running()));
     } else if (roll < 85) {
       execute(
           context -> new FakeSnapshots.Taken(context.state().cut(), context.ledger().lastSeq()),
@@ -119,8 +136,29 @@ class World {
     }
   }
 
+  private void exit(JobId id) {
+    executor.exit(id, workload.pick(List.of(0, 0, 1)), clock.wall());
+  }
+
+  /** The process is stopped while a job ends, and its engine wakes before its executor does. */
+  private void stall() {
+    JobId id = workload.pick(executor.running());
+    boolean isInTime =
+        state.job(id).isComputing()
+            && state.job(id).expiration().isAfter(clock.journalTime().orElseThrow())
+            && executor.outbox().isEmpty();
+    exit(id);
+    clock.advance(Duration.ofSeconds(random.nextInt(300)));
+    engine.step();
+    JobEvent.Raised raised = state.job(id).worstException();
+    Invariants.require(
+        !isInTime || raised == null || !raised.exceptionType().equals("timeout"),
+        "a job that ended in time timed out",
+        id);
+  }
+
   private void fault() {
-    switch (random.nextInt(10)) {
+    switch (random.nextInt(11)) {
       // A failed sync is a crash too: the daemon halts, and any of the unsynced records may
       // survive.
       case 0 -> crash();
@@ -133,6 +171,7 @@ class World {
               .limit(2)
               .forEach(engine::report);
       case 5 -> reload();
+      case 6 -> executor.running().stream().findAny().ifPresent(any -> stall());
       default -> log.setRoom(Log.Room.PLENTY);
     }
   }
@@ -221,6 +260,11 @@ class World {
       executor.outbox().clear();
       plugins.crash();
       clock.advance(Duration.ofSeconds(random.nextInt(30)));
+      if (random.nextInt(3) == 0) {
+        clock.step(Duration.ofDays(random.nextInt(-400, 400)));
+      } else if (random.nextInt(4) == 0) {
+        clock.reboot();
+      }
       if (random.nextInt(4) == 0) {
         config = workload.config();
       }
@@ -232,6 +276,7 @@ class World {
   }
 
   private boolean start() {
+    Optional<Timestamp> elapsed = clock.journalTime();
     state = witness.recover(snapshots);
     try {
       engine =
@@ -239,6 +284,14 @@ class World {
               state,
               config,
               new Ports(clock, new MortalLog(), witness.guard(executor), plugins, 0));
+      Invariants.require(
+          elapsed.stream().allMatch(time -> time.until(state.time()).abs().toSeconds() <= 1),
+          "a restart changed the elapsed time",
+          state.time());
+      Invariants.require(
+          state.clock().toWall(state.time()).until(clock.wall()).abs().toSeconds() <= 1,
+          "a date is not the wall clock's",
+          state.time());
       return true;
     } catch (Killed killed) {
       return false;

@@ -3,6 +3,7 @@ package dev.daybook.statemachine.codec;
 import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.event.ClusterEventType;
 import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Timestamp;
 import java.util.Arrays;
 
 /** The body of each cluster event: what follows its type code. */
@@ -18,7 +19,7 @@ public final class ClusterEventCodec {
 
   public static Encoder write(Encoder out, ClusterEvent event) {
     return switch (event.type()) {
-      case RESTART -> out.time(((ClusterEvent.Restart) event).downSince());
+      case RESTART -> writeRestart(out, (ClusterEvent.Restart) event);
       case SHUTDOWN -> out;
       case HOUSEKEEPING_START -> {
         var start = (ClusterEvent.HousekeepingStart) event;
@@ -78,7 +79,7 @@ public final class ClusterEventCodec {
 
   public static ClusterEvent read(Decoder in, ClusterEventType type) {
     return switch (type) {
-      case RESTART -> new ClusterEvent.Restart(in.time());
+      case RESTART -> readRestart(in);
       case SHUTDOWN -> new ClusterEvent.Shutdown();
       case HOUSEKEEPING_START ->
           new ClusterEvent.HousekeepingStart(
@@ -118,5 +119,19 @@ public final class ClusterEventCodec {
       case QUEUE_START, QUEUE_STOP, QUEUE_ENABLE, QUEUE_DISABLE ->
           new ClusterEvent.QueueChange(type, in.text(), in.text(), in.unsigned());
     };
+  }
+
+  /** A time that no restart can have announces the longer form. */
+  private static Encoder writeRestart(Encoder out, ClusterEvent.Restart restart) {
+    return restart.clockOffset().isZero()
+        ? out.time(restart.downSince())
+        : out.time(Timestamp.NEVER).time(restart.downSince()).duration(restart.clockOffset());
+  }
+
+  private static ClusterEvent readRestart(Decoder in) {
+    Timestamp first = in.time();
+    return first.equals(Timestamp.NEVER)
+        ? new ClusterEvent.Restart(in.time(), in.duration())
+        : new ClusterEvent.Restart(first);
   }
 }

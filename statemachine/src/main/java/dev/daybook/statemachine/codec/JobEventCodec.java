@@ -12,6 +12,9 @@ public final class JobEventCodec {
   /** Job events' codes are below this, and cluster events' from it up. */
   static final int CODE_LIMIT = 64;
 
+  /** In place of a status: the status and the time of the end follow. */
+  private static final int LATE_FINISH = Integer.MIN_VALUE;
+
   private static final @Nullable JobEventType[] BY_CODE = new JobEventType[CODE_LIMIT];
 
   static {
@@ -87,7 +90,7 @@ public final class JobEventCodec {
         var finish = (JobEvent.PrologFinish) event;
         yield out.text(finish.description()).signed(finish.status());
       }
-      case FINISH -> out.signed(((JobEvent.Finish) event).status());
+      case FINISH -> writeFinish(out, (JobEvent.Finish) event);
       case EPILOG_START -> out.text(((JobEvent.EpilogStart) event).description());
       case EPILOG_FINISH -> {
         var finish = (JobEvent.EpilogFinish) event;
@@ -142,7 +145,7 @@ public final class JobEventCodec {
       case REQUEUE -> new JobEvent.Requeue(in.id(), in.id(), in.id(), in.time());
       case PROLOG_START -> new JobEvent.PrologStart(in.text());
       case PROLOG_FINISH -> new JobEvent.PrologFinish(in.text(), in.signedInt());
-      case FINISH -> new JobEvent.Finish(in.signedInt());
+      case FINISH -> readFinish(in);
       case EPILOG_START -> new JobEvent.EpilogStart(in.text());
       case EPILOG_FINISH -> new JobEvent.EpilogFinish(in.text(), in.signedInt());
       case RELEASE -> new JobEvent.Release(in.text(), in.flag());
@@ -153,6 +156,19 @@ public final class JobEventCodec {
       case MEMO, VOLATILE_MEMO -> new JobEvent.Memo(in.text(), type == JobEventType.VOLATILE_MEMO);
       case OTHER -> new JobEvent.Other(in.text(), in.text());
     };
+  }
+
+  private static Encoder writeFinish(Encoder out, JobEvent.Finish finish) {
+    return finish.isLate() || finish.status() == LATE_FINISH
+        ? out.signed(LATE_FINISH).signed(finish.status()).time(finish.endedAt())
+        : out.signed(finish.status());
+  }
+
+  private static JobEvent readFinish(Decoder in) {
+    int first = in.signedInt();
+    return first == LATE_FINISH
+        ? new JobEvent.Finish(in.signedInt(), in.time())
+        : new JobEvent.Finish(first);
   }
 
   /** All of a submission but its jobspec, which a snapshot writes once for many jobs. */

@@ -9,6 +9,7 @@ import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.jobspec.Jobspec;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -39,6 +40,7 @@ public final class TransactionReader {
     List<Entry> entries = new ArrayList<>();
     List<Timestamp> times = new ArrayList<>();
     Timestamp latest = time;
+    Duration clockOffset = Duration.ZERO;
     long id = 0;
     JobEvent event = null;
     Jobspec jobspec = null;
@@ -47,6 +49,10 @@ public final class TransactionReader {
       if (code == TransactionWriter.LATER) {
         times.addAll(Collections.nCopies(entries.size() - times.size(), latest));
         latest = new Timestamp(latest.micros() + in.signed());
+        continue;
+      }
+      if (code == TransactionWriter.CLOCK_OFFSET) {
+        clockOffset = in.duration();
         continue;
       }
       if (code >= JobEventCodec.CODE_LIMIT) {
@@ -68,7 +74,7 @@ public final class TransactionReader {
     if (!times.isEmpty()) {
       times.addAll(Collections.nCopies(entries.size() - times.size(), latest));
     }
-    return new Transaction(time, entries, times);
+    return new Transaction(time, entries, times, clockOffset);
   }
 
   private Jobspec readJobspec(Decoder in) {

@@ -7,6 +7,7 @@ import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.jobspec.Jobspec;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +25,9 @@ public final class TransactionWriter {
 
   /** In place of a type code: the entries from here on are so many microseconds later. */
   static final int LATER = 62;
+
+  /** In place of a type code: the wall clock's offset. A record without it has none. */
+  static final int CLOCK_OFFSET = 61;
 
   private final Encoder out = new Encoder(4096);
   private Timestamp previousTime = Timestamp.EPOCH;
@@ -66,7 +70,10 @@ public final class TransactionWriter {
   }
 
   /** Ends the record. Its payload is valid until the next entry is added. */
-  public ByteBuffer finish() {
+  public ByteBuffer finish(Duration clockOffset) {
+    if (!clockOffset.isZero()) {
+      out.unsigned(CLOCK_OFFSET).duration(clockOffset);
+    }
     ByteBuffer payload = out.view();
     out.truncate(0);
     previousId = 0;

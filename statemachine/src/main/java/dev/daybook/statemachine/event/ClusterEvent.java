@@ -21,8 +21,14 @@ public sealed interface ClusterEvent extends Event {
    * The backend has started.
    *
    * @param downSince when the one before was last known to be alive
+   * @param clockOffset as in {@link ClockStep}
    */
-  record Restart(Timestamp downSince) implements ClusterEvent {
+  record Restart(Timestamp downSince, Duration clockOffset) implements ClusterEvent {
+
+    public Restart(Timestamp downSince) {
+      this(downSince, Duration.ZERO);
+    }
+
     @Override
     public ClusterEventType type() {
       return ClusterEventType.RESTART;

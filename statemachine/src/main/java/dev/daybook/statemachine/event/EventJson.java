@@ -107,7 +107,11 @@ public final class EventJson {
         var finish = (JobEvent.PrologFinish) event;
         yield json.put("description", finish.description()).put("status", finish.status());
       }
-      case FINISH -> json.put("status", ((JobEvent.Finish) event).status());
+      case FINISH -> {
+        var finish = (JobEvent.Finish) event;
+        json.put("status", finish.status());
+        yield finish.isLate() ? json.put("t_end", finish.endedAt().seconds()) : json;
+      }
       case EPILOG_START -> json.put("description", ((JobEvent.EpilogStart) event).description());
       case EPILOG_FINISH -> {
         var finish = (JobEvent.EpilogFinish) event;
@@ -139,7 +143,13 @@ public final class EventJson {
   public static JsonNode context(ClusterEvent event) {
     ObjectNode json = Json.object();
     return switch (event.type()) {
-      case RESTART -> json.put("down_since", ((ClusterEvent.Restart) event).downSince().seconds());
+      case RESTART -> {
+        var restart = (ClusterEvent.Restart) event;
+        json.put("down_since", restart.downSince().seconds());
+        yield restart.clockOffset().isZero()
+            ? json
+            : json.put("offset", Fsd.seconds(restart.clockOffset()));
+      }
       case SHUTDOWN -> json;
       case RESOURCE_UPDATE ->
           putExpiration(json, ((ClusterEvent.ResourceUpdate) event).expiration());

@@ -5,6 +5,7 @@ import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.ResourceSet;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.jobspec.Jobspec;
+import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -166,7 +167,26 @@ public sealed interface JobEvent extends Event {
   }
 
   /** The status is a wait status, as wait(2) gives it. */
-  record Finish(int status) implements JobEvent {
+  /**
+   * The tasks have ended.
+   *
+   * @param endedAt when, if no backend was there to see it; otherwise {@link Timestamp#NEVER}
+   */
+  record Finish(int status, Timestamp endedAt) implements JobEvent {
+
+    public Finish(int status) {
+      this(status, Timestamp.NEVER);
+    }
+
+    /** News that comes within a second is not late, but only on its usual way. */
+    public static Finish at(Timestamp ended, Timestamp recorded, int status) {
+      return new Finish(
+          status, ended.plus(Duration.ofSeconds(1)).isBefore(recorded) ? ended : Timestamp.NEVER);
+    }
+
+    public boolean isLate() {
+      return !endedAt.equals(Timestamp.NEVER);
+    }
 
     @Override
     public JobEventType type() {

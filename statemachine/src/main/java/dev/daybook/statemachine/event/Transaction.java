@@ -1,6 +1,7 @@
 package dev.daybook.statemachine.event;
 
 import dev.daybook.statemachine.format.Timestamp;
+import java.time.Duration;
 import java.util.List;
 
 /**
@@ -8,10 +9,12 @@ import java.util.List;
  *
  * @param time that of the first entry
  * @param times one for each entry, or none if they all share the first's
+ * @param clockOffset how far the wall clock was ahead of those, for a reader that keeps no state
  */
-public record Transaction(Timestamp time, List<Entry> entries, List<Timestamp> times) {
+public record Transaction(
+    Timestamp time, List<Entry> entries, List<Timestamp> times, Duration clockOffset) {
   public Transaction(Timestamp time, List<Entry> entries) {
-    this(time, entries, List.of());
+    this(time, entries, List.of(), Duration.ZERO);
   }
 
   public Timestamp timeOf(int entry) {

@@ -27,6 +27,10 @@ import java.util.Objects;
  */
 public final class Json {
   public static final int MAX_DEPTH = 64;
+
+  /** For what users store, which answers wrap in further levels. */
+  public static final int MAX_USER_DEPTH = 48;
+
   static final int MAX_BYTES = 64 << 20;
 
   /** Enough for the commonest answer, a job's id. */
@@ -44,6 +48,13 @@ public final class Json {
 
   public static ArrayNode array() {
     return NODES.arrayNode();
+  }
+
+  /** How many objects and lists lie within each other. */
+  public static int depth(JsonNode node) {
+    return node.isContainerNode()
+        ? 1 + node.valueStream().mapToInt(Json::depth).max().orElse(0)
+        : 0;
   }
 
   public static JsonNode parse(String text) {
@@ -167,7 +178,7 @@ public final class Json {
   }
 
   /** A lone surrogate has no UTF-8 form, so it would not come back from the journal unchanged. */
-  static boolean isUnicode(String text) {
+  public static boolean isUnicode(String text) {
     return new String(text.getBytes(UTF_8), UTF_8).equals(text);
   }
 

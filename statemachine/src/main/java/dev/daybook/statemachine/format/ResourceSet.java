@@ -2,6 +2,7 @@ package dev.daybook.statemachine.format;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -89,6 +90,18 @@ public record ResourceSet(
 
   public ResourceSet withExpiration(Timestamp newExpiration) {
     return new ResourceSet(shares, slots, properties, start, newExpiration);
+  }
+
+  /** The same at another time. A start that is not set stays so. */
+  public ResourceSet shifted(Duration offset) {
+    return offset.isZero()
+        ? this
+        : new ResourceSet(
+            shares,
+            slots,
+            properties,
+            start.equals(Timestamp.EPOCH) ? start : start.plus(offset),
+            expiration.plus(offset));
   }
 
   /** Flux's short form, such as {@code rank[0-1]/core[0-3] rank2/core0,gpu[0-1]}. */

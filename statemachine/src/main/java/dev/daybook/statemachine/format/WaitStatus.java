@@ -8,6 +8,7 @@ public final class WaitStatus {
   public static final int FAILED = 1 << 8;
 
   private static final int SIGNALLED = 128;
+  private static final int HIGHEST_SIGNAL = 64;
 
   private WaitStatus() {}
 
@@ -38,7 +39,8 @@ public final class WaitStatus {
 
   /** The signal behind a status, its own or a shell's report of it; 0 if there is none. */
   public static int signal(int status) {
-    return Math.max(0, exitCode(status) - 128);
+    int signal = exitCode(status) - SIGNALLED;
+    return signal > 0 && signal <= HIGHEST_SIGNAL ? signal : 0;
   }
 
   /** How a job with this status failed. */

@@ -35,6 +35,7 @@ final class Course implements Cloneable {
   JobEvent.@Nullable Raised worstException;
   @Nullable Timestamp enteredRun;
   @Nullable Timestamp enteredCleanup;
+  @Nullable Timestamp prologEnded;
   @Nullable Timestamp started;
 
   /** Its memos of both kinds, from the first volatile one on, without their times. */

@@ -32,10 +32,16 @@ final class Eventlog {
 
   private final @Nullable Eventlog earlier;
   private final byte[] chunk;
+  private final int bytes;
 
   private Eventlog(@Nullable Eventlog earlier, byte[] chunk) {
     this.earlier = earlier;
     this.chunk = chunk;
+    this.bytes = chunk.length + (earlier == null ? 0 : earlier.bytes);
+  }
+
+  int bytes() {
+    return bytes;
   }
 
   static final Eventlog EMPTY = of(new byte[0]);

@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.statemachine.event.EventJson;
+import dev.daybook.statemachine.event.EventTimes;
 import dev.daybook.statemachine.event.JobEvent;
+import dev.daybook.statemachine.format.ClockOffsets;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.ResourceSet;
 import dev.daybook.statemachine.format.Timestamp;
@@ -50,11 +52,18 @@ public final class Job implements Cloneable {
   Restarts restarts = Restarts.NONE;
 
   Course course = Course.QUIET;
+  ClockOffsets clock = ClockOffsets.NONE;
 
   /** An entry of the eventlog. */
   public record Logged(Timestamp time, JobEvent event) {
     public ObjectNode toJson() {
       return EventJson.of(time, event);
+    }
+
+    public Logged shifted(Duration offset) {
+      return offset.isZero()
+          ? this
+          : new Logged(time.plus(offset), EventTimes.shifted(event, offset));
     }
   }
 
@@ -331,6 +340,40 @@ public final class Job implements Cloneable {
     return entries;
   }
 
+  /** Its eventlog as others see it: each event is dated as the wall clock read then. */
+  public List<Logged> datedEventlog() {
+    return eventlog().stream()
+        .map(logged -> logged.shifted(clock.asOf(logged.time()).current()))
+        .toList();
+  }
+
+  /**
+   * What to add to its times to show them. It is one offset for them all, so that their differences
+   * stay true: the present one, or else that of its end.
+   */
+  public Duration clockOffset() {
+    return clock.current();
+  }
+
+  /** One of its times as it is shown. */
+  public Timestamp dated(Timestamp time) {
+    return time.plus(clock.current());
+  }
+
+  /** Its R as it is shown. Only for a job that {@link #wasAllocated}. */
+  public ResourceSet datedResources() {
+    return resources().shifted(clock.current());
+  }
+
+  /** The size of its packed events and memos. */
+  public int loggedBytes() {
+    return eventlog.bytes() + (course.recentMemos == null ? 0 : course.recentMemos.bytes());
+  }
+
+  public int openDependencyCount() {
+    return openDependencies;
+  }
+
   public boolean hasVolatileMemos() {
     return course.recentMemos != null;
   }
@@ -364,10 +407,14 @@ public final class Job implements Cloneable {
     return id() + " " + state;
   }
 
-  /** When a time limit would run out. Only for a job that has been allocated; zero is no limit. */
-  public Timestamp endOfLimit(Duration limit) {
-    return limit.isZero()
-        ? Timestamp.NEVER
-        : resources().start().plus(limit).plus(interruption().pausedFor());
+  /**
+   * When a time limit would run out. Only for a job that has been allocated; zero is no limit.
+   *
+   * @param afterProlog whether the limit begins only when the prolog has ended
+   */
+  public Timestamp endOfLimit(Duration limit, boolean afterProlog) {
+    Timestamp start =
+        afterProlog && course.prologEnded != null ? course.prologEnded : resources().start();
+    return limit.isZero() ? Timestamp.NEVER : start.plus(limit).plus(interruption().pausedFor());
   }
 }

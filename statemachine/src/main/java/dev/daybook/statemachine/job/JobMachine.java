@@ -1,6 +1,7 @@
 package dev.daybook.statemachine.job;
 
 import dev.daybook.statemachine.event.JobEvent;
+import dev.daybook.statemachine.format.ClockOffsets;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.jobspec.Jobspec;
@@ -37,6 +38,24 @@ public final class JobMachine {
     Job next = job.copy();
     next.changeCourse().recentMemos = null;
     return next;
+  }
+
+  /** The job, with the offsets that its times are shown by. The one given is left as it was. */
+  @SuppressWarnings("ReferenceEquality") // Nearly always there has been no step, and both are NONE.
+  public static Job withClock(Job job, ClockOffsets clock) {
+    if (job.clock == clock) {
+      return job;
+    }
+    Job next = job.copy();
+    next.clock = clock;
+    return next;
+  }
+
+  /** When an event befell a job, which for a late {@code finish} is before it was recorded. */
+  public static Timestamp timeOf(Job job, Timestamp recorded, JobEvent event) {
+    return event instanceof JobEvent.Finish finish && finish.isLate()
+        ? Timestamp.min(recorded, Timestamp.max(job.lastLogged, finish.endedAt()))
+        : recorded;
   }
 
   /** Whether an event joins the job's own eventlog. The journal has the others too. */
@@ -83,7 +102,11 @@ public final class JobMachine {
       case RELEASE -> job.changeCourse().released |= ((JobEvent.Release) event).isFinal();
       case FREE, DISPLACE -> job.changeCourse().occupancy = null;
       case PROLOG_START -> job.changeCourse().prolog = Phase.RUNNING;
-      case PROLOG_FINISH -> job.changeCourse().prolog = Phase.DONE;
+      case PROLOG_FINISH -> {
+        Course course = job.changeCourse();
+        course.prolog = Phase.DONE;
+        course.prologEnded = time;
+      }
       case EPILOG_START -> job.changeCourse().epilog = Phase.RUNNING;
       case EPILOG_FINISH -> job.changeCourse().epilog = Phase.DONE;
       case DISPATCH -> hold(job, (JobEvent.Dispatch) event);

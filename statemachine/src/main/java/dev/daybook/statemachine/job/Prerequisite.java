@@ -2,16 +2,22 @@ package dev.daybook.statemachine.job;
 
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Times;
 import dev.daybook.statemachine.format.Timestamp;
+import java.time.zone.ZoneRules;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a dependency waits for. Its description, as Flux words it in {@code dependency-add}, says it
  * all, so the eventlog alone is enough to rebuild a job's place in the dependency graph.
  */
 public record Prerequisite(Kind kind, String value) {
+  /** Begins a value that names every job of one of its user's arrays, by the array's id. */
+  public static final String ARRAY = "array:";
+
   public enum Kind {
     AFTER_START("after-start"),
     AFTER_ANY("after-finish"),
@@ -27,7 +33,7 @@ public record Prerequisite(Kind kind, String value) {
       this.label = label;
     }
 
-    public boolean namesJob() {
+    boolean isAboutJobs() {
       return this != BEGIN_TIME && this != SINGLETON;
     }
   }
@@ -44,12 +50,17 @@ public record Prerequisite(Kind kind, String value) {
   /** The job that a description names, if it names one in a form that Daybook reads. */
   public static Optional<JobId> antecedentOf(String description) {
     try {
-      return parse(description)
-          .filter(prerequisite -> prerequisite.kind.namesJob())
-          .map(Prerequisite::antecedent);
+      return parse(description).filter(Prerequisite::namesJob).map(Prerequisite::antecedent);
     } catch (FormatException inWordsOrEmoji) {
       return Optional.empty();
     }
+  }
+
+  /** A description for people, who would make nothing of epoch seconds. */
+  public static String readable(String description, ZoneRules zone) {
+    return description.matches("begin-time=\\d{1,12}(\\.\\d*)?")
+        ? "begin-time=" + Times.showWithOffset(parse(description).orElseThrow().beginTime(), zone)
+        : description;
   }
 
   /** The same for a job that is named in any of its forms. Scripts look for the one they typed. */
@@ -69,7 +80,16 @@ public record Prerequisite(Kind kind, String value) {
     return value.isEmpty() ? kind.label : kind.label + "=" + value;
   }
 
-  /** Only for a kind that names a job. */
+  public boolean namesJob() {
+    return kind.isAboutJobs() && !value.startsWith(ARRAY);
+  }
+
+  /** The id of the array that it names, if it names one. */
+  public @Nullable String array() {
+    return kind.isAboutJobs() && value.startsWith(ARRAY) ? value.substring(ARRAY.length()) : null;
+  }
+
+  /** Only if it {@link #namesJob}. */
   public JobId antecedent() {
     return JobId.parse(value);
   }

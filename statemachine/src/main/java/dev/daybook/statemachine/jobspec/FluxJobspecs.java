@@ -131,4 +131,12 @@ public final class FluxJobspecs {
       return Constraint.ANY;
     }
   }
+
+  /** Changes a jobspec so that any files that it names for its output are appended to. */
+  public static ObjectNode appendingOutput(ObjectNode jobspec) {
+    if (jobspec.at("/attributes/system/shell/options/output") instanceof ObjectNode output) {
+      output.put("mode", "append");
+    }
+    return jobspec;
+  }
 }

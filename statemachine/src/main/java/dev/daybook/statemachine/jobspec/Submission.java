@@ -25,7 +25,7 @@ public record Submission(
     byte @Nullable [] secrets) {
 
   /** Less than JSON's own limit, to leave room for the messages that carry a jobspec. */
-  static final int MAX_DEPTH = 48;
+  static final int MAX_DEPTH = Json.MAX_USER_DEPTH;
 
   public Submission {
     dependencies = List.copyOf(dependencies);

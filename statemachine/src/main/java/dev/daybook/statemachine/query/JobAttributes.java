@@ -35,9 +35,14 @@ public final class JobAttributes {
   /** Ours. They are left out of "all", which stock clients expect to mean RFC 43's. */
   private static final Map<String, Getter> EXTRA =
       Map.of(
-          "R", job -> job.wasAllocated() ? job.resources().toJson() : null,
+          "R",
+          job -> job.wasAllocated() ? job.datedResources().toJson() : null,
+          "array_id",
+          job -> text(job.jobspec().arrayId()),
+          "requeued_as",
+          job -> job.successor() == null ? null : job.successor().toJson(),
           "suspended",
-              job -> job.state() == JobState.RUN ? JSON.booleanNode(job.isSuspended()) : null);
+          job -> job.state() == JobState.RUN ? JSON.booleanNode(job.isSuspended()) : null);
 
   private final Map<String, Getter> chosen = new LinkedHashMap<>();
 
@@ -79,7 +84,7 @@ public final class JobAttributes {
     all.put(
         "priority", job -> job.priority().isPresent() ? number(job.priority().getAsLong()) : null);
     for (JobState state : JobState.values()) {
-      all.put(timeName(state), job -> time(job.entered(state)));
+      all.put(timeName(state), job -> time(job, job.entered(state)));
     }
     all.put("state", job -> number(job.state().bit()));
     all.put("name", job -> text(job.name()));
@@ -127,8 +132,9 @@ public final class JobAttributes {
         job ->
             !job.wasAllocated()
                 ? null
-                : time(
-                    job.expiration().equals(Timestamp.NEVER) ? Timestamp.EPOCH : job.expiration()));
+                : job.expiration().equals(Timestamp.NEVER)
+                    ? JSON.numberNode(0.0)
+                    : time(job, job.expiration()));
   }
 
   private static void addOutcome(Map<String, Getter> all) {
@@ -168,7 +174,7 @@ public final class JobAttributes {
       annotations.putObject("sched").put("resource_summary", job.resources().summary());
     }
     if (!job.estimate().equals(Timestamp.NEVER)) {
-      annotations.putObject("sched").put("t_estimate", job.estimate().seconds());
+      annotations.putObject("sched").put("t_estimate", job.dated(job.estimate()).seconds());
     }
     if (job.state().isPending() && job.refusal() != null) {
       annotations.withObjectProperty("sched").put("reason_pending", job.refusal().reason());
@@ -219,7 +225,7 @@ public final class JobAttributes {
     return value == null ? null : JSON.textNode(value);
   }
 
-  private static @Nullable JsonNode time(@Nullable Timestamp value) {
-    return value == null ? null : JSON.numberNode(value.seconds());
+  private static @Nullable JsonNode time(Job job, @Nullable Timestamp value) {
+    return value == null ? null : JSON.numberNode(job.dated(value).seconds());
   }
 }

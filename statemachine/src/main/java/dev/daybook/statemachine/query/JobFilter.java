@@ -123,9 +123,9 @@ public final class JobFilter {
     return job -> {
       Timestamp entered = job.entered(state);
       return entered != null
-          && (entered.equals(bound)
+          && (job.dated(entered).equals(bound)
               ? orEqual
-              : Integer.signum(entered.compareTo(bound)) == wantedSign);
+              : Integer.signum(job.dated(entered).compareTo(bound)) == wantedSign);
     };
   }
 

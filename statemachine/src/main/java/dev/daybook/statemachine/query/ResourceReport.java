@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.statemachine.event.Inventory;
+import dev.daybook.statemachine.format.ClockOffsets;
 import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.format.ResourceSet;
@@ -14,6 +15,7 @@ import dev.daybook.statemachine.resource.Node;
 import dev.daybook.statemachine.resource.NodeState;
 import dev.daybook.statemachine.resource.NodeStatus;
 import dev.daybook.statemachine.resource.ResourceGraph;
+import dev.daybook.statemachine.state.State;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -49,7 +51,11 @@ public final class ResourceReport {
 
   private final List<Row> rows = new ArrayList<>();
 
-  public ResourceReport(ResourceGraph graph) {
+  private final ClockOffsets clock;
+
+  public ResourceReport(State state) {
+    clock = state.clock();
+    ResourceGraph graph = state.resources();
     for (Inventory.Host host : graph.inventory().hosts()) {
       Node node = graph.node(host.rank());
       rows.add(
@@ -80,7 +86,7 @@ public final class ResourceReport {
     return json;
   }
 
-  private static ObjectNode describe(Row row) {
+  private ObjectNode describe(Row row) {
     Inventory.Traits traits = row.host.traits();
     NodeStatus.Mark mark = row.status.decisive();
     ObjectNode json =
@@ -90,7 +96,7 @@ public final class ResourceReport {
             .put("state", row.state.label())
             .put("reason", mark == null ? "" : mark.reason());
     if (mark != null) {
-      json.put("since", mark.since().seconds());
+      json.put("since", clock.toWall(mark.since()).seconds());
     }
     if (!traits.rack().isEmpty()) {
       json.put("rack", traits.rack());
@@ -122,7 +128,7 @@ public final class ResourceReport {
             (mark, drained) ->
                 drains
                     .putObject(ranks(drained.stream()))
-                    .put("timestamp", mark.since().seconds())
+                    .put("timestamp", clock.toWall(mark.since()).seconds())
                     .put("reason", mark.reason()));
     return json.put("online", ranks(row -> !row.status.isLost()))
         .put("offline", ranks(row -> row.status.isLost()))

@@ -2,11 +2,11 @@ package dev.daybook.statemachine.state;
 
 import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.event.Inventory;
+import dev.daybook.statemachine.format.ClockOffsets;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Jobs;
 import dev.daybook.statemachine.resource.NodeStatus;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 
@@ -21,7 +21,7 @@ public record Cut(
     ClusterEvent.Configure configuration,
     Timestamp origin,
     Timestamp time,
-    Duration clockOffset,
+    ClockOffsets clock,
     JobId lastId,
     long purged,
     Timestamp expiration,

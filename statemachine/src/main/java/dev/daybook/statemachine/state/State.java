@@ -8,12 +8,14 @@ import dev.daybook.statemachine.event.Inventory;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.event.JobEventType;
 import dev.daybook.statemachine.event.Transaction;
+import dev.daybook.statemachine.format.ClockOffsets;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.IllegalEventException;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobCounts;
 import dev.daybook.statemachine.job.JobMachine;
+import dev.daybook.statemachine.job.JobState;
 import dev.daybook.statemachine.job.JobTable;
 import dev.daybook.statemachine.job.Jobs;
 import dev.daybook.statemachine.job.Occupancy;
@@ -25,6 +27,7 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -39,7 +42,9 @@ public final class State {
   private final JobspecPool jobspecs = new JobspecPool();
   private final JobCounts counts = new JobCounts();
   private final Usage usage = new Usage();
+  private final JobMemory memory = new JobMemory();
   private final Map<String, JobCounts> countsByQueue = new HashMap<>();
+  private final Map<Map.Entry<Long, String>, Integer> arraySizes = new HashMap<>();
   private final Set<JobId> occupants = new LinkedHashSet<>();
   private final Set<JobId> withVolatileMemos = new HashSet<>();
   private final Map<String, QueueStatus> queues = new TreeMap<>();
@@ -51,7 +56,7 @@ public final class State {
       new ClusterEvent.Configure(List.of(), Duration.ZERO, "{}");
   private Timestamp origin = Timestamp.NEVER;
   private Timestamp time = Timestamp.EPOCH;
-  private Duration clockOffset = Duration.ZERO;
+  private ClockOffsets clock = ClockOffsets.NONE;
   private Timestamp expiration = Timestamp.NEVER;
   private JobId lastId = new JobId(0);
   private long purged;
@@ -69,7 +74,7 @@ public final class State {
     configuration = cut.configuration();
     origin = cut.origin();
     time = cut.time();
-    clockOffset = cut.clockOffset();
+    clock = cut.clock();
     lastId = cut.lastId();
     purged = cut.purged();
     expiration = cut.expiration();
@@ -80,7 +85,8 @@ public final class State {
     if (jobs.find(job.id()) != null) {
       throw new IllegalEventException("job " + job.id() + " is given twice");
     }
-    replace(null, job);
+    Timestamp ended = job.entered(JobState.INACTIVE);
+    replace(null, JobMachine.withClock(job, ended == null ? clock : clock.asOf(ended)));
   }
 
   /** Applies a whole record. */
@@ -102,14 +108,17 @@ public final class State {
    */
   public Job apply(Timestamp at, JobId id, JobEvent event) {
     Job before = jobs.find(id);
-    Job after = before == null ? create(at, id, event) : JobMachine.apply(before, at, event);
+    Timestamp befell = before == null ? at : JobMachine.timeOf(before, at, event);
+    Job after = before == null ? create(at, id, event) : JobMachine.apply(before, befell, event);
     replace(before, after);
     if (before != null && before.isComputing() && !after.isComputing()) {
-      usage.charge(before, at, configuration.usageHalfLife());
+      usage.charge(before, befell, configuration.usageHalfLife());
     }
     if (event.type() == JobEventType.INVALIDATE || event.type() == JobEventType.PURGE) {
       jobs.remove(id);
       withVolatileMemos.remove(id);
+      memory.replace(after, null);
+      countInArray(after, -1);
       count(after, -1);
       purged += event.type() == JobEventType.PURGE ? 1 : 0;
     }
@@ -120,12 +129,12 @@ public final class State {
   public void apply(Timestamp at, ClusterEvent event) {
     switch (event.type()) {
       case RESTART -> {
-        clockOffset = offsetAfter(event);
+        setClockOffset(at, ((ClusterEvent.Restart) event).clockOffset());
         usage.forgetFaded(at, configuration.usageHalfLife());
-        withVolatileMemos.forEach(id -> jobs.put(JobMachine.withoutVolatileMemos(job(id))));
+        withVolatileMemos.forEach(id -> replace(job(id), JobMachine.withoutVolatileMemos(job(id))));
         withVolatileMemos.clear();
       }
-      case CLOCK_STEP -> clockOffset = offsetAfter(event);
+      case CLOCK_STEP -> setClockOffset(at, ((ClusterEvent.ClockStep) event).offset());
       case SHUTDOWN -> {}
       case HOUSEKEEPING_START -> {
         var start = (ClusterEvent.HousekeepingStart) event;
@@ -159,6 +168,16 @@ public final class State {
     advanceTo(at);
   }
 
+  private void setClockOffset(Timestamp at, Duration offset) {
+    if (!offset.equals(clock.current())) {
+      clock = clock.after(at, offset);
+      cutJobs().stream()
+          .filter(
+              job -> !Objects.requireNonNullElse(job.entered(JobState.INACTIVE), at).isBefore(at))
+          .forEach(job -> jobs.put(JobMachine.withClock(job, clock)));
+    }
+  }
+
   /** Puts a job's new value in place, with all that is derived from it. */
   @SuppressWarnings("ReferenceEquality") // Comparing the shares would cost as much as moving them.
   private void replace(@Nullable Job before, Job after) {
@@ -173,6 +192,7 @@ public final class State {
     }
     if (before == null) {
       count(after, +1);
+      countInArray(after, +1);
     } else if (before.state() != after.state() || before.jobspec() != after.jobspec()) {
       count(before, -1);
       count(after, +1);
@@ -180,6 +200,7 @@ public final class State {
     if (after.hasVolatileMemos()) {
       withVolatileMemos.add(after.id());
     }
+    memory.replace(before, after);
     jobs.put(after);
   }
 
@@ -196,7 +217,8 @@ public final class State {
           "job " + id + ": " + event.eventName() + " comes before submit");
     }
     lastId = id.compareTo(lastId) > 0 ? id : lastId;
-    return JobMachine.create(id, at, submit.withJobspec(jobspecs.share(submit.jobspec())));
+    return JobMachine.withClock(
+        JobMachine.create(id, at, submit.withJobspec(jobspecs.share(submit.jobspec()))), clock);
   }
 
   private void define(Inventory inventory) {
@@ -208,6 +230,16 @@ public final class State {
   private void count(Job job, int change) {
     counts.add(job, change);
     countsByQueue.computeIfAbsent(job.queue(), unused -> new JobCounts()).add(job, change);
+  }
+
+  private void countInArray(Job job, int change) {
+    String array = job.jobspec().arrayId();
+    if (array != null) {
+      arraySizes.merge(
+          Map.entry(job.userid(), array),
+          change,
+          (size, more) -> size + more == 0 ? null : size + more);
+    }
   }
 
   private void advanceTo(Timestamp at) {
@@ -233,6 +265,25 @@ public final class State {
   /** Decayed core-seconds by bank and user, with what running jobs have used so far. */
   public Map<Usage.Payer, Double> usage(Timestamp now) {
     return usage.at(now, configuration.usageHalfLife(), holders().filter(Job::isComputing));
+  }
+
+  /** Whether any job of a user's array is in memory. */
+  public boolean hasArray(long userid, String id) {
+    return arraySizes.containsKey(Map.entry(userid, id));
+  }
+
+  /** An estimate of the heap that the jobs take. */
+  public long jobBytes() {
+    return memory.bytes();
+  }
+
+  /** The last in the line of jobs that have replaced one through requeues, or else that job. */
+  public Job latestAttempt(Job job) {
+    Job latest = job;
+    for (Job next; latest.successor() != null && (next = jobs.find(latest.successor())) != null; ) {
+      latest = next;
+    }
+    return latest;
   }
 
   public JobCounts counts() {
@@ -269,7 +320,7 @@ public final class State {
 
   /** The same in the journal's time. No job is given time beyond it. */
   public Timestamp endOfInstance() {
-    return expiration.minus(clockOffset);
+    return expiration.minus(clockOffset());
   }
 
   public ClusterEvent.Configure configuration() {
@@ -307,25 +358,11 @@ public final class State {
 
   /** What to add to the journal's time to get the wall clock's. */
   public Duration clockOffset() {
-    return clockOffset;
+    return clock.current();
   }
 
-  /** What the wall clock read when the record that comes next was written. */
-  public Timestamp wallTimeOf(Transaction next) {
-    Duration offset = clockOffset;
-    if (!next.entries().isEmpty() && next.entries().get(0) instanceof Entry.OfCluster first) {
-      offset = offsetAfter(first.event());
-    }
-    return next.time().plus(offset);
-  }
-
-  /** A restart sets the journal's time by the wall clock again. */
-  private Duration offsetAfter(ClusterEvent event) {
-    return switch (event.type()) {
-      case RESTART -> Duration.ZERO;
-      case CLOCK_STEP -> ((ClusterEvent.ClockStep) event).offset();
-      default -> clockOffset;
-    };
+  public ClockOffsets clock() {
+    return clock;
   }
 
   /** The queues that have had a job, whether or not they are still configured. */
@@ -350,7 +387,7 @@ public final class State {
         configuration,
         origin,
         time,
-        clockOffset,
+        clock,
         lastId,
         purged,
         expiration,

@@ -7,6 +7,7 @@ import dev.daybook.statemachine.codec.ResourceCodec;
 import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.event.ClusterEventType;
 import dev.daybook.statemachine.event.Inventory;
+import dev.daybook.statemachine.format.ClockOffsets;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Timestamp;
@@ -18,6 +19,9 @@ import dev.daybook.statemachine.resource.NodeStatus;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Iterator;
@@ -47,8 +51,13 @@ public final class StateCodec {
 
   /** Any thread may call it. */
   public static <E extends Exception> void write(Cut cut, Sink<E> sink) throws E {
+    write(cut, cut.clock().newestFirst().filter(step -> step.earlier() != null).toList(), sink);
+  }
+
+  private static <E extends Exception> void write(Cut cut, List<ClockOffsets> steps, Sink<E> sink)
+      throws E {
     Encoder out = new Encoder(4096);
-    sink.accept(writeHead(out, cut).view());
+    sink.accept(writeOptionalParts(writeHead(out, cut), cut, steps).view());
     for (Iterator<Job> jobs = cut.jobs().iterator(); jobs.hasNext(); ) {
       out.truncate(0);
       JobCodec codec = new JobCodec();
@@ -59,15 +68,25 @@ public final class StateCodec {
     }
   }
 
-  /** SHA-256 of the chunks, in hex. */
+  /**
+   * SHA-256 of the chunks, in hex. It leaves out the clock's past steps, which older snapshots
+   * lack.
+   */
   public static String digest(Cut cut) {
     try {
       MessageDigest digest = MessageDigest.getInstance("SHA-256");
-      write(cut, digest::update);
+      write(cut, List.of(), digest::update);
       return HexFormat.of().formatHex(digest.digest());
     } catch (NoSuchAlgorithmException e) {
       throw new AssertionError("every Java has SHA-256", e);
     }
+  }
+
+  /** A state of its own that is equal to a cut. */
+  public static State copy(Cut cut) {
+    State copy = new State(cut);
+    cut.jobs().forEach(copy::restore);
+    return copy;
   }
 
   /** The state that a first chunk begins. It has no jobs until {@link #readJobs} adds them. */
@@ -87,26 +106,48 @@ public final class StateCodec {
                 new QueueStatus(
                     readChange(from, ClusterEventType.QUEUE_STOP),
                     readChange(from, ClusterEventType.QUEUE_DISABLE)));
+    Map<String, ClusterEvent.Reservation> reservations =
+        readMap(
+            in,
+            from ->
+                (ClusterEvent.Reservation)
+                    ClusterEventCodec.read(from, ClusterEventType.RESERVATION_ADD));
+    Map<Usage.Payer, Usage.Amount> usage = readUsage(in);
+    var configuration =
+        (ClusterEvent.Configure) ClusterEventCodec.read(in, ClusterEventType.CONFIGURE);
+    Timestamp origin = in.time();
+    Timestamp time = in.time();
+    Duration clockOffset = in.duration();
+    JobId lastId = new JobId(in.unsigned());
+    long purged = in.unsigned();
+    Timestamp expiration = in.hasMore() ? readFromFlux(in, nodes) : Timestamp.NEVER;
+    List<Housekeeping> housekeeping = in.hasMore() ? in.list(Housekeeping::read) : List.of();
+    ClockOffsets clock =
+        in.hasMore() ? readClockSteps(in) : ClockOffsets.NONE.after(Timestamp.EPOCH, clockOffset);
     return new State(
         new Cut(
             new JobTable(),
             inventory,
             nodes,
             queues,
-            readMap(
-                in,
-                from ->
-                    (ClusterEvent.Reservation)
-                        ClusterEventCodec.read(from, ClusterEventType.RESERVATION_ADD)),
-            readUsage(in),
-            (ClusterEvent.Configure) ClusterEventCodec.read(in, ClusterEventType.CONFIGURE),
-            in.time(),
-            in.time(),
-            in.duration(),
-            new JobId(in.unsigned()),
-            in.unsigned(),
-            in.hasMore() ? readFromFlux(in, nodes) : Timestamp.NEVER,
-            in.hasMore() ? in.list(Housekeeping::read) : List.of()));
+            reservations,
+            usage,
+            configuration,
+            origin,
+            time,
+            clock,
+            lastId,
+            purged,
+            expiration,
+            housekeeping));
+  }
+
+  private static ClockOffsets readClockSteps(Decoder in) {
+    ClockOffsets clock = ClockOffsets.NONE;
+    for (int left = in.count(); left > 0; left--) {
+      clock = clock.after(in.time(), in.duration());
+    }
+    return clock;
   }
 
   /** Marks the nodes that Flux has drained, and returns the instance's expiration. */
@@ -119,18 +160,25 @@ public final class StateCodec {
   }
 
   /** The end of the head. Trailing parts with nothing to say are left out, so digests stay. */
-  private static Encoder writeOptionalParts(Encoder out, Cut cut) {
+  private static Encoder writeOptionalParts(Encoder out, Cut cut, List<ClockOffsets> steps) {
     List<String> drained =
         cut.nodes().entrySet().stream()
             .filter(node -> node.getValue().drainedInFlux())
             .map(Map.Entry::getKey)
             .sorted()
             .toList();
-    boolean hasHousekeeping = !cut.housekeeping().isEmpty();
-    if (hasHousekeeping || !drained.isEmpty() || !cut.expiration().equals(Timestamp.NEVER)) {
+    boolean hasLaterParts = !cut.housekeeping().isEmpty() || !steps.isEmpty();
+    if (hasLaterParts || !drained.isEmpty() || !cut.expiration().equals(Timestamp.NEVER)) {
       out.list(drained, Encoder::text).time(cut.expiration());
     }
-    return hasHousekeeping ? out.list(cut.housekeeping(), (to, held) -> held.write(to)) : out;
+    if (hasLaterParts) {
+      out.list(cut.housekeeping(), (to, held) -> held.write(to));
+    }
+    List<ClockOffsets> oldestFirst = new ArrayList<>(steps);
+    Collections.reverse(oldestFirst);
+    return steps.isEmpty()
+        ? out
+        : out.list(oldestFirst, (to, step) -> to.time(step.since()).duration(step.current()));
   }
 
   /** Adds the jobs of each later chunk, in order. Bad bytes give a {@link FormatException}. */
@@ -171,13 +219,12 @@ public final class StateCodec {
                 .unsigned(used.getKey().userid())
                 .unsigned(Double.doubleToLongBits(used.getValue().coreSeconds()))
                 .time(used.getValue().asOf()));
-    ClusterEventCodec.write(out, cut.configuration())
+    return ClusterEventCodec.write(out, cut.configuration())
         .time(cut.origin())
         .time(cut.time())
-        .duration(cut.clockOffset())
+        .duration(cut.clock().current())
         .unsigned(cut.lastId().value())
         .unsigned(cut.purged());
-    return writeOptionalParts(out, cut);
   }
 
   private static Map<Usage.Payer, Usage.Amount> readUsage(Decoder in) {

@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
@@ -135,7 +136,7 @@ class TransactionCodecTest {
         writer.add(Samples.TIME, (ClusterEvent) entry.event());
       }
     }
-    ByteBuffer payload = writer.finish();
+    ByteBuffer payload = writer.finish(Duration.ZERO);
     byte[] bytes = new byte[payload.remaining()];
     payload.get(bytes);
     return bytes;

@@ -26,11 +26,16 @@ class TimesTest {
     "' 2024-07-01 12:00:00 -0700 ', 2024-07-01T19:00:00Z",
     "2024-07-01 12:00 UTC, 2024-07-01T12:00:00Z",
     "2024/7/1, 2024-06-30T22:00:00Z",
-    "03:12, 2024-02-01T02:12:00Z",
+    "03:12, 2024-01-31T02:12:00Z",
+    "00:30, 2024-01-31T23:30:00Z",
+    "Yesterday 03:12, 2024-01-31T02:12:00Z",
+    "03:12 tomorrow, 2024-02-02T02:12:00Z",
+    "yesterday, 2024-01-30T23:30:00Z",
     "2024-10-27 02:30+01:00, 2024-10-27T01:30:00Z"
   })
   void timesAreReadAsPeopleTypeThem(String text, Instant expected) {
-    assertThat(Times.parse(text, NOW, BERLIN).toInstant()).isEqualTo(expected);
+    assertThat(Times.parse(text, NOW, Times.Day.PAST, BERLIN.getRules()).toInstant())
+        .isEqualTo(expected);
   }
 
   @ParameterizedTest
@@ -47,9 +52,20 @@ class TimesTest {
     "'', expected a time"
   })
   void anUnclearTimeIsRefusedWithAHint(String text, String hint) {
-    assertThatThrownBy(() -> Times.parse(text, NOW, BERLIN))
+    assertThatThrownBy(() -> Times.parse(text, NOW, Times.Day.PAST, BERLIN.getRules()))
         .isInstanceOf(FormatException.class)
         .hasMessageContaining(hint);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "00:10, 2024-02-01T23:10:00Z",
+    "00:30, 2024-01-31T23:30:00Z",
+    "02:00, 2024-02-01T01:00:00Z"
+  })
+  void aComingTimeOfDayIsTheNextSuchTime(String text, Instant expected) {
+    assertThat(Times.parse(text, NOW, Times.Day.COMING, BERLIN.getRules()).toInstant())
+        .isEqualTo(expected);
   }
 
   @Test

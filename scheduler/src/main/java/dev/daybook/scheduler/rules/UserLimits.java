@@ -1,10 +1,11 @@
-package dev.daybook.scheduler.schedule;
+package dev.daybook.scheduler.rules;
 
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.config.Limits;
 import dev.daybook.scheduler.match.Demand;
 import dev.daybook.scheduler.match.Matcher;
 import dev.daybook.scheduler.match.Placement;
+import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.ResourceSet;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.resource.Node;
@@ -13,11 +14,14 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Counts each user's running jobs and nodes in each queue that limits them. */
-final class UserLimits {
+public final class UserLimits {
   private record Holder(String queue, long userid) {
     Holder(Job job) {
       this(job.queue(), job.userid());
@@ -25,7 +29,7 @@ final class UserLimits {
   }
 
   private static final class Held {
-    int jobs;
+    final Set<JobId> jobs = new TreeSet<>();
 
     /** A node counts once, however many of the user's jobs share it. */
     final Map<String, Integer> jobsByHost = new HashMap<>();
@@ -41,7 +45,7 @@ final class UserLimits {
   }
 
   /** What counts against a job's user: what is allocated to it, or held for it. */
-  static @Nullable ResourceSet charged(Job job) {
+  public static @Nullable ResourceSet charged(Job job) {
     return job.holdsResources()
         ? job.grantedResources()
         : job.hold() == null ? null : job.hold().resources();
@@ -54,18 +58,33 @@ final class UserLimits {
       return;
     }
     Held now = held.computeIfAbsent(new Holder(job), unused -> new Held());
-    now.jobs += change;
+    if (change > 0) {
+      now.jobs.add(job.id());
+    } else {
+      now.jobs.remove(job.id());
+    }
     for (ResourceSet.Share share : resources.shares()) {
       now.jobsByHost.merge(
           share.host(), change, (jobs, more) -> jobs + more == 0 ? null : jobs + more);
     }
-    if (now.jobs == 0) {
+    if (now.jobs.isEmpty()) {
       held.remove(new Holder(job));
     }
   }
 
+  /** The jobs that count against this one's limits. */
+  public Stream<JobId> countedAgainst(Job job) {
+    return heldBy(job).jobs.stream();
+  }
+
+  /** Whether a job would add no node to its user's by going there. */
+  public Predicate<Node> ownNodesOf(Job job) {
+    Set<String> theirs = heldBy(job).jobsByHost.keySet();
+    return node -> theirs.contains(node.name());
+  }
+
   boolean hasTooManyJobs(Job job) {
-    return heldBy(job).jobs >= limitsOf(job).userJobs();
+    return heldBy(job).jobs.size() >= limitsOf(job).userJobs();
   }
 
   /** Whether the job would be within its user's nodes wherever it were put, given room to pack. */
@@ -74,7 +93,7 @@ final class UserLimits {
   }
 
   /** A placement within the user's nodes: the usual one, or else on theirs, or else on few. */
-  Optional<Placement> match(
+  public Optional<Placement> match(
       ResourceGraph graph, Job job, Demand demand, ToLongFunction<Node> room) {
     Optional<Placement> usual = Matcher.match(graph, demand, room);
     return usual.isEmpty() || usual.get().picks().size() <= spareNodes(job)
@@ -104,7 +123,7 @@ final class UserLimits {
                             : 0));
   }
 
-  boolean allows(Job job, ResourceSet resources) {
+  public boolean allows(Job job, ResourceSet resources) {
     Set<String> theirs = heldBy(job).jobsByHost.keySet();
     return resources.shares().stream().filter(share -> !theirs.contains(share.host())).count()
         <= spareNodes(job);

@@ -1,6 +1,5 @@
-package dev.daybook.replay.flux;
+package dev.daybook.replay.input;
 
-import dev.daybook.replay.input.InputFiles;
 import dev.daybook.statemachine.format.Sizes;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -8,19 +7,19 @@ import java.io.InputStream;
 import org.jspecify.annotations.Nullable;
 
 /** The lines of a text that are not blank, stripped, each of a bounded length. */
-final class Lines {
+public final class Lines {
   private static final int MAX_CHARS = 16 << 20;
 
   private final BufferedReader text;
   private long number;
   private int previous;
 
-  Lines(InputStream content) throws IOException {
+  public Lines(InputStream content) throws IOException {
     text = InputFiles.text(content);
   }
 
   /** Null at the end. */
-  @Nullable String next() throws IOException {
+  public @Nullable String next() throws IOException {
     StringBuilder line = new StringBuilder();
     for (int c; (c = text.read()) >= 0; ) {
       boolean secondOfPair = previous == '\r' && c == '\n';
@@ -44,7 +43,7 @@ final class Lines {
   }
 
   /** That of the line last given, from 1. */
-  long number() {
+  public long number() {
     return number;
   }
 }

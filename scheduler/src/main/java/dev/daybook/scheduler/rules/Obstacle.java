@@ -1,0 +1,18 @@
+package dev.daybook.scheduler.rules;
+
+/** A rule that a job does not pass. Whether there is room for it is the plan's question. */
+public enum Obstacle {
+  HELD,
+  AWAITING_HOOK,
+  AWAITING_VICTIMS,
+  /** Its last hold was refused, and it has yet to sit that out. */
+  REFUSED,
+  QUEUE_STOPPED,
+  QUEUE_UNKNOWN,
+  INSTANCE_EXPIRED,
+  ARRAY_PAUSED,
+  TOO_MANY_JOBS,
+  NEVER_FITS,
+
+  NODES_NOT_UP
+}
