@@ -105,6 +105,12 @@ class MonitoringTest {
     assertThatThrownBy(() -> JournalConsumer.open(dir.root(), first))
         .hasMessageContaining("resynchronise");
     assertThat(events("Last-Event-ID", "nonsense").statusCode()).isEqualTo(400);
+    try (Socket socket =
+        new Socket(InetAddress.getLoopbackAddress(), URI.create(url()).getPort())) {
+      socket.getOutputStream().write("GET /events?after=% HTTP/1.1\r\n\r\n".getBytes(UTF_8));
+      assertThat(new String(socket.getInputStream().readAllBytes(), UTF_8))
+          .startsWith("HTTP/1.1 400");
+    }
   }
 
   @Test

@@ -21,8 +21,10 @@ public final class Main {
         case "soak" -> Soak.run(checkout);
         case "micro" -> System.out.print(Micro.table());
         case "dispatch" -> DispatchBench.run(checkout);
+        case "stalls" -> StallBench.run(checkout);
         default ->
-            throw new IllegalArgumentException("usage: bench/run table|growth|soak|micro|dispatch");
+            throw new IllegalArgumentException(
+                "usage: bench/run table|growth|soak|micro|dispatch|stalls");
       }
     } catch (IllegalArgumentException e) {
       System.err.println(e.getMessage());

@@ -44,6 +44,7 @@ class ConfigurationTest extends CommandFixture {
       value = {
         "resource.config = [{hosts = 'a', cores = 48}] | cores: expected ids in quotes, such as",
         "resource.config = [{hosts = 'a', memory = 256}] | with its unit",
+        "priority.period = '1e-9s' | priority.period: expected a finite duration of at least 10ms",
         "[resource.config] | two brackets: [[resource.config]]"
       })
   void aUsualSlipIsToldHowToWriteIt(String toml, String advice) throws IOException {

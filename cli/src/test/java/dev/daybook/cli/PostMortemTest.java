@@ -11,6 +11,7 @@ import dev.daybook.cli.print.Terminal;
 import dev.daybook.statemachine.format.Json;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -41,6 +42,56 @@ class PostMortemTest extends CommandFixture {
             "resources-busy");
     assertThat(why.at("/intervals/0/detail").asText())
         .isEqualTo("node[05-07] drained (fan tray replacement)");
+  }
+
+  @Test
+  void theJobThatHeldTheNodesToTheEndIsNamedFirst() {
+    JsonNode why = Json.parse(daybook("replay why " + INCIDENT + " " + CLIMATE + " --json").out());
+    String holder = why.at("/intervals/4/jobs/0").asText();
+
+    assertThat(daybook("replay jobs " + INCIDENT + " --name blast --json").jsonLines())
+        .extracting(job -> job.get("id").asText())
+        .contains(holder);
+  }
+
+  @Test
+  void anInstantAfterTheEndOfHistoryIsCutToIt() {
+    Result later = daybook("replay jobs " + INCIDENT + " --at 2099-01-01");
+
+    assertThat(later.err()).contains("history ends at 2026-11-18");
+    assertThat(later.out()).isEqualTo(daybook("replay jobs " + INCIDENT).out());
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"jobs", "jobs --json", "jobs --csv", "resources", "resources --json"})
+  void everyFormOfOutputOwnsUpToADamagedSource(String question) {
+    Path dump = Path.of("../replay/src/test/resources/flux/instances").toAbsolutePath();
+
+    assertThat(daybook("replay " + question + " " + cutShort(dump)).out())
+        .containsAnyOf("source_warnings", "may be incomplete");
+  }
+
+  private Path cutShort(Path instances) {
+    try (Stream<Path> files = Files.walk(instances)) {
+      byte[] whole =
+          Files.readAllBytes(
+              files.filter(file -> file.endsWith("dump.tgz")).sorted().findFirst().orElseThrow());
+      Path dir = Files.createDirectory(state.resolve("dumps"));
+      Files.write(dir.resolve("whole.tgz"), whole);
+      Files.write(dir.resolve("cut.tgz"), Arrays.copyOf(whole, whole.length * 3 / 4));
+      return dir;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Test
+  void tailRefusesAnEventThatThereIsNoneOfAndACursorFileThatIsADevice() {
+    assertThat(daybook("tail --state " + INCIDENT + " --event subimt").err())
+        .contains("no event is named \"subimt\"", "submit");
+    assertThat(daybook("tail --state " + INCIDENT + " --cursor-file /dev/zero").err())
+        .contains("not a regular file")
+        .hasLineCount(1);
   }
 
   @Test

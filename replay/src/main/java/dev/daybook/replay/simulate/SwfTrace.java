@@ -16,6 +16,7 @@ import dev.daybook.statemachine.jobspec.Jobspec;
 import dev.daybook.statemachine.jobspec.Submission;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -24,6 +25,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -71,6 +73,11 @@ public final class SwfTrace {
                   + FormatException.quote(line));
         }
       }
+    } catch (FileSystemException e) {
+      throw e;
+    } catch (IOException e) {
+      throw new IOException(
+          file + ": " + Objects.requireNonNullElse(e.getMessage(), "it is cut short"), e);
     }
     if (swf.arrivals.isEmpty()) {
       throw new FormatException(

@@ -2,7 +2,6 @@ package dev.daybook.replay.why;
 
 import dev.daybook.replay.simulate.Projection;
 import dev.daybook.statemachine.event.ClusterEvent;
-import dev.daybook.statemachine.format.Fsd;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.state.State;
@@ -80,8 +79,7 @@ public record Outlook(Timestamp start, List<String> advice) {
         job.jobspec().duration().isZero()
             ? Timestamp.NEVER
             : without.plus(job.jobspec().duration());
-    String delay =
-        start.equals(Timestamp.NEVER) ? "" : " by " + Fsd.format(rounded(without.until(start)));
+    String delay = start.equals(Timestamp.NEVER) ? "" : " by " + roughly(without.until(start));
     return state.reservations().values().stream()
         .filter(
             window ->
@@ -114,10 +112,13 @@ public record Outlook(Timestamp start, List<String> advice) {
         : Optional.of(minutes >= 600 ? minutes / 60 + "h" : minutes + "m");
   }
 
-  private static Duration rounded(Duration span) {
-    return span.toMinutes() < 2
-        ? Duration.ofSeconds(span.toSeconds())
-        : Duration.ofMinutes(span.plusSeconds(30).toMinutes());
+  private static String roughly(Duration span) {
+    long minutes = span.plusSeconds(30).toMinutes();
+    return minutes < 2
+        ? span.toSeconds() + "s"
+        : minutes < 600
+            ? minutes + "m"
+            : minutes < 4320 ? minutes / 60 + "h" : minutes / 1440 + "d";
   }
 
   private static String update(Job job, String limit) {

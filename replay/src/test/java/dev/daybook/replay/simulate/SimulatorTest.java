@@ -7,14 +7,21 @@ import static org.assertj.core.api.Assertions.within;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.daybook.replay.rebuild.RecordedHistory;
+import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.config.Policy;
+import dev.daybook.scheduler.config.Toml;
+import dev.daybook.scheduler.fake.Cluster;
+import dev.daybook.scheduler.fake.Spec;
 import dev.daybook.statemachine.format.Json;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.LongStream;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -77,6 +84,44 @@ class SimulatorTest {
     assertThatThrownBy(() -> SwfTrace.read(file))
         .hasMessageContaining("line 7")
         .hasMessageContaining("6 50 0 ten");
+  }
+
+  @Test
+  void aJobWithNoLimitIsGivenItsRunTime(@TempDir Path dir) throws IOException {
+    Path file =
+        Files.writeString(
+            dir.resolve("one.swf"), "; MaxProcs: 1\n1 0 0 70 1 -1 -1 1 -1 -1 1 1 1 1 1 1 -1 -1\n");
+
+    assertThat(SwfTrace.read(file).arrivals())
+        .singleElement()
+        .extracting(arrival -> arrival.jobspec().duration())
+        .isEqualTo(Duration.ofSeconds(70));
+  }
+
+  @Test
+  void aUserWhomABankNamesIsRecognisedOnAHostThatDoesNotKnowThem() throws IOException {
+    Cluster cluster =
+        new Cluster(Cluster.nodesOf(1, 1) + "[priority.banks.physics]\nusers = { 1001 = 1 }");
+    cluster.exit(cluster.submit(Spec.nodes(1).by(1001)), 0);
+    Trace trace =
+        JournalTrace.read(
+            new RecordedHistory(
+                LongStream.rangeClosed(1, cluster.log.lastSeq())
+                    .mapToObj(cluster.log::transaction)
+                    .toList()));
+    Config named =
+        Simulator.configFor(
+            trace, Toml.parse("[priority.banks.physics]\nusers = { ann = 1 }"), null);
+
+    JsonNode measures = new Simulator(trace, named, Map.of(), record -> {}).run(done -> {});
+
+    assertThat(measures.get("jobs").asInt()).isOne();
+  }
+
+  @Test
+  void anEndlessLineIsRefused() {
+    assertThatThrownBy(() -> SwfTrace.read(Path.of("/dev/zero")))
+        .hasMessageStartingWith("/dev/zero: line 1 is longer than");
   }
 
   @Test

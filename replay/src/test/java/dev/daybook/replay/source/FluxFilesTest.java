@@ -5,16 +5,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.daybook.statemachine.event.JobEvent;
+import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobResult;
 import dev.daybook.statemachine.job.JobState;
+import dev.daybook.statemachine.resource.NodeState;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -185,6 +188,33 @@ class FluxFilesTest {
     assertThat(job.id()).isEqualTo(new JobId(42));
     assertThat(job.urgency()).isEqualTo(20);
     assertThat(job.entered(JobState.SCHED)).isEqualTo(Timestamp.ofSeconds(2));
+  }
+
+  @Test
+  void aJobInADirectoryThatIsNoIdIsNamed() throws IOException {
+    Imported imported = dump(Collections.nCopies(10, RAN).toArray(String[]::new));
+
+    assertThat(imported.jobs()).hasSize(9);
+    assertThat(imported.warnings())
+        .singleElement()
+        .asString()
+        .contains("job/0000/0000/0000/00010: a job is left out");
+  }
+
+  @Test
+  void aResourceEventlogStandsByItselfAndALaterInitStatesTheDrainsAnew() throws IOException {
+    Imported imported =
+        file(
+            "eventlog",
+            """
+    {"timestamp":1.0,"name":"resource-init","context":{"restart":false,"drain":{},"online":"","exclude":""}}
+    {"timestamp":2.0,"name":"drain","context":{"idset":"0-1","reason":"fan"}}
+    {"timestamp":3.0,"name":"resource-init","context":{"restart":true,"drain":{"1":{"timestamp":2.0,"reason":"disk"}}}}
+    """);
+
+    assertThat(imported.end().resources().ranksIn(NodeState.DRAINED)).isEqualTo(IdSet.of(1));
+    assertThat(imported.end().resources().node(1).status().drained().reason()).isEqualTo("disk");
+    assertThat(imported.warnings()).singleElement().asString().contains("has no R");
   }
 
   @Test

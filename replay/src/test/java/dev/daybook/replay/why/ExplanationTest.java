@@ -14,13 +14,16 @@ import dev.daybook.replay.rebuild.RecordedHistory;
 import dev.daybook.replay.rebuild.Until;
 import dev.daybook.scheduler.command.Report;
 import dev.daybook.scheduler.command.Reserve;
+import dev.daybook.scheduler.command.Update;
 import dev.daybook.scheduler.fake.Cluster;
 import dev.daybook.scheduler.fake.FakeClock;
 import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.job.Job;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
@@ -72,7 +75,6 @@ class ExplanationTest {
         .containsExactly(Cause.UNKNOWN);
   }
 
-  /** The manual's way to look at a restored queue rests on this. */
   @Test
   void aLimitOfNoRunningJobsKeepsEveryJobWaiting() throws IOException {
     JobId job = cluster.submit(nodes(1).urgency(0));
@@ -167,6 +169,95 @@ class ExplanationTest {
     assertThat(explain(failed).rootCause().failure()).isEqualTo("exit code 3");
     assertThat(explain(failed).rootCause().nodeEvent()).isNull();
     assertThat(explain(fine).rootCause()).isNull();
+  }
+
+  @Test
+  void aJobThatWaitsForTheHookCountsAgainstItsUsersLimit() throws IOException {
+    cluster =
+        new Cluster(
+            "[dispatch]\nhook = ['slow']\n[policy.limits.per-user]\nrunning-jobs = 1\n"
+                + nodesOf(2, 1));
+    JobId first = cluster.submit(nodes(1));
+    JobId second = cluster.submit(nodes(1));
+    cluster.advance(5);
+
+    assertThat(story(second))
+        .containsExactly(
+            "0-5 limit: its user may have 1 running job(s) in its queue, and is running "
+                + first.f58Plain());
+  }
+
+  @Test
+  void aRefusedArrayIsNotBlamedOnceTheHookIsGone() throws IOException {
+    cluster = new Cluster("[dispatch]\nhook = ['h']\n" + nodesOf(1, 1));
+    List<JobId> array =
+        IntStream.range(0, 3)
+            .mapToObj(
+                index ->
+                    cluster.submit(
+                        nodes(1).with("array", Json.object().put("id", "a").put("index", index))))
+            .toList();
+    cluster.report(cluster.plugins.hookCalls.removeLast().refuse("no"));
+    cluster.reload(nodesOf(1, 1), false);
+    cluster.advance(5);
+
+    assertThat(story(array.get(2))).singleElement().asString().contains("resources-busy");
+  }
+
+  @Test
+  void aJobThatIsNotBookedIsToldWhenItShouldStart() throws IOException {
+    List<JobId> jobs =
+        IntStream.range(0, 4).mapToObj(index -> cluster.submit(nodes(2).limit(600))).toList();
+    JobId dependent = cluster.submit(nodes(1).depends("afterok", jobs.get(3)));
+
+    cluster.check(jobs.get(3)).hasNoEstimate();
+    assertThat(explain(jobs.get(3)).outlook().start()).isEqualTo(FakeClock.at(1800));
+    assertThat(explain(dependent).outlook().start()).isEqualTo(FakeClock.at(2400));
+  }
+
+  @Test
+  void aReservationThatMovesTheEstimateIsNamedWithTheLimitThatAvoidsIt() throws IOException {
+    cluster.submit(nodes(2).limit(1800));
+    JobId job = cluster.submit(nodes(2).limit(7200));
+    cluster.run(
+        new Reserve(
+            Cluster.OWNER, "bios", "all", FakeClock.at(3600), FakeClock.at(7200), List.of(), ""));
+
+    Outlook outlook = explain(job).outlook();
+
+    assertThat(outlook.start()).isEqualTo(FakeClock.at(7200));
+    assertThat(outlook.advice().get(0)).contains("reservation bios delays it by 90m", "-t 29m");
+    cluster.run(
+        new Update(Cluster.OWNER, job, Json.object().put("attributes.system.duration", 29 * 60)));
+    cluster.check(job).isExpectedAt(1800);
+  }
+
+  @Test
+  void aJobWithNoLimitIsToldThatOneWouldStartItBeforeAFarWindow() throws IOException {
+    cluster.run(
+        new Reserve(
+            Cluster.OWNER,
+            "far",
+            "all",
+            FakeClock.at(30 * 86_400),
+            FakeClock.at(31 * 86_400),
+            List.of(),
+            ""));
+
+    assertThat(explain(cluster.submit(nodes(1))).outlook().advice())
+        .singleElement()
+        .asString()
+        .contains("by 31d", "-t 719h");
+  }
+
+  @Test
+  void aNodeThatGoesDownAfterAJobHasFailedIsNotItsCause() throws IOException {
+    JobId job = cluster.submit(nodes(1));
+    cluster.report(new Report.Failed(job, "exec", "cannot enter the working directory on n0"));
+    cluster.advance(4);
+    cluster.nodes(DOWN, "n0");
+
+    assertThat(explain(job).rootCause().nodeEvent()).isNull();
   }
 
   private Explanation explain(JobId id) throws IOException {
