@@ -45,7 +45,10 @@ class AdversityIT {
 
       assertThat(backend.daybook("submit", "true").exitCode()).isOne();
       assertThat(backend.daemon().exitCode()).isOne();
-      assertThat(backend.daemon().err().lines().filter(line -> !line.contains("INFO"))).singleElement().asString().contains("can no longer be written");
+      assertThat(backend.daemon().err().lines().filter(line -> !line.contains("INFO")))
+          .singleElement()
+          .asString()
+          .contains("can no longer be written");
     } finally {
       backend.launch("chattr", "-R", "-i", "state/journal").exitCode();
     }
@@ -127,7 +130,8 @@ class AdversityIT {
       String json = backend.daybook((line + " --json").split(" ", -1)).result();
       assertThat(
               Pattern.compile("\\b\\d{10}\\.\\d+")
-                  .matcher(json.replaceAll("\"down_since\":[\\d.]+", "")).results()
+                  .matcher(json.replaceAll("\"down_since\":[\\d.]+", ""))
+                  .results()
                   .map(time -> Double.valueOf(time.group())))
           .as(line)
           .isNotEmpty()

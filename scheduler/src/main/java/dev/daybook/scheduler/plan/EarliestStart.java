@@ -25,6 +25,8 @@ final class EarliestStart {
 
   private record Room(long units, Timestamp asOf) {}
 
+  private static final int LOOK_COST = 16;
+
   private final Plan plan;
   private final ResourceGraph graph;
   private final Claim claim;
@@ -68,9 +70,11 @@ final class EarliestStart {
       next = openings.hasNext() ? openings.next() : null;
       // A job past its end is about to go. Its end stands as the estimate, which then stays still.
       Timestamp instant = Timestamp.max(opening.time, now);
-      plan.addWork(1 + opening.span.parts().size() / 4);
-      for (Span.Part part : opening.span.parts()) {
-        look(part.node(), instant);
+      plan.addWork(1 + opening.span.ranks().length / 16);
+      for (int rank : opening.span.ranks()) {
+        if (rank < fullUntilMicros.length && instant.micros() >= fullUntilMicros[rank]) {
+          look(graph.node(rank), instant);
+        }
       }
       boolean moreOpenThen = next != null && next.time.equals(opening.time);
       if ((!moreOpenThen || unitsOnFullNodes >= demand.wanted()) && fitsAt(instant)) {
@@ -93,6 +97,7 @@ final class EarliestStart {
     if (before != null && before.asOf.equals(instant)) {
       return;
     }
+    plan.addWork(LOOK_COST);
     Room after = new Room(room(node, instant), instant);
     if (after.units == 0) {
       fullUntilMicros[rank] = nodeRoom.noneBefore(node, instant).micros();

@@ -2,12 +2,14 @@ package dev.daybook.scheduler.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.daybook.statemachine.event.Inventory;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.resource.Capacity;
 import dev.daybook.statemachine.resource.Node;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How much room the spans on one node leave for one claim, over time. It counts its work on the
@@ -21,6 +23,14 @@ final class NodeRoom {
    * The spans that a walk has passed the start of, and not yet the end. It is reused for each node.
    */
   private final List<Span.Part> open = new ArrayList<>();
+
+  /**
+   * What the last walk found, which holds for the next node too if that is like it and booked
+   * alike.
+   */
+  private record Walk(long fingerprint, Inventory.Traits traits, Timestamp from, Timestamp found) {}
+
+  private @Nullable Walk lastWalk;
 
   NodeRoom(Plan plan, Claim claim) {
     this.plan = plan;
@@ -58,10 +68,23 @@ final class NodeRoom {
   }
 
   /**
-   * An instant before which the node can take no unit of the claim, found in one walk. Spans that
-   * might give way count for nothing here, so there may still be no room then.
+   * An instant before which the node's bookings leave no room for a unit of the claim. What is held
+   * now, or might give way, counts for nothing here, so there may still be no room then.
    */
   Timestamp noneBefore(Node node, Timestamp from) {
+    long fingerprint = plan.fingerprintOf(node);
+    Walk walk = lastWalk;
+    if (walk == null
+        || walk.fingerprint != fingerprint
+        || !walk.from.equals(from)
+        || !walk.traits.equals(node.traits())) {
+      walk = new Walk(fingerprint, node.traits(), from, walk(node, from));
+      lastWalk = walk;
+    }
+    return walk.found;
+  }
+
+  private Timestamp walk(Node node, Timestamp from) {
     List<Span.Part> parts = plan.partsOn(node);
     Timestamp start = from;
     Timestamp until = claim.endFrom(start);
@@ -69,7 +92,9 @@ final class NodeRoom {
     int next = 0;
     for (; next < parts.size() && parts.get(next).span().start().isBefore(until); next++) {
       Span span = parts.get(next).span();
-      if (!span.yieldsTo(claim, Span.SOME_DAY) && openIfBinding(parts.get(next), start)) {
+      if (!span.isHeld()
+          && !span.yieldsTo(claim, Span.SOME_DAY)
+          && openIfBinding(parts.get(next), start)) {
         closeEndedBy(Timestamp.max(start, span.start()));
         while (!open.isEmpty() && unitsLeft(node, any -> false) == 0) {
           start = firstEnd();

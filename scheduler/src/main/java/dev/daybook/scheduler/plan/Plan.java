@@ -186,6 +186,10 @@ public final class Plan {
     return spans.isBooked(node);
   }
 
+  long fingerprintOf(Node node) {
+    return spans.fingerprintOf(node);
+  }
+
   List<Span.Part> partsOn(Node node) {
     return spans.on(node);
   }

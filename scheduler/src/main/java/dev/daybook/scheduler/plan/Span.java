@@ -69,6 +69,7 @@ public final class Span {
   private @Nullable List<Part> parts;
 
   private Set<Long> exemptUsers = Set.of();
+  private int @Nullable [] ranks;
   private boolean window;
   private @Nullable JobId job;
   private @Nullable Concession concession;
@@ -151,6 +152,17 @@ public final class Span {
       }
     }
     return parts;
+  }
+
+  /**
+   * Those of its parts. A search goes through these far more often than through the parts
+   * themselves.
+   */
+  int[] ranks() {
+    if (ranks == null) {
+      ranks = parts().stream().mapToInt(part -> part.node.rank()).toArray();
+    }
+    return ranks;
   }
 
   /** Only for a span of a job's exact resources. */

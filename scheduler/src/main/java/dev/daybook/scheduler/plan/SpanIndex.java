@@ -1,6 +1,7 @@
 package dev.daybook.scheduler.plan;
 
 import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.resource.Capacity;
 import dev.daybook.statemachine.resource.Node;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -11,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.SplittableRandom;
 import java.util.TreeSet;
 
 /**
@@ -28,11 +30,17 @@ final class SpanIndex {
   /** For each rank, how many of its spans the graph does not know of. Mostly none. */
   private int[] bookings = {};
 
+  /**
+   * For each rank, a sum of hashes of those spans, by which nodes that are booked alike are known.
+   */
+  private long[] fingerprints = {};
+
   private final NavigableSet<Span> byEnd = new TreeSet<>(SpanIndex::compareEnds);
   private long serials;
 
   void makeRoomFor(int ranks) {
     bookings = Arrays.copyOf(bookings, Math.max(bookings.length, ranks));
+    fingerprints = Arrays.copyOf(fingerprints, bookings.length);
     while (byRank.size() < bookings.length) {
       byRank.add(new ArrayList<>());
     }
@@ -64,6 +72,10 @@ final class SpanIndex {
 
   boolean isBooked(Node node) {
     return bookings[node.rank()] > 0;
+  }
+
+  long fingerprintOf(Node node) {
+    return fingerprints[node.rank()];
   }
 
   /** In the order of their starts. */
@@ -105,7 +117,7 @@ final class SpanIndex {
     for (Span.Part part : span.parts()) {
       List<Span.Part> parts = byRank.get(part.node().rank());
       parts.add(-Collections.binarySearch(parts, part, BY_START) - 1, part);
-      bookings[part.node().rank()] += span.isHeld() ? 0 : 1;
+      count(part, +1);
     }
   }
 
@@ -117,8 +129,24 @@ final class SpanIndex {
     for (Span.Part part : span.parts()) {
       List<Span.Part> parts = byRank.get(part.node().rank());
       parts.remove(Collections.binarySearch(parts, part, BY_START));
-      bookings[part.node().rank()] -= span.isHeld() ? 0 : 1;
+      count(part, -1);
     }
+  }
+
+  private void count(Span.Part part, int change) {
+    if (!part.span().isHeld()) {
+      Capacity amount = part.amount();
+      bookings[part.node().rank()] += change;
+      fingerprints[part.node().rank()] +=
+          change
+              * mix(
+                  mix(mix(mix(part.span().serial) + amount.cores()) + amount.gpus())
+                      + amount.memoryBytes());
+    }
+  }
+
+  private static long mix(long bits) {
+    return new SplittableRandom(bits).nextLong();
   }
 
   private static int compareStarts(Span one, Span other) {

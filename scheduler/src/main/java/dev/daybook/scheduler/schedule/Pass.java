@@ -36,10 +36,10 @@ final class Pass {
   /**
    * The work allowed in one step, in the units of {@link Plan#work}. It takes a few milliseconds.
    */
-  private static final int BUDGET = 1 << 18;
+  private static final int BUDGET = 1 << 16;
 
   /** What trying a job costs, besides its looks at the plan. */
-  private static final int ATTEMPT_COST = 64;
+  private static final int ATTEMPT_COST = 16;
 
   /** What a pass works with. */
   record Tools(
