@@ -5,14 +5,21 @@ import static dev.daybook.scheduler.fake.Spec.nodes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.daybook.scheduler.command.Report;
 import dev.daybook.scheduler.fake.Cluster;
 import dev.daybook.scheduler.fake.FakePlugins;
 import dev.daybook.scheduler.port.Log;
 import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.event.Entry;
 import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.JobResult;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ReloadTest {
   private static final String TWO_NODES = nodesOf(2, 1);
@@ -79,6 +86,29 @@ class ReloadTest {
     assertThat(cluster.executor.hasLaunched(id)).isFalse();
     cluster.report(cluster.plugins.scripts.remove().exit(0));
     assertThat(cluster.executor.hasLaunched(id)).isTrue();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aJobThatEndsJustAsAnEpilogComesOrGoesIsFreed(boolean comes) {
+    String withEpilog = TWO_NODES + "[job-manager.epilog]\ncommand = ['e']";
+    cluster.reload(comes ? TWO_NODES : withEpilog, false);
+    JobId id = cluster.submit(nodes(1));
+    Report end = new Report.Ended(id, OptionalInt.of(0), Timestamp.NEVER);
+    cluster
+        .engine()
+        .execute(
+            context -> {
+              end.record(context, context.state().job(id));
+              return id;
+            },
+            new CompletableFuture<>());
+
+    cluster.reload(comes ? withEpilog : TWO_NODES, false);
+
+    assertThat(cluster.plugins.scripts).hasSize(comes ? 1 : 0);
+    List.copyOf(cluster.plugins.scripts).forEach(script -> cluster.report(script.exit(0)));
+    cluster.check(id).ended(JobResult.COMPLETED);
   }
 
   @Test

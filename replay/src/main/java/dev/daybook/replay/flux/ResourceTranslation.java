@@ -193,7 +193,7 @@ final class ResourceTranslation {
       try {
         learnNames(line.context(), names);
       } catch (FormatException e) {
-        continue; // The warning comes when the line is read for its event.
+        // The warning comes when the line is read for its event.
       }
     }
     if (!names.isEmpty() && Set.copyOf(names.values()).size() == names.size()) {

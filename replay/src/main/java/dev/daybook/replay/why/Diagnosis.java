@@ -140,6 +140,18 @@ final class Diagnosis {
           List.of(ahead.get().id()),
           "");
     }
+    // A job that has its own promise does not take away those made to jobs now behind it.
+    List<JobId> behind =
+        !promised.contains(job)
+            ? List.of()
+            : culprits(
+                promised.tailSet(job, false).stream()
+                    .limit(MAX_AHEAD)
+                    .filter(other -> standsInTheWay(other, job, now)));
+    if (!behind.isEmpty()) {
+      return new Reason(
+          Cause.RESOURCES_BUSY, "there is room, but it was already promised to", behind, "");
+    }
     if (config.dispatch().hook() != null && onHold.size() >= config.dispatch().window()) {
       return new Reason(Cause.RUN_HOOK, "the run hook has as many calls as dispatch.window allows");
     }

@@ -57,6 +57,10 @@ public final class Timeline {
   /** The wall clock's offset, if it has moved away from the one that is known. */
   public Optional<Duration> stepFrom(Duration knownOffset) {
     Duration offset = now().until(clock.wall());
-    return isStep(offset.minus(knownOffset)) ? Optional.of(offset) : Optional.empty();
+    if (!isStep(offset.minus(knownOffset))) {
+      return Optional.empty();
+    }
+    // A clock that is set right again agrees with the journal, but for the noise.
+    return Optional.of(isStep(offset) ? offset : Duration.ZERO);
   }
 }

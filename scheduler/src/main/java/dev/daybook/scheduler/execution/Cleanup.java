@@ -3,6 +3,8 @@ package dev.daybook.scheduler.execution;
 import dev.daybook.scheduler.core.Agenda;
 import dev.daybook.scheduler.core.Ledger;
 import dev.daybook.scheduler.core.Manager;
+import dev.daybook.statemachine.event.ClusterEvent;
+import dev.daybook.statemachine.event.ClusterEventType;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Timestamp;
@@ -37,6 +39,14 @@ public final class Cleanup implements Manager {
     }
   }
 
+  /** A reload may take away the epilog that a job was about to wait for. */
+  @Override
+  public void onCluster(ClusterEvent event) {
+    if (event.type() == ClusterEventType.CONFIGURE) {
+      ledger.state().holders().forEach(this::recover);
+    }
+  }
+
   @Override
   public Timestamp due() {
     return done.due();
@@ -46,8 +56,13 @@ public final class Cleanup implements Manager {
   public void work() {
     done.drain(
         id -> {
-          if (ledger.state().job(id).holdsResources()) {
-            housekeeper.free(ledger.state().job(id));
+          Job job = ledger.state().jobs().find(id);
+          // A reload since then may have given it an epilog, whose end puts it here again.
+          if (job == null || !isDone(job)) {
+            return;
+          }
+          if (job.holdsResources()) {
+            housekeeper.free(job);
           }
           ledger.post(id, JobEvent.Plain.CLEAN);
         });

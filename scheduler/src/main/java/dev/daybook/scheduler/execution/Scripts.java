@@ -92,8 +92,11 @@ public final class Scripts implements AllocationManager {
   }
 
   private boolean needsEpilog(Job job) {
+    return !skipsEpilogs && isReadyForEpilog(job);
+  }
+
+  private boolean isReadyForEpilog(Job job) {
     return settings(Plugins.Script.EPILOG) != null
-        && !skipsEpilogs
         && job.epilog() == Phase.NOT_BEGUN
         && job.holdsResources()
         && job.isReleased()
@@ -130,6 +133,14 @@ public final class Scripts implements AllocationManager {
         forget(after, Plugins.Script.EPILOG);
       }
       default -> {}
+    }
+  }
+
+  /** A reload may add an epilog for a job that has ended and is not yet freed. */
+  @Override
+  public void onCluster(ClusterEvent event) {
+    if (event.type() == ClusterEventType.CONFIGURE) {
+      ledger.state().holders().forEach(this::noteIfEnded);
     }
   }
 
@@ -170,7 +181,12 @@ public final class Scripts implements AllocationManager {
   @Override
   public void work() {
     epilogs.drain(
-        id -> ledger.post(id, new JobEvent.EpilogStart(description(Plugins.Script.EPILOG))));
+        id -> {
+          Job job = ledger.state().jobs().find(id);
+          if (job != null && isReadyForEpilog(job)) {
+            ledger.post(id, new JobEvent.EpilogStart(description(Plugins.Script.EPILOG)));
+          }
+        });
     timeouts.drain(
         ledger.now(),
         run -> {
