@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  */
 class StoredFormatsTest extends CommandFixture {
   @ParameterizedTest
-  @ValueSource(strings = {"format-1", "format-2"})
+  @ValueSource(strings = {"format-1", "format-2", "format-2-clock"})
   void itOpensWholeFromItsSnapshotAndFromItsFirstRecord(String format, @TempDir Path scratch)
       throws IOException {
     Path fixture = Path.of("src/test/resources", format).toAbsolutePath();
