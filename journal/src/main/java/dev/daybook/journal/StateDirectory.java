@@ -58,6 +58,11 @@ public record StateDirectory(Path root) {
     return root.resolve("alive");
   }
 
+  /** The relay's lock, which is there from an attached start until a standalone one. */
+  public Path attachedMark() {
+    return Path.of(relay() + ".lock");
+  }
+
   /** A file that marks a copy on which no backend has started yet. */
   public Path restored() {
     return root.resolve("restored");

@@ -81,7 +81,7 @@ public final class Adoption {
     for (Job job : state.cutJobs()) {
       adoption.failIfStuck(job);
     }
-    adoption.ledger.commit();
+    adoption.ledger.endRecord();
   }
 
   private static List<Step> inOrder(History history, Duration clockOffset) {
@@ -102,8 +102,8 @@ public final class Adoption {
   }
 
   private void beginRecord(Timestamp time) {
-    ledger.commit();
-    ledger.begin(time);
+    ledger.endRecord();
+    ledger.beginRecord(time);
   }
 
   private void replay(List<Step> steps, Inventory nodes) {
@@ -166,7 +166,7 @@ public final class Adoption {
   }
 
   private void purge(JobId id) {
-    ledger.commitIfFull();
+    ledger.endRecordIfFull();
     if (state.job(id).state().isActive()) {
       endUnlessEnding(
           state.job(id),
@@ -214,7 +214,7 @@ public final class Adoption {
 
   /** Fails a job that nothing in Daybook would ever move on. */
   private void failIfStuck(Job job) {
-    ledger.commitIfFull();
+    ledger.endRecordIfFull();
     if (job.state() == JobState.NEW) {
       ledger.post(job.id(), JobEvent.Plain.VALIDATE);
     }

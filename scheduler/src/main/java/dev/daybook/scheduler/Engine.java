@@ -1,19 +1,23 @@
 package dev.daybook.scheduler;
 
 import dev.daybook.scheduler.command.Command;
+import dev.daybook.scheduler.command.MemoryAllowances;
 import dev.daybook.scheduler.command.Report;
+import dev.daybook.scheduler.command.Submit;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.core.Agenda;
+import dev.daybook.scheduler.core.EventSource;
 import dev.daybook.scheduler.core.Gate;
 import dev.daybook.scheduler.core.Ledger;
 import dev.daybook.scheduler.core.Manager;
 import dev.daybook.scheduler.core.Rejection;
 import dev.daybook.scheduler.core.Timeline;
 import dev.daybook.scheduler.port.Log;
-import dev.daybook.scheduler.port.Plugins;
 import dev.daybook.scheduler.port.Ports;
 import dev.daybook.scheduler.priority.ShareTree;
 import dev.daybook.scheduler.purge.Ages;
+import dev.daybook.scheduler.query.EngineView;
+import dev.daybook.scheduler.query.Query;
 import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.Timestamp;
@@ -24,14 +28,14 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The core: commands go in, and events and replies come out. It has no thread, clock or file of its
  * own, so the daemon, the tests and the simulators all run this same code. One thread calls it, in
- * a loop: {@link #execute} and {@link #report} what has arrived, {@link #step}, {@link #committed}.
+ * a loop: {@link #execute}, {@link #ask} and {@link #report} what has arrived, {@link #step},
+ * {@link #committed}.
  */
 public final class Engine {
   private final Gate gate = new Gate();
@@ -39,7 +43,8 @@ public final class Engine {
   private final Timeline timeline;
   private final Ledger ledger;
   private final Ages ages;
-  private final Plugins plugins;
+  private final Ports ports;
+  private final MemoryAllowances allowances;
   private final Agenda<Report> reports;
   private final ExecutionManagers execution;
   private Config config;
@@ -54,12 +59,12 @@ public final class Engine {
   public Engine(State state, Config config, Ports ports) {
     this.state = state;
     this.config = config;
-    this.plugins = ports.plugins();
+    this.ports = ports;
     this.timeline = new Timeline(ports.clock(), state);
     this.ledger = new Ledger(state, ports.log(), gate, ports.owner(), config.attached());
     this.reports = new Agenda<>(ledger);
 
-    ledger.begin(timeline.now());
+    ledger.beginRecord(timeline.now());
     this.ages = new Ages(ledger, timeline.doubtedUntil());
     Restart.post(
         ledger,
@@ -68,9 +73,16 @@ public final class Engine {
         timeline.stepFrom(state.clockOffset()).orElse(state.clockOffset()));
     ports.clock().carryOver(timeline::now);
     this.execution = ExecutionManagers.of(ledger, () -> this.config, ports);
+    this.allowances = new MemoryAllowances(ledger, () -> this.config, ports.heapBytes());
     this.policy =
         PolicyManagers.of(
-            ledger, config, new ShareTree(config.priority(), plugins), plugins, execution, ages);
+            ledger,
+            config,
+            new ShareTree(config.priority(), ports.users()),
+            ports,
+            execution,
+            ages,
+            allowances);
     this.managers = lineUp(ledger, execution, policy);
     recover(managers);
   }
@@ -88,7 +100,7 @@ public final class Engine {
         manager.recover(job);
       }
     }
-    ledger.commit();
+    ledger.endRecord();
   }
 
   /**
@@ -108,10 +120,10 @@ public final class Engine {
       if (!force) {
         Reconfiguration.requireHarmless(state, config, next);
       }
-      shares = new ShareTree(next.priority(), plugins);
+      shares = new ShareTree(next.priority(), ports.users());
     } catch (Rejection | FormatException refusal) {
       ledger.afterCommit(() -> reply.completeExceptionally(refusal));
-      ledger.commit();
+      ledger.endRecord();
       return false;
     }
     Reconfiguration.giveUpHolds(ledger);
@@ -119,7 +131,7 @@ public final class Engine {
     config = next;
     Reconfiguration.post(ledger, next, true);
     ledger.afterCommit(() -> reply.complete(next));
-    policy = PolicyManagers.of(ledger, next, shares, plugins, execution, ages);
+    policy = PolicyManagers.of(ledger, next, shares, ports, execution, ages, allowances);
     managers = lineUp(ledger, execution, policy);
     if (onPassStep != null) {
       timePasses(onPassStep);
@@ -130,19 +142,34 @@ public final class Engine {
 
   /**
    * Runs a command. The future completes on this thread, within {@link #committed}, once all that
-   * the reply rests on is durable. That holds for refusals and for queries too.
+   * the reply rests on is durable. That holds for a refusal too.
    */
   public <R> void execute(Command<R> command, CompletableFuture<R> reply) {
     beginRecord();
     decide(command, reply);
-    ledger.commit();
+    ledger.endRecord();
   }
 
   /**
-   * The same for a submission. Those that come in a row share one record, and with it their time
-   * and the bytes of their jobspec. The next step or other command writes it.
+   * Answers a query, in the way that {@link #execute} replies. A query can have changed nothing, so
+   * its failure is only its caller's.
    */
-  public <R> void submit(Command<R> submission, CompletableFuture<R> reply) {
+  public <R> void ask(Query<R> query, CompletableFuture<R> reply) {
+    beginRecord();
+    try {
+      R answer = query.answer(new EngineView(policy.context()));
+      ledger.afterCommit(() -> reply.complete(answer));
+    } catch (RuntimeException failure) {
+      ledger.afterCommit(() -> reply.completeExceptionally(failure));
+    }
+    ledger.endRecord();
+  }
+
+  /**
+   * Runs a submission. Those that come in a row share one record, and with it their time and the
+   * bytes of their jobspec. The next step, query or other command writes it.
+   */
+  public void submit(Submit submission, CompletableFuture<Job> reply) {
     if (ledger.events() == 0 || ledger.isFull()) {
       beginRecord();
     }
@@ -150,8 +177,8 @@ public final class Engine {
   }
 
   private void beginRecord() {
-    ledger.commit();
-    ledger.begin(timeline.now());
+    ledger.endRecord();
+    ledger.beginRecord(timeline.now());
     Optional<Duration> offset = timeline.stepFrom(state.clockOffset());
     // Before any other event, which would be given a wrong date.
     if (offset.isPresent()) {
@@ -178,14 +205,9 @@ public final class Engine {
     work(() -> ledger.post(new ClusterEvent.Shutdown()));
   }
 
-  /** Tells a manager of every event from now on. It is given no work. */
-  public void follow(Manager follower) {
-    ledger.addFollower(follower);
-  }
-
-  /** The same, for one that has effects to hold at the gate. */
-  public void follow(Function<Ledger, Manager> follower) {
-    follow(follower.apply(ledger));
+  /** For those who follow the events from outside. */
+  public EventSource events() {
+    return ledger;
   }
 
   /** Tells a listener how long each step of a scheduling pass takes. */
@@ -241,7 +263,7 @@ public final class Engine {
     }
     work.run();
     boolean full = ledger.isFull();
-    ledger.commit();
+    ledger.endRecord();
     return !full;
   }
 

@@ -31,11 +31,11 @@ record ExecutionManagers(
     List<Manager> all) {
 
   static ExecutionManagers of(Ledger ledger, Supplier<Config> config, Ports ports) {
-    Scripts scripts = new Scripts(ledger, config, ports.plugins());
+    Scripts scripts = new Scripts(ledger, config, ports.scripts());
     Launcher launcher = new Launcher(ledger, ports.executor(), scripts);
     TimeLimits timeLimits = new TimeLimits(ledger, config.get(), launcher);
     Evictions evictions = new Evictions(ledger, config, launcher);
-    Housekeeper housekeeper = new Housekeeper(ledger, config, ports.plugins());
+    Housekeeper housekeeper = new Housekeeper(ledger, config, ports.scripts());
     Dependencies dependencies = new Dependencies(ledger);
     List<Manager> all =
         List.of(

@@ -2,13 +2,14 @@ package dev.daybook.scheduler;
 
 import dev.daybook.scheduler.command.Admission;
 import dev.daybook.scheduler.command.Context;
+import dev.daybook.scheduler.command.MemoryAllowances;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.core.Ledger;
 import dev.daybook.scheduler.core.Manager;
 import dev.daybook.scheduler.dispatch.Dispatcher;
 import dev.daybook.scheduler.match.Feasibility;
 import dev.daybook.scheduler.plan.Forecast;
-import dev.daybook.scheduler.port.Plugins;
+import dev.daybook.scheduler.port.Ports;
 import dev.daybook.scheduler.preempt.Suspensions;
 import dev.daybook.scheduler.priority.Multifactor;
 import dev.daybook.scheduler.priority.Prioritizer;
@@ -33,19 +34,20 @@ record PolicyManagers(Context context, Allocator allocator, List<Manager> all) {
       Ledger ledger,
       Config config,
       ShareTree shares,
-      Plugins plugins,
+      Ports ports,
       ExecutionManagers execution,
-      Ages ages) {
+      Ages ages,
+      MemoryAllowances allowances) {
     Feasibility feasibility = new Feasibility(ledger.state(), config);
     Purger purger = new Purger(ledger, config.purge(), ages, execution.dependencies());
     Multifactor multifactor = new Multifactor(ledger, config, shares);
     Prioritizer prioritizer =
-        new Prioritizer(ledger, config.priority().type(), multifactor, plugins);
+        new Prioritizer(ledger, config.priority().type(), multifactor, ports.priorities());
     Forecast forecast = new Forecast(ledger, config);
     Suspensions suspensions = new Suspensions(ledger, forecast);
     Dispatcher dispatcher =
         new Dispatcher(
-            ledger, config, plugins, forecast, execution.evictions(), execution.scripts());
+            ledger, config, ports.hook(), forecast, execution.evictions(), execution.scripts());
     Allocator allocator =
         new Allocator(ledger, config, feasibility, forecast, suspensions, dispatcher);
 
@@ -73,6 +75,7 @@ record PolicyManagers(Context context, Allocator allocator, List<Manager> all) {
             ledger,
             config,
             new Admission(ledger, config, feasibility, shares),
+            allowances,
             prioritizer,
             execution.launcher(),
             execution.timeLimits(),

@@ -12,7 +12,7 @@ import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobState;
 import dev.daybook.statemachine.resource.ResourceGraph;
-import dev.daybook.statemachine.state.State;
+import dev.daybook.statemachine.state.StateView;
 import java.util.List;
 import java.util.stream.Collectors;
 
@@ -24,7 +24,7 @@ final class Reconfiguration {
 
   /** A reload is journaled even if it changes nothing. */
   static void post(Ledger ledger, Config config, boolean isReload) {
-    State state = ledger.state();
+    StateView state = ledger.state();
     List<String> earlierQueues = state.configuration().queues();
     var configuration =
         new ClusterEvent.Configure(
@@ -50,20 +50,20 @@ final class Reconfiguration {
   static void giveUpHolds(Ledger ledger) {
     for (Job job : ledger.state().cutJobs()) {
       if (job.hold() != null) {
-        ledger.commitIfFull();
+        ledger.endRecordIfFull();
         int refusals = job.refusal() == null ? 0 : job.refusal().refusals();
         ledger.post(
             job.id(),
             new JobEvent.DispatchReject("the configuration was reloaded", refusals, ledger.now()));
       }
     }
-    ledger.commit();
+    ledger.endRecord();
   }
 
   /**
    * Refuses a configuration that takes running jobs' nodes away, or that pending ones cannot fit.
    */
-  static void requireHarmless(State state, Config current, Config next) {
+  static void requireHarmless(StateView state, Config current, Config next) {
     ResourceGraph graph = new ResourceGraph(next.inventory(), state.resources().statuses());
     Feasibility before = new Feasibility(state, current);
     Feasibility after = new Feasibility(() -> graph, next);

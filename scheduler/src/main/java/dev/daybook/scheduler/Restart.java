@@ -8,7 +8,7 @@ import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobState;
-import dev.daybook.statemachine.state.State;
+import dev.daybook.statemachine.state.StateView;
 import java.time.Duration;
 
 /** The events with which each start begins. */
@@ -16,7 +16,7 @@ final class Restart {
   private Restart() {}
 
   static void post(Ledger ledger, Config config, Timestamp lastAlive, Duration clockOffset) {
-    State state = ledger.state();
+    StateView state = ledger.state();
     // An idle backend journals nothing, so its last record may be long before its end.
     boolean isFirstStart = state.time().equals(Timestamp.EPOCH);
     Timestamp downSince = Timestamp.max(state.time(), lastAlive.minus(state.clockOffset()));
@@ -34,10 +34,10 @@ final class Restart {
     // Priorities do not persist: this takes each one away, and its job back to PRIORITY.
     for (Job job : state.cutJobs()) {
       if (job.state() == JobState.SCHED) {
-        ledger.commitIfFull();
+        ledger.endRecordIfFull();
         ledger.post(job.id(), JobEvent.Plain.FLUX_RESTART);
       }
     }
-    ledger.commit();
+    ledger.endRecord();
   }
 }

@@ -18,7 +18,9 @@ import dev.daybook.scheduler.command.Raise;
 import dev.daybook.scheduler.command.Report;
 import dev.daybook.scheduler.command.Signal;
 import dev.daybook.scheduler.fake.Cluster;
+import dev.daybook.scheduler.query.EngineView;
 import dev.daybook.statemachine.format.JobId;
+import dev.daybook.statemachine.job.Job;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
@@ -40,7 +42,7 @@ class LifecycleTest {
 
   @Test
   void nothingIsAnsweredOrStartedBeforeItIsDurable() {
-    var reply = new CompletableFuture<JobId>();
+    var reply = new CompletableFuture<Job>();
     cluster.engine().execute(cores(1).toCommand(), reply);
     long submitted = cluster.log.lastSeq();
     cluster.engine().step();
@@ -52,27 +54,27 @@ class LifecycleTest {
     assertThat(cluster.executor.running()).isEmpty();
 
     cluster.engine().committed(cluster.log.lastSeq());
-    assertThat(cluster.executor.running()).containsExactly(reply.join());
+    assertThat(cluster.executor.running()).containsExactly(reply.join().id());
   }
 
   @Test
   void submissionsInARowShareARecordThatARefusalDoesNotSpoil() {
     long before = cluster.log.lastSeq();
-    var first = new CompletableFuture<JobId>();
-    var refused = new CompletableFuture<JobId>();
-    var last = new CompletableFuture<JobId>();
+    var first = new CompletableFuture<Job>();
+    var refused = new CompletableFuture<Job>();
+    var last = new CompletableFuture<Job>();
     var seen = new CompletableFuture<Long>();
     cluster.engine().submit(cores(1).toCommand(), first);
     cluster.engine().submit(nodes(3).toCommand(), refused);
     cluster.engine().submit(cores(1).toCommand(), last);
-    cluster.engine().execute(context -> context.ledger().lastSeq(), seen);
+    cluster.engine().ask(EngineView::lastSeq, seen);
 
     cluster.engine().committed(before);
     assertThat(List.of(first, refused, last, seen)).noneMatch(CompletableFuture::isDone);
     cluster.engine().committed(before + 1);
     assertThat(seen).isCompletedWithValue(before + 1);
     assertThat(refused).isCompletedExceptionally();
-    assertThat(last.join()).isGreaterThan(first.join());
+    assertThat(last.join().id()).isGreaterThan(first.join().id());
   }
 
   @Test
@@ -191,5 +193,14 @@ class LifecycleTest {
     assertThat(cluster.executor.signals()).containsExactly(running + ":10");
     assertThatThrownBy(() -> cluster.run(new Signal(Cluster.OWNER, pending, 10)))
         .hasMessage("job is not running");
+  }
+
+  @Test
+  void aQueryThatFailsTellsOnlyItsCaller() {
+    var answer = new CompletableFuture<Job>();
+    cluster.engine().ask(view -> view.state().job(new JobId(99)), answer);
+
+    cluster.check(cluster.submit(cores(1))).runs();
+    assertThatThrownBy(() -> answer.getNow(null)).hasCauseInstanceOf(NullPointerException.class);
   }
 }

@@ -58,14 +58,16 @@ class MaintenanceTest {
   }
 
   private List<JobId> reserve(String targets, int from, int until, Long... users) {
-    return cluster.run(
-        new Reserve(
-            Cluster.OWNER,
-            "fans",
-            targets,
-            FakeClock.at(from),
-            FakeClock.at(until),
-            List.of(users),
-            ""));
+    return cluster
+        .run(
+            new Reserve(
+                Cluster.OWNER,
+                "fans",
+                targets,
+                FakeClock.at(from),
+                FakeClock.at(until),
+                List.of(users),
+                ""))
+        .inTheWay();
   }
 }

@@ -10,7 +10,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.daybook.scheduler.command.Report;
 import dev.daybook.scheduler.fake.Cluster;
-import dev.daybook.scheduler.port.Plugins;
+import dev.daybook.scheduler.port.UserDirectory;
 import dev.daybook.scheduler.priority.ShareTree;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.job.JobState;
@@ -39,7 +39,7 @@ class PriorityTest {
         F = { parent = "D", shares = 35, users = { 5 = 1 } }
         """)
                 .priority(),
-            Plugins.NONE);
+            UserDirectory.NUMERIC);
     Map<Usage.Payer, Double> usage =
         Map.of(
             new Usage.Payer("B", 1),

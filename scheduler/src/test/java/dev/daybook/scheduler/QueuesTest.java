@@ -76,9 +76,14 @@ class QueuesTest {
     cluster.check(cluster.submit(cores(2).queue("debug").by(7))).runs();
     cluster
         .check(
-            cluster.run(
-                new Submit(
-                    new Caller(8, false, new Account("ann", Set.of("staff"))), submission, 16, 0)))
+            cluster
+                .run(
+                    new Submit(
+                        new Caller(8, false, new Account("ann", Set.of("staff"))),
+                        submission,
+                        16,
+                        0))
+                .id())
         .runs();
     assertThatThrownBy(() -> cluster.submit(cores(2).queue("debug").by(9)))
         .hasMessage("user 9 may not submit to queue debug");

@@ -58,7 +58,7 @@ class RecordedJobspecsTest {
     cluster.settle();
     switch (recording.get("outcome").asText()) {
       case "ran" -> {
-        ResourceSet ours = cluster.job(cluster.run(submit)).resources();
+        ResourceSet ours = cluster.job(cluster.run(submit).id()).resources();
         ResourceSet fluxs = ResourceSet.fromJson(read(recording.get("R")));
         assertThat(ours.shares()).hasSameSizeAs(fluxs.shares());
         assertThat(ours.coreCount()).isEqualTo(fluxs.coreCount());
@@ -69,12 +69,12 @@ class RecordedJobspecsTest {
           assertThat(gpus(ours)).isEqualTo(gpus(fluxs));
         }
       }
-      case "waits in DEPEND" -> cluster.check(cluster.run(submit)).isAt(JobState.DEPEND);
+      case "waits in DEPEND" -> cluster.check(cluster.run(submit).id()).isAt(JobState.DEPEND);
       case "rejected" ->
-          assertThatThrownBy(() -> cluster.run(submit))
+          assertThatThrownBy(() -> cluster.run(submit).id())
               .hasMessageStartingWith(recording.get("error").asText());
       default ->
-          assertThatThrownBy(() -> cluster.run(submit))
+          assertThatThrownBy(() -> cluster.run(submit).id())
               .hasMessageStartingWith("unsatisfiable request");
     }
   }

@@ -6,17 +6,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.daybook.scheduler.command.Report;
+import dev.daybook.scheduler.core.Ledger;
 import dev.daybook.scheduler.fake.Cluster;
 import dev.daybook.scheduler.fake.FakePlugins;
 import dev.daybook.scheduler.port.Log;
 import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.event.Entry;
 import dev.daybook.statemachine.format.JobId;
-import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.JobResult;
 import java.util.List;
 import java.util.OptionalInt;
-import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -94,15 +93,12 @@ class ReloadTest {
     String withEpilog = TWO_NODES + "[job-manager.epilog]\ncommand = ['e']";
     cluster.reload(comes ? TWO_NODES : withEpilog, false);
     JobId id = cluster.submit(nodes(1));
-    Report end = new Report.Ended(id, OptionalInt.of(0), Timestamp.NEVER);
-    cluster
-        .engine()
-        .execute(
-            context -> {
-              end.record(context, context.state().job(id));
-              return id;
-            },
-            new CompletableFuture<>());
+    cluster.engine().report(new Report.Ended(id, OptionalInt.of(0)));
+    // A full record of reports keeps the managers from their turn.
+    for (int more = 0; more < Ledger.BATCH_EVENTS; more++) {
+      cluster.engine().report(new Report.Acknowledged(new Report.Started(id), () -> {}));
+    }
+    cluster.engine().step();
 
     cluster.reload(comes ? withEpilog : TWO_NODES, false);
 

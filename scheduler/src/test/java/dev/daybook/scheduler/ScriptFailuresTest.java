@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.daybook.scheduler.command.Report;
 import dev.daybook.scheduler.execution.ScriptFailure;
 import dev.daybook.scheduler.fake.Cluster;
-import dev.daybook.scheduler.port.Plugins;
+import dev.daybook.scheduler.port.SiteScript;
 import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.job.JobResult;
@@ -92,7 +92,7 @@ class ScriptFailuresTest {
   }
 
   private static Report failed(JobId job, ScriptFailure... failures) {
-    return new Report.ScriptEnded(job, Plugins.Script.PROLOG, 1 << 8, "", List.of(failures));
+    return new Report.ScriptEnded(job, SiteScript.PROLOG, 1 << 8, "", List.of(failures));
   }
 
   private static ScriptFailure exited(String ranks, int code) {

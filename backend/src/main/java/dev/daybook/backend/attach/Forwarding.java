@@ -1,7 +1,7 @@
 package dev.daybook.backend.attach;
 
 import dev.daybook.backend.broker.Broker;
-import dev.daybook.backend.jobcontrol.ShellService;
+import dev.daybook.backend.jobcontrol.ShellTopics;
 import dev.daybook.backend.server.Router;
 
 /** Passes to Flux what the daemon's own socket is asked, where only Flux can answer. */
@@ -9,14 +9,14 @@ public final class Forwarding {
   private Forwarding() {}
 
   public static void addTo(Router own, Broker broker) {
-    own.divert("job-ingest.submit", call -> true, broker::forward);
+    own.openToGuests().addBulky("job-ingest.submit", broker::forward);
     own.divert(
         "job-info.eventlog-watch", call -> isFluxs(call.fields().text("path")), broker::forward);
     own.divert(
         "job-info.lookup",
         call -> call.fields().texts("keys").stream().anyMatch(Forwarding::isFluxs),
         broker::forward);
-    own.openToGuests().add(ShellService.STDIN, broker::forward);
+    own.openToGuests().add(ShellTopics.STDIN, broker::forward);
   }
 
   /** What a job's shells write, and J as it was signed. */

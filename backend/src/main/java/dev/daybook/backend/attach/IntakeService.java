@@ -1,7 +1,5 @@
 package dev.daybook.backend.attach;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import dev.daybook.backend.engine.EngineThread;
@@ -13,21 +11,17 @@ import dev.daybook.backend.protocol.Message;
 import dev.daybook.backend.server.Accounts;
 import dev.daybook.backend.server.Call;
 import dev.daybook.backend.server.Router;
-import dev.daybook.backend.service.Allowances;
 import dev.daybook.backend.service.Services;
 import dev.daybook.scheduler.command.Caller;
-import dev.daybook.scheduler.command.Command;
-import dev.daybook.scheduler.command.Context;
 import dev.daybook.scheduler.command.Submit;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.Fields;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
-import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.jobspec.FluxJobspecs;
 import dev.daybook.statemachine.jobspec.SubmissionReader;
-import dev.daybook.statemachine.state.State;
+import dev.daybook.statemachine.state.StateView;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -38,7 +32,7 @@ import java.util.concurrent.Executor;
 public final class IntakeService {
   private final Services services;
   private final EngineThread engine;
-  private final Allowances allowances;
+
   private final Kvs kvs;
   private final KvsMirror mirror;
   private final Executor mirrorThread;
@@ -57,7 +51,7 @@ public final class IntakeService {
       long owner) {
     this.services = services;
     this.engine = services.engine();
-    this.allowances = services.allowances();
+
     this.kvs = kvs;
     this.mirror = mirror;
     this.mirrorThread = mirrorThread;
@@ -75,7 +69,7 @@ public final class IntakeService {
             call -> {
               services.requireNotPrivate(call.caller());
               call.reply(
-                  services.read(State::lastId),
+                  services.read(StateView::lastId),
                   last ->
                       Json.object()
                           .set("max_jobid", Collections.max(List.of(last, lastIdOfFlux)).toJson()));
@@ -104,16 +98,9 @@ public final class IntakeService {
             accounts.of(userid),
             (j, account) -> command(id, new Caller(userid, userid == owner, account), job, j),
             mirrorThread)
-        .thenCompose(submit -> engine.submit(context -> admit(context, submit)))
+        .thenCompose(engine::submit)
         .thenComposeAsync(mirror::write, mirrorThread)
         .handle((unused, failure) -> Optional.ofNullable(failure).map(why -> refusal(id, why)));
-  }
-
-  /** A job that comes a second time has been counted already. */
-  private Job admit(Context context, Submit submit) {
-    boolean isKnown = context.state().jobs().find(requireNonNull(submit.givenId())) != null;
-    Command<JobId> command = isKnown ? submit : allowances.submitting(submit.caller(), submit);
-    return context.state().job(command.execute(context));
   }
 
   private Submit command(JobId id, Caller caller, Fields job, Optional<String> j) {

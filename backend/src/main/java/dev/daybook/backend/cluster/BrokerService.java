@@ -9,9 +9,9 @@ import dev.daybook.backend.server.Call;
 import dev.daybook.backend.server.Router;
 import dev.daybook.backend.server.RpcException;
 import dev.daybook.backend.service.Services;
-import dev.daybook.scheduler.command.Context;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.core.Rejection;
+import dev.daybook.scheduler.query.EngineView;
 import dev.daybook.statemachine.event.Inventory;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.Fsd;
@@ -36,25 +36,25 @@ record BrokerService(Services services, Timestamp started) {
     guests.add("state-machine.get", this::state);
     guests.addCostly("groups.get", this::group);
     Set<String> names = router.services();
-    names.add("broker");
+    names.addAll(List.of("broker", "job-ingest"));
     names.forEach(name -> guests.add(name + ".ping", BrokerService::ping));
   }
 
   private void attribute(Call call) {
     String name = call.fields().text("name");
     call.reply(
-        services.engine().execute(context -> attribute(name, context)),
+        services.engine().ask(view -> attribute(name, view)),
         value -> Json.object().put("value", value).put("flags", IMMUTABLE));
   }
 
-  private String attribute(String name, Context context) {
+  private String attribute(String name, EngineView view) {
     List<Inventory.Host> hosts = services.config().inventory().hosts();
     return switch (name) {
       case "rank", "instance-level" -> "0";
       case "size" -> Integer.toString(hosts.size());
       case "hostlist" ->
           Hostlist.compress(hosts.stream().map(host -> NodeNames.hostOf(host.name())).toList());
-      case "security.owner" -> Long.toString(context.ledger().owner());
+      case "security.owner" -> Long.toString(view.owner());
       case "broker.starttime" -> BigDecimal.valueOf(started.micros(), 6).toPlainString();
       case "local-uri" -> "local://" + services.dir().socket().toAbsolutePath();
       default ->

@@ -13,7 +13,7 @@ import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.state.Housekeeping;
-import dev.daybook.statemachine.state.State;
+import dev.daybook.statemachine.state.StateView;
 
 /** What {@code flux housekeeping} uses. */
 public record HousekeepingService(Services services) {
@@ -39,7 +39,7 @@ public record HousekeepingService(Services services) {
   }
 
   /** Its part of {@code job-manager.stats-get}, where Flux's commands look for it. */
-  public static ObjectNode stats(State state, DispatchConfig config) {
+  public static ObjectNode stats(StateView state, DispatchConfig config) {
     ObjectNode stats = Json.object();
     ObjectNode running = stats.putObject("running");
     for (Housekeeping housekeeping : state.housekeeping().values()) {

@@ -3,12 +3,12 @@ package dev.daybook.backend.cluster;
 import dev.daybook.backend.server.Call;
 import dev.daybook.backend.server.Router;
 import dev.daybook.backend.service.Services;
-import dev.daybook.scheduler.command.Context;
 import dev.daybook.scheduler.config.Config;
+import dev.daybook.scheduler.query.EngineView;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.job.JobState;
 import dev.daybook.statemachine.job.Jobs;
-import dev.daybook.statemachine.state.State;
+import dev.daybook.statemachine.state.StateView;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -20,11 +20,11 @@ record IdleService(Services services) {
 
   /** The jobs at one instant, and which queues may start theirs. */
   private record Work(Jobs jobs, int pending, int running, Set<String> startedQueues) {
-    Work(Context context) {
-      this(context.state(), context.config());
+    Work(EngineView view) {
+      this(view.state(), view.config());
     }
 
-    private Work(State state, Config config) {
+    private Work(StateView state, Config config) {
       this(
           state.cutJobs(),
           state.counts().in(JobState.PENDING),
@@ -59,7 +59,7 @@ record IdleService(Services services) {
     call.replyWith(
         services
             .engine()
-            .execute(Work::new)
+            .ask(Work::new)
             .thenApplyAsync(
                 work ->
                     Json.object()
@@ -75,7 +75,7 @@ record IdleService(Services services) {
   }
 
   private void awaitIdle(Call call) {
-    CompletableFuture<Work> now = services.engine().execute(Work::new);
+    CompletableFuture<Work> now = services.engine().ask(Work::new);
     call.when(
         now.thenApplyAsync(work -> work.running() == 0 && work.eligible() == 0, services.queries()),
         idle -> {

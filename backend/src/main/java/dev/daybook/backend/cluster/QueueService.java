@@ -12,7 +12,7 @@ import dev.daybook.statemachine.event.ClusterEventType;
 import dev.daybook.statemachine.format.Fields;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.state.QueueStatus;
-import dev.daybook.statemachine.state.State;
+import dev.daybook.statemachine.state.StateView;
 
 /** The queue topics of {@code job-manager} (RFC 33). */
 record QueueService(Services services) {
@@ -40,16 +40,11 @@ record QueueService(Services services) {
     call.reply(
         services
             .engine()
-            .execute(
-                context ->
-                    statusOf(
-                        context.admission().queueNamed(name).name(),
-                        context.config(),
-                        context.state())),
+            .ask(view -> statusOf(view.queueNamed(name).name(), view.config(), view.state())),
         status -> status);
   }
 
-  static ObjectNode statusOf(String queue, Config config, State state) {
+  static ObjectNode statusOf(String queue, Config config, StateView state) {
     ObjectNode status = state.queue(queue).toJson();
     String parent = config.queue(queue).parent();
     if (parent == null) {

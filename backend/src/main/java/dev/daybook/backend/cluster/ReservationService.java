@@ -7,7 +7,6 @@ import dev.daybook.backend.protocol.Message;
 import dev.daybook.backend.server.Call;
 import dev.daybook.backend.server.Router;
 import dev.daybook.backend.service.Services;
-import dev.daybook.scheduler.command.Command;
 import dev.daybook.scheduler.command.Reserve;
 import dev.daybook.scheduler.command.Unreserve;
 import dev.daybook.statemachine.event.ClusterEvent.Reservation;
@@ -15,23 +14,16 @@ import dev.daybook.statemachine.format.Fields;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.format.Timestamp;
-import dev.daybook.statemachine.state.State;
+import dev.daybook.statemachine.state.StateView;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 
 /** Maintenance windows. Their times travel as epoch seconds on the wall clock. */
 record ReservationService(Services services) {
-  private record Added(String name, List<JobId> inTheWay) {
-    JsonNode toJson() {
-      ObjectNode json = Json.object().put("name", name);
-      json.putArray("jobs").addAll(inTheWay.stream().map(JobId::toJson).toList());
-      return json;
-    }
-  }
 
   private record Listing(List<Reservation> windows, Duration clockOffset) {
-    static Listing of(State state) {
+    static Listing of(StateView state) {
       return new Listing(List.copyOf(state.reservations().values()), state.clockOffset());
     }
 
@@ -69,13 +61,17 @@ record ReservationService(Services services) {
     Timestamp end = Timestamp.ofSeconds(request.number("end"));
     List<Long> users = users(request);
     String reason = request.text("reason", "");
-    Command<Added> add =
-        context -> {
-          String name = given != null ? given : unusedName(context.state());
-          Reserve reserve = new Reserve(call.caller(), name, targets, start, end, users, reason);
-          return new Added(name, reserve.execute(context));
-        };
-    call.reply(services.engine().execute(add), Added::toJson);
+    call.reply(
+        services
+            .engine()
+            .execute(new Reserve(call.caller(), given, targets, start, end, users, reason)),
+        ReservationService::describe);
+  }
+
+  private static JsonNode describe(Reserve.Added added) {
+    ObjectNode json = Json.object().put("name", added.name());
+    json.putArray("jobs").addAll(added.inTheWay().stream().map(JobId::toJson).toList());
+    return json;
   }
 
   private void list(Call call) {
@@ -101,13 +97,5 @@ record ReservationService(Services services) {
         && id.canConvertToLong()
         && id.asLong() >= 0
         && id.asLong() < Message.USERID_UNKNOWN;
-  }
-
-  private static String unusedName(State state) {
-    int number = 1;
-    while (state.reservations().containsKey("maintenance-" + number)) {
-      number++;
-    }
-    return "maintenance-" + number;
   }
 }

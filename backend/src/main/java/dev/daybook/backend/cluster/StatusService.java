@@ -7,6 +7,7 @@ import dev.daybook.backend.engine.SystemClock;
 import dev.daybook.backend.server.Router;
 import dev.daybook.backend.service.Services;
 import dev.daybook.journal.JournalReader;
+import dev.daybook.scheduler.query.EngineView;
 import dev.daybook.statemachine.format.Fsd;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.format.Timestamp;
@@ -14,7 +15,7 @@ import dev.daybook.statemachine.job.JobState;
 import dev.daybook.statemachine.query.JobListing;
 import dev.daybook.statemachine.resource.NodeState;
 import dev.daybook.statemachine.resource.Subtree;
-import dev.daybook.statemachine.state.State;
+import dev.daybook.statemachine.state.StateView;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
@@ -39,7 +40,7 @@ public record StatusService(Services services) {
   }
 
   public CompletableFuture<JsonNode> status() {
-    return services.read(this::status).thenApplyAsync(this::addFiles, services.queries());
+    return services.engine().ask(this::status).thenApplyAsync(this::addFiles, services.queries());
   }
 
   /** A line for each thing that is not working. */
@@ -77,8 +78,9 @@ public record StatusService(Services services) {
     return status;
   }
 
-  private ObjectNode status(State state) {
-    List<String> problems = problemsOf(state);
+  private ObjectNode status(EngineView view) {
+    StateView state = view.state();
+    List<String> problems = problemsOf(view);
     ObjectNode status = Json.object().put("health", problems.isEmpty() ? "ready" : "degraded");
     problems.forEach(status.putArray("problems")::add);
     status
@@ -113,7 +115,8 @@ public record StatusService(Services services) {
     return status;
   }
 
-  private List<String> problemsOf(State state) {
+  private List<String> problemsOf(EngineView view) {
+    StateView state = view.state();
     List<String> problems = new ArrayList<>(services.problems().get());
     services
         .journal()
@@ -124,7 +127,7 @@ public record StatusService(Services services) {
                     "the journal's disk is full ("
                         + cause
                         + "): submissions are refused and no job starts"));
-    services.allowances().problem(state).ifPresent(problems::add);
+    view.memoryProblem().ifPresent(problems::add);
     for (String queue : state.queuesWithJobs()) {
       int stranded = state.counts(queue).in(JobState.PENDING);
       if (stranded > 0 && !services.config().queues().containsKey(queue)) {

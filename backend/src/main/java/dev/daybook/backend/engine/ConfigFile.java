@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.scheduler.config.Toml;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.Json;
-import dev.daybook.statemachine.state.State;
+import dev.daybook.statemachine.state.StateView;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
@@ -34,7 +34,7 @@ public final class ConfigFile {
   }
 
   /** The configuration of the last start, which goes on when there is no other. */
-  public static JsonNode journaled(State state) {
+  public static JsonNode journaled(StateView state) {
     JsonNode last = Json.parse(state.configuration().json());
     if (!last.isEmpty()) {
       LOG.info("No --config: going on with the configuration of the last start");

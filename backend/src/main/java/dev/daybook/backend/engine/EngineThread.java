@@ -4,7 +4,11 @@ import dev.daybook.journal.Journal;
 import dev.daybook.scheduler.Engine;
 import dev.daybook.scheduler.command.Command;
 import dev.daybook.scheduler.command.Report;
+import dev.daybook.scheduler.command.Submit;
 import dev.daybook.scheduler.config.Config;
+import dev.daybook.scheduler.query.EngineView;
+import dev.daybook.scheduler.query.Query;
+import dev.daybook.statemachine.job.Job;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Queue;
@@ -58,10 +62,17 @@ public final class EngineThread implements Journal.Listener {
     return reply;
   }
 
-  /** The same for a submission, which may share its record with others. */
-  public <R> CompletableFuture<R> submit(Command<R> submission) {
-    CompletableFuture<R> reply = new CompletableFuture<>();
+  /** Completes as {@link #execute} does. The submission may share its record with others. */
+  public CompletableFuture<Job> submit(Submit submission) {
+    CompletableFuture<Job> reply = new CompletableFuture<>();
     post(engine -> engine.submit(submission, reply));
+    return reply;
+  }
+
+  /** Completes as {@link #execute} does. */
+  public <R> CompletableFuture<R> ask(Query<R> query) {
+    CompletableFuture<R> reply = new CompletableFuture<>();
+    post(engine -> engine.ask(query, reply));
     return reply;
   }
 
@@ -72,13 +83,13 @@ public final class EngineThread implements Journal.Listener {
    * @param onDurable runs on this thread, before any effect of the new configuration
    */
   public CompletableFuture<?> reload(
-      Config next, boolean force, Command<?> then, Consumer<Config> onDurable) {
+      Config next, boolean force, Consumer<Engine> then, Consumer<Config> onDurable) {
     CompletableFuture<Config> reply = new CompletableFuture<>();
     CompletableFuture<?> taken = reply.thenAccept(onDurable);
     post(
         engine -> {
           if (engine.reload(next, force, reply)) {
-            engine.execute(then, new CompletableFuture<>());
+            then.accept(engine);
           }
         });
     return taken;
@@ -86,7 +97,7 @@ public final class EngineThread implements Journal.Listener {
 
   /** Completes, with the last record's number, once the commands before it are durable. */
   public CompletableFuture<Long> durable() {
-    return execute(context -> context.ledger().lastSeq());
+    return ask(EngineView::lastSeq);
   }
 
   public void report(Report report) {
@@ -133,7 +144,8 @@ public final class EngineThread implements Journal.Listener {
     LockSupport.unpark(thread);
   }
 
-  private void post(Consumer<Engine> task) {
+  /** Runs a task on the engine's thread. No job is placed between the commands that it gives. */
+  public void post(Consumer<Engine> task) {
     inbox.add(task);
     LockSupport.unpark(thread);
   }

@@ -1,7 +1,7 @@
 package dev.daybook.backend.engine;
 
 import dev.daybook.backend.protocol.Failures;
-import dev.daybook.scheduler.command.Command;
+import dev.daybook.scheduler.Engine;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.core.Rejection;
 import io.netty.util.concurrent.DefaultThreadFactory;
@@ -13,6 +13,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -75,7 +76,7 @@ public final class Reloader implements Supplier<Config>, AutoCloseable {
    *
    * @param then runs in the engine before any job is placed under it
    */
-  public Config apply(Config next, boolean force, Command<?> then) throws IOException {
+  public Config apply(Config next, boolean force, Consumer<Engine> then) throws IOException {
     List<Runnable> changes = new ArrayList<>();
     for (Dependent dependent : dependents) {
       changes.add(dependent.prepare(next));

@@ -9,8 +9,8 @@ import dev.daybook.backend.protocol.Message;
 import dev.daybook.backend.protocol.RefusedException;
 import dev.daybook.backend.server.Router;
 import dev.daybook.scheduler.command.Report;
-import dev.daybook.scheduler.core.Ledger;
-import dev.daybook.scheduler.core.Manager;
+import dev.daybook.scheduler.core.EventSource;
+import dev.daybook.scheduler.core.Follower;
 import dev.daybook.scheduler.port.JobExecutor;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.event.JobEventType;
@@ -20,7 +20,7 @@ import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobState;
-import dev.daybook.statemachine.state.State;
+import dev.daybook.statemachine.state.StateView;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -80,7 +80,7 @@ public final class FluxExecutor implements JobExecutor {
       NodeSignals signals,
       Consumer<Report> reports,
       ScheduledExecutorService thread,
-      State state) {
+      StateView state) {
     this.broker = kvs.broker();
     this.mirror = mirror;
     this.signals = signals;
@@ -186,15 +186,15 @@ public final class FluxExecutor implements JobExecutor {
   }
 
   /** What tells job-exec when a time limit moves, and Flux of the exceptions that stop no task. */
-  public Manager follower(Ledger ledger) {
-    return new Manager() {
+  public Follower follower(EventSource events) {
+    return new Follower() {
       @Override
       public void onJob(Job before, Job after, JobEvent event) {
         if (event.type() == JobEventType.RESOURCE_UPDATE && after.jobspec().simulation() == null) {
-          ledger.afterCommit(() -> thread.execute(() -> expire(after)));
+          events.afterCommit(() -> thread.execute(() -> expire(after)));
         } else if (event instanceof JobEvent.Raised raised
             && !(raised.isFatal() && before.state() == JobState.RUN)) {
-          ledger.afterCommit(() -> publish(after, raised));
+          events.afterCommit(() -> publish(after, raised));
         }
       }
     };

@@ -7,7 +7,7 @@ import dev.daybook.backend.server.Router;
 import dev.daybook.backend.server.RpcException;
 import dev.daybook.backend.service.Services;
 import dev.daybook.statemachine.format.Timestamp;
-import dev.daybook.statemachine.state.State;
+import dev.daybook.statemachine.state.StateView;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
@@ -58,7 +58,7 @@ final class FeedService {
                             : routed.start(now)));
   }
 
-  private <R> CompletableFuture<R> cut(BiFunction<State, Long, R> cutter) {
+  private <R> CompletableFuture<R> cut(BiFunction<StateView, Long, R> cutter) {
     return services.read(state -> cutter.apply(state, services.journal().lastSeq()));
   }
 

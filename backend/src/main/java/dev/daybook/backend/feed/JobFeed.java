@@ -14,7 +14,7 @@ import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.format.ResourceSet;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.query.JobAttributes;
-import dev.daybook.statemachine.state.State;
+import dev.daybook.statemachine.state.StateView;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -45,7 +45,7 @@ record JobFeed(boolean full, Predicate<String> wanted) {
   }
 
   /** On the engine's thread. */
-  JournalFeed.Content cut(State state, long seq) {
+  JournalFeed.Content cut(StateView state, long seq) {
     AnnotatedEvents annotated = new AnnotatedEvents();
     return new JournalFeed.Content(
         seq,

@@ -10,7 +10,7 @@ import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.query.ResourceReport;
-import dev.daybook.statemachine.state.State;
+import dev.daybook.statemachine.state.StateView;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -24,7 +24,7 @@ import java.util.stream.Stream;
  */
 record ResourceFeed(Timestamp started) {
   /** On the engine's thread, which only takes the report. */
-  JournalFeed.Content cut(State state, long seq) {
+  JournalFeed.Content cut(StateView state, long seq) {
     Inventory inventory = state.resources().inventory();
     double restart = started.seconds();
     return new JournalFeed.Content(

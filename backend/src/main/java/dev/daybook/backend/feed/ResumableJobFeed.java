@@ -14,7 +14,7 @@ import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.Jobs;
-import dev.daybook.statemachine.state.State;
+import dev.daybook.statemachine.state.StateView;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -38,7 +38,7 @@ final class ResumableJobFeed {
 
   /** The jobs after record {@code seq}, whose time that is. */
   record Cut(Jobs jobs, long seq, Timestamp time) {
-    static Cut of(State state, long seq) {
+    static Cut of(StateView state, long seq) {
       return new Cut(state.cutJobs(), seq, state.clock().toWall(state.time()));
     }
   }

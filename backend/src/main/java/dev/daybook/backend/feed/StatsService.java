@@ -5,19 +5,19 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.backend.cluster.HousekeepingService;
 import dev.daybook.backend.server.Router;
 import dev.daybook.backend.service.Services;
-import dev.daybook.scheduler.core.Manager;
+import dev.daybook.scheduler.core.Follower;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobState;
-import dev.daybook.statemachine.state.State;
+import dev.daybook.statemachine.state.StateView;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * {@code job-manager.stats-get}, which counts the job journal's events and readers since this
  * daemon started.
  */
-final class StatsService implements Manager {
+final class StatsService implements Follower {
   private final Services services;
   private final AtomicInteger listeners = new AtomicInteger();
 
@@ -32,9 +32,9 @@ final class StatsService implements Manager {
   void addTo(Router router) {
     services
         .engine()
-        .execute(
-            context -> {
-              context.ledger().addFollower(this);
+        .ask(
+            view -> {
+              view.events().addFollower(this);
               return this;
             });
     router
@@ -57,7 +57,7 @@ final class StatsService implements Manager {
     events++;
   }
 
-  private JsonNode stats(State state) {
+  private JsonNode stats(StateView state) {
     ObjectNode stats =
         Json.object()
             .put("active_jobs", state.counts().in(JobState.ACTIVE))

@@ -42,7 +42,7 @@ record DrainService(Broker broker, EngineThread engine) {
     String mode = request.text("mode", "");
     call.acknowledge(
         engine
-            .execute(context -> ChangeNodes.resolve(context.state().resources(), targets))
+            .ask(view -> ChangeNodes.resolve(view.state().resources(), targets))
             .thenCompose(ranks -> broker.call(topic, request(ranks, reason, mode)))
 
             // Flux tells its journal just after the caller. These two wait until that is in ours.

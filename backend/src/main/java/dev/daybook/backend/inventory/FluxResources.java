@@ -27,6 +27,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -42,11 +43,9 @@ public final class FluxResources {
       CompletableFuture.delayedExecutor(100, TimeUnit.MILLISECONDS);
   private static final String RELOADING = "Flux's resource module is not loaded";
 
-  private record Target(EngineThread engine, Supplier<CompletableFuture<?>> takeNewNodes) {}
-
   private final Broker broker;
   private final CompletableFuture<String> ended = new CompletableFuture<>();
-  private final CompletableFuture<Target> target = new CompletableFuture<>();
+  private final EngineThread engine;
 
   /** The latest watch to have described the nodes. */
   private volatile ResourceWatch latest;
@@ -58,7 +57,8 @@ public final class FluxResources {
   private volatile boolean isAway;
   private volatile boolean isLeaving;
 
-  private FluxResources(Broker broker, ResourceWatch first, Instance atStart) {
+  private FluxResources(Broker broker, EngineThread engine, ResourceWatch first, Instance atStart) {
+    this.engine = engine;
     this.broker = broker;
     this.latest = first;
     this.atStart = atStart;
@@ -69,10 +69,10 @@ public final class FluxResources {
    * Becomes the instance's scheduler, and waits until Flux has described its nodes. If it has yet
    * to discover them, they have no cores until it has, and no job is started or failed.
    */
-  public static FluxResources acquire(Broker broker) throws IOException {
+  public static FluxResources acquire(Broker broker, EngineThread engine) throws IOException {
     ResourceWatch watch = new ResourceWatch(broker);
     try {
-      return new FluxResources(broker, watch, watch.open().join());
+      return new FluxResources(broker, engine, watch, watch.open().join());
     } catch (CompletionException e) {
       throw new IOException(Failures.messageOf(e), e);
     }
@@ -112,11 +112,11 @@ public final class FluxResources {
    * What brings the nodes' states into line with Flux's, and keeps them so. It must follow each
    * configuration that {@link #configure} made.
    */
-  public Command<?> alignment() {
+  public Consumer<Engine> alignment() {
     ResourceWatch watch = inUse;
     return watch == null
-        ? allDown("offline")
-        : context -> watch.alignFromNowOn(context, target.join().engine);
+        ? core -> core.execute(allDown("offline"), new CompletableFuture<>())
+        : core -> watch.alignFromNowOn(core, engine);
   }
 
   private static Command<IdSet> allDown(String reason) {
@@ -138,35 +138,32 @@ public final class FluxResources {
    *
    * @param takeNewNodes reloads the engine after {@link #useLatestNodes}
    */
-  public void follow(
-      Engine core, EngineThread thread, Supplier<CompletableFuture<?>> takeNewNodes) {
-    target.complete(new Target(thread, takeNewNodes));
-    OwnDrains drains = new OwnDrains(broker, thread);
-    core.follow(drains);
-    core.execute(alignment(), new CompletableFuture<>());
+  public void follow(Engine core, Supplier<CompletableFuture<?>> takeNewNodes) {
+    OwnDrains drains = new OwnDrains(broker, engine);
+    core.events().addFollower(drains);
+    alignment().accept(core);
     drains.send();
-    track(latest, inUse == null);
+    track(latest, inUse == null, takeNewNodes);
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // Each outcome is handled.
-  private void track(ResourceWatch watch, boolean isNews) {
+  private void track(
+      ResourceWatch watch, boolean isNews, Supplier<CompletableFuture<?>> takeNewNodes) {
     if (isNews) {
       watch
           .described()
           .thenRun(
               () -> {
                 latest = watch;
-                takeNewNodes();
+                reloadEngine(takeNewNodes);
               });
     }
-    watch.ended().thenAccept(this::watchEnded);
+    watch.ended().thenAccept(end -> watchEnded(end, takeNewNodes));
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // Each outcome is handled.
-  private void takeNewNodes() {
-    target
-        .join()
-        .takeNewNodes
+  private void reloadEngine(Supplier<CompletableFuture<?>> takeNewNodes) {
+    takeNewNodes
         .get()
         .whenComplete(
             (taken, failure) -> {
@@ -174,7 +171,7 @@ public final class FluxResources {
                 isAway = false;
               } else if (Failures.causeOf(failure) instanceof Rejection refusal
                   && refusal.kind() == Rejection.Kind.NO_SPACE) {
-                SOON.execute(this::takeNewNodes);
+                SOON.execute(() -> reloadEngine(takeNewNodes));
               } else {
                 ended.complete(
                     "the configuration does not suit Flux's nodes: " + Failures.messageOf(failure));
@@ -183,7 +180,7 @@ public final class FluxResources {
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // On a full disk nothing starts anyway.
-  private void watchEnded(ResourceWatch.End end) {
+  private void watchEnded(ResourceWatch.End end, Supplier<CompletableFuture<?>> takeNewNodes) {
     if (isLeaving) {
       return;
     }
@@ -195,23 +192,23 @@ public final class FluxResources {
       isAway = true;
       LOG.warn("No job starts until Flux describes its nodes again: {}", end.reason());
     }
-    target.join().engine.execute(allDown(RELOADING));
+    engine.execute(allDown(RELOADING));
     SOON.execute(
         () -> {
           ResourceWatch next = new ResourceWatch(broker);
-          track(next, true);
+          track(next, true, takeNewNodes);
           next.open();
         });
   }
 
   /** Adds what Flux asks of the services {@code job-manager} and {@code feasibility}. */
   public void addTo(Router brokerRouter) {
-    new SchedulerService(target.join().engine).addTo(brokerRouter);
+    new SchedulerService(engine).addTo(brokerRouter);
   }
 
   /** Replaces the handlers that would change nodes without Flux. */
   public void override(Router router) {
-    new DrainService(broker, target.join().engine).addTo(router);
+    new DrainService(broker, engine).addTo(router);
   }
 
   /** Flux is shutting down, so the end of its resource module says nothing of the nodes. */

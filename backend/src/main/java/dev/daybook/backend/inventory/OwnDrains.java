@@ -3,7 +3,7 @@ package dev.daybook.backend.inventory;
 import dev.daybook.backend.broker.Broker;
 import dev.daybook.backend.engine.EngineThread;
 import dev.daybook.backend.protocol.Failures;
-import dev.daybook.scheduler.core.Manager;
+import dev.daybook.scheduler.core.Follower;
 import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.event.ClusterEventType;
 import dev.daybook.statemachine.format.IdSet;
@@ -23,7 +23,7 @@ import org.slf4j.LoggerFactory;
  * Passes on to Flux the drains that the engine makes itself. State says which of them Flux has not
  * yet reported back, so a crash loses none. It works on the engine's thread, one round at a time.
  */
-final class OwnDrains implements Manager {
+final class OwnDrains implements Follower {
   private static final Logger LOG = LoggerFactory.getLogger(OwnDrains.class);
   private static final Executor LATER = CompletableFuture.delayedExecutor(5, TimeUnit.SECONDS);
 
@@ -53,7 +53,7 @@ final class OwnDrains implements Manager {
       // The engine holds the answer back until the drains are durable.
       var unused =
           engine
-              .execute(context -> unreported(context.state().resources()))
+              .ask(view -> unreported(view.state().resources()))
               .thenCompose(this::drain)
               .whenComplete((result, failure) -> sent(failure));
     }

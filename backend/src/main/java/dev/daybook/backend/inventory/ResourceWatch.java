@@ -7,9 +7,9 @@ import dev.daybook.backend.broker.Broker;
 import dev.daybook.backend.engine.EngineThread;
 import dev.daybook.backend.protocol.Errno;
 import dev.daybook.backend.protocol.Failures;
+import dev.daybook.scheduler.Engine;
 import dev.daybook.scheduler.command.AlignNodes;
 import dev.daybook.scheduler.command.Command;
-import dev.daybook.scheduler.command.Context;
 import dev.daybook.statemachine.format.Fields;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.Hostlist;
@@ -106,40 +106,35 @@ final class ResourceWatch {
     return scheduling;
   }
 
-  /**
-   * Applies all that is known in one command, so that no job is placed between its parts. From then
-   * on the engine is sent each change.
-   */
-  synchronized IdSet alignFromNowOn(Context context, EngineThread thread) {
+  /** Gives the engine all that is known, and from then on each change. Only on its thread. */
+  synchronized void alignFromNowOn(Engine core, EngineThread thread) {
     if (ended.isDone()) {
-      return IdSet.EMPTY;
+      return;
     }
     engine = thread;
-    isBehind = true;
-    try {
-      instance().alignment().execute(context);
-      IdSet changed = new AlignNodes(ranks.conditions(ranks.acquired()), "").execute(context);
-      isBehind = false;
-      return changed;
-    } finally {
-      if (isBehind) {
-        catchUpSoon(thread);
-      }
-    }
+    isBehind = false;
+    core.execute(instance().alignment(), catchingUpIfRefused(thread));
+    core.execute(
+        new AlignNodes(ranks.conditions(ranks.acquired()), ""), catchingUpIfRefused(thread));
   }
 
-  /** The disk is full, and Flux will not repeat itself. */
-  private void catchUpSoon(EngineThread thread) {
-    SOON.execute(
-        () -> {
-          var unused = thread.execute(context -> alignFromNowOn(context, thread));
-        });
+  private <R> CompletableFuture<R> catchingUpIfRefused(EngineThread thread) {
+    CompletableFuture<R> reply = new CompletableFuture<>();
+    var unused =
+        reply.whenComplete(
+            (result, diskFull) -> {
+              if (diskFull != null) {
+                fellBehind(thread);
+              }
+            });
+    return reply;
   }
 
+  /** The disk is full, and Flux will not repeat what the engine has refused. */
   private synchronized void fellBehind(EngineThread thread) {
     if (!isBehind) {
       isBehind = true;
-      catchUpSoon(thread);
+      SOON.execute(() -> thread.post(core -> alignFromNowOn(core, thread)));
     }
   }
 
@@ -257,15 +252,7 @@ final class ResourceWatch {
   private void execute(Command<?> command) {
     EngineThread thread = engine;
     if (thread != null) {
-      var unused =
-          thread
-              .execute(command)
-              .whenComplete(
-                  (result, diskFull) -> {
-                    if (diskFull != null) {
-                      fellBehind(thread);
-                    }
-                  });
+      thread.post(core -> core.execute(command, catchingUpIfRefused(thread)));
     }
   }
 

@@ -5,7 +5,6 @@ import dev.daybook.backend.protocol.Errno;
 import dev.daybook.backend.server.Call;
 import dev.daybook.backend.server.Router;
 import dev.daybook.backend.server.RpcException;
-import dev.daybook.scheduler.command.CheckFit;
 import dev.daybook.statemachine.jobspec.FluxJobspecs;
 import dev.daybook.statemachine.jobspec.Submission;
 import dev.daybook.statemachine.jobspec.SubmissionReader;
@@ -27,13 +26,12 @@ record SchedulerService(EngineThread engine) {
 
   private void allocated(Call call) {
     call.reply(
-        engine.execute(context -> new ResourceReport(context.state())),
-        ResourceReport::toFluxAllocated);
+        engine.ask(view -> new ResourceReport(view.state())), ResourceReport::toFluxAllocated);
   }
 
   private void check(Call call) {
     Submission submission =
         FluxJobspecs.toRun(call.fields().object("jobspec").node(), new SubmissionReader());
-    call.acknowledge(engine.execute(new CheckFit(submission.jobspec())));
+    call.acknowledge(engine.ask(view -> view.queueThatFits(submission.jobspec())));
   }
 }

@@ -48,10 +48,9 @@ record InspectionService(Services services, WaitService waits) {
     call.replyWith(
         services
             .engine()
-            .execute(
-                context ->
-                    new Listed(
-                        context.state().cutJobs(), waits.waitables(context.ledger()).zombies()))
+            .ask(
+                view ->
+                    new Listed(view.state().cutJobs(), waits.waitables(view.events()).zombies()))
             .thenApplyAsync(
                 listed -> list(listed, most == 0 ? Long.MAX_VALUE : most), services.queries()));
   }

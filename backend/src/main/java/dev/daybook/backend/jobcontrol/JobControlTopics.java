@@ -8,13 +8,11 @@ public final class JobControlTopics {
   private JobControlTopics() {}
 
   public static void addTo(Router router, Services services) {
-    JobIngestService.addTo(router, services);
-    new JobManagerService(services, services.allowances()).addTo(router);
+    new JobManagerService(services).addTo(router);
     new SuspensionService(services).addTo(router);
     WaitService waits = new WaitService(services);
     waits.addTo(router);
     new InspectionService(services, waits).addTo(router);
     new PurgeService(services).addTo(router);
-    new ShellService(services).addTo(router);
   }
 }

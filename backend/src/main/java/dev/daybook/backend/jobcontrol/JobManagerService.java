@@ -3,7 +3,6 @@ package dev.daybook.backend.jobcontrol;
 import dev.daybook.backend.protocol.Message;
 import dev.daybook.backend.server.Call;
 import dev.daybook.backend.server.Router;
-import dev.daybook.backend.service.Allowances;
 import dev.daybook.backend.service.Services;
 import dev.daybook.scheduler.command.AddMemo;
 import dev.daybook.scheduler.command.Command;
@@ -14,7 +13,6 @@ import dev.daybook.scheduler.command.SetUrgency;
 import dev.daybook.scheduler.command.Signal;
 import dev.daybook.scheduler.command.SignalMany;
 import dev.daybook.scheduler.command.Update;
-import dev.daybook.scheduler.core.Ledger;
 import dev.daybook.scheduler.core.Rejection;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.Fields;
@@ -27,14 +25,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
 /** {@code job-manager}: what clients do to jobs. */
-record JobManagerService(Services services, Allowances allowances) {
+record JobManagerService(Services services) {
   private static final int MAX_SIGNAL = 64;
 
   /** Each job's event repeats the note, and a batch of them must fit in one record. */
   private static final int BATCH_NOTE_CHARS = 256 << 10;
-
-  /** Room for what a client says by itself, such as that it was interrupted. */
-  private static final int PLAIN_NOTE_CHARS = 64;
 
   void addTo(Router router) {
     router.add("job-manager.post-event.post", this::postEvent);
@@ -73,15 +68,7 @@ record JobManagerService(Services services, Allowances allowances) {
             (int)
                 request.integer(
                     "wait_status", JobEvent.Raised.NO_STATUS, 0xFFFF, JobEvent.Raised.NO_STATUS));
-    Command<JobId> cancel =
-        context ->
-            allowances.mayCancel(context, call.caller(), raise.id())
-                ? raise.execute(context)
-                : raise.id();
-    call.acknowledge(
-        isPlainCancel(raise.severity(), raise.note())
-            ? services.engine().execute(cancel)
-            : change(call, raise.id(), raise));
+    call.acknowledge(services.engine().execute(raise));
   }
 
   private void raiseAll(Call call) {
@@ -91,36 +78,16 @@ record JobManagerService(Services services, Allowances allowances) {
     int severity = severity(request);
     String note = request.text("note", "");
     Raise.event(call.caller(), type, severity, note); // Also checked when no job is chosen.
-    Function<List<JobId>, Command<Integer>> raise =
-        batch -> new RaiseMany(call.caller(), batch, states, type, severity, note);
-    Function<List<JobId>, Command<Integer>> cancel =
-        batch ->
-            context ->
-                raise
-                    .apply(
-                        batch.stream()
-                            .filter(id -> allowances.mayCancel(context, call.caller(), id))
-                            .toList())
-                    .execute(context);
+
     int batchSize =
-        Math.min(Ledger.BATCH_EVENTS, 1 + BATCH_NOTE_CHARS / (type.length() + note.length() + 1));
+        Math.min(Command.BATCH_SIZE, 1 + BATCH_NOTE_CHARS / (type.length() + note.length() + 1));
     forAll(
         call,
         request,
         "guests can only raise exceptions on their own jobs",
         states,
         batchSize,
-        isPlainCancel(severity, note)
-            ? cancel
-            : batch -> allowances.changing(call.caller(), batch, raise.apply(batch)));
-  }
-
-  private static boolean isPlainCancel(int severity, String note) {
-    return severity == JobEvent.Raised.FATAL && note.length() <= PLAIN_NOTE_CHARS;
-  }
-
-  private <R> CompletableFuture<R> change(Call call, JobId id, Command<R> command) {
-    return services.engine().execute(allowances.changing(call.caller(), List.of(id), command));
+        batch -> new RaiseMany(call.caller(), batch, states, type, severity, note));
   }
 
   private void killAll(Call call) {
@@ -131,7 +98,7 @@ record JobManagerService(Services services, Allowances allowances) {
         request,
         "guests can only kill their own jobs",
         JobState.RUN.bit(),
-        Ledger.BATCH_EVENTS,
+        Command.BATCH_SIZE,
         batch -> new SignalMany(call.caller(), batch, signal));
   }
 
@@ -199,7 +166,7 @@ record JobManagerService(Services services, Allowances allowances) {
             JobId.fromJson(request, "id"),
             request.object("memo").node(),
             request.bool("volatile", false));
-    call.acknowledge(change(call, memo.id(), memo));
+    call.acknowledge(services.engine().execute(memo));
   }
 
   private void urgency(Call call) {
@@ -207,7 +174,7 @@ record JobManagerService(Services services, Allowances allowances) {
     int urgency = (int) request.integer("urgency", Integer.MIN_VALUE, Integer.MAX_VALUE);
     JobId id = JobId.fromJson(request, "id");
     call.reply(
-        change(call, id, new SetUrgency(call.caller(), id, urgency)),
+        services.engine().execute(new SetUrgency(call.caller(), id, urgency)),
         old -> Json.object().put("old_urgency", old));
   }
 
@@ -215,7 +182,7 @@ record JobManagerService(Services services, Allowances allowances) {
     Fields request = call.fields();
     Update update =
         new Update(call.caller(), JobId.fromJson(request, "id"), request.object("updates").node());
-    call.acknowledge(change(call, update.id(), update));
+    call.acknowledge(services.engine().execute(update));
   }
 
   private static int signal(Fields request) {

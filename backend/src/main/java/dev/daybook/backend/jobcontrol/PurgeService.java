@@ -3,10 +3,10 @@ package dev.daybook.backend.jobcontrol;
 import dev.daybook.backend.server.Call;
 import dev.daybook.backend.server.Router;
 import dev.daybook.backend.service.Services;
+import dev.daybook.scheduler.command.Command;
 import dev.daybook.scheduler.command.Purge;
 import dev.daybook.scheduler.command.PurgeOne;
 import dev.daybook.scheduler.config.PurgeLimits;
-import dev.daybook.scheduler.core.Ledger;
 import dev.daybook.statemachine.format.Fields;
 import dev.daybook.statemachine.format.Fsd;
 import dev.daybook.statemachine.format.JobId;
@@ -46,7 +46,7 @@ record PurgeService(Services services) {
     call.when(
         services.engine().execute(purge),
         count -> {
-          if (purge.force() && count == Ledger.BATCH_EVENTS && count < purge.batch()) {
+          if (purge.force() && count == Command.BATCH_SIZE && count < purge.batch()) {
             int left = purge.batch() - count.intValue();
             purgeBatch(call, new Purge(purge.caller(), purge.limits(), left, true), soFar + count);
           } else {

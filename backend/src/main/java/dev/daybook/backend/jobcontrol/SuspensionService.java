@@ -1,5 +1,6 @@
 package dev.daybook.backend.jobcontrol;
 
+import dev.daybook.backend.engine.EngineThread;
 import dev.daybook.backend.server.Call;
 import dev.daybook.backend.server.Router;
 import dev.daybook.backend.service.JobWatchers;
@@ -40,16 +41,18 @@ final class SuspensionService {
             settled.complete(job);
           }
         };
+    EngineThread engine = services.engine();
     call.acknowledge(
-        services
-            .engine()
-            .execute(
-                context -> {
-                  new Suspend(call.caller(), id).execute(context);
-                  return watchers.add(context.ledger(), context.state().job(id), watcher);
-                })
-            .thenCompose(asked -> settled)
-            .thenCompose(job -> services.engine().execute(context -> conclude(job, watcher))));
+        engine
+            .execute(new Suspend(call.caller(), id))
+            .thenCompose(
+                asked ->
+                    engine.ask(
+                        view ->
+                            watchers.add(
+                                view.events(), Services.find(view.state(), asked), watcher)))
+            .thenCompose(watched -> settled)
+            .thenCompose(job -> engine.ask(view -> conclude(job, watcher))));
   }
 
   private JobId conclude(Job job, Consumer<Job> watcher) {

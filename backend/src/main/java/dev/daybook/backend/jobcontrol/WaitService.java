@@ -6,7 +6,7 @@ import dev.daybook.backend.engine.EngineThread;
 import dev.daybook.backend.server.Call;
 import dev.daybook.backend.server.Router;
 import dev.daybook.backend.service.Services;
-import dev.daybook.scheduler.core.Ledger;
+import dev.daybook.scheduler.core.EventSource;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
@@ -36,18 +36,18 @@ final class WaitService {
   private void await(Call call) {
     JobId id = JobId.fromJson(call.fields(), "id");
     CompletableFuture<Job> waiter = new CompletableFuture<>();
-    call.linger(() -> engine.execute(context -> waitables(context.ledger()).remove(id, waiter)));
+    call.linger(() -> engine.ask(view -> waitables(view.events()).remove(id, waiter)));
     // A client that has gone already would take the job's end from the next, and never be removed.
     if (!call.isDone()) {
       call.reply(waiter, WaitService::outcome);
-      engine.execute(context -> waitables(context.ledger()).add(id, waiter));
+      engine.ask(view -> waitables(view.events()).add(id, waiter));
     }
   }
 
-  Waitables waitables(Ledger ledger) {
+  Waitables waitables(EventSource events) {
     if (waitables == null) {
-      waitables = new Waitables(ledger);
-      ledger.addFollower(waitables);
+      waitables = new Waitables(events);
+      events.addFollower(waitables);
     }
     return waitables;
   }

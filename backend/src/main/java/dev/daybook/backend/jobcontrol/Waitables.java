@@ -2,8 +2,8 @@ package dev.daybook.backend.jobcontrol;
 
 import dev.daybook.backend.protocol.Errno;
 import dev.daybook.backend.server.RpcException;
-import dev.daybook.scheduler.core.Ledger;
-import dev.daybook.scheduler.core.Manager;
+import dev.daybook.scheduler.core.EventSource;
+import dev.daybook.scheduler.core.Follower;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.event.JobEventType;
 import dev.daybook.statemachine.format.JobId;
@@ -24,18 +24,18 @@ import java.util.concurrent.CompletableFuture;
  * in Flux, that is not stored, so after a restart a job can be waited for again. Engine thread
  * only.
  */
-final class Waitables implements Manager {
+final class Waitables implements Follower {
   private static final JobId ANY = new JobId(-1);
 
-  private final Ledger ledger;
+  private final EventSource events;
   private final Set<JobId> active = new HashSet<>();
   private final Set<JobId> ended = new LinkedHashSet<>();
   private final Map<JobId, CompletableFuture<Job>> waitersById = new HashMap<>();
   private final Deque<CompletableFuture<Job>> waitersForAny = new ArrayDeque<>();
 
-  Waitables(Ledger ledger) {
-    this.ledger = ledger;
-    for (Job job : ledger.state().jobs()) {
+  Waitables(EventSource events) {
+    this.events = events;
+    for (Job job : events.state().jobs()) {
       if (isWaitable(job)) {
         (job.state() == JobState.INACTIVE ? ended : active).add(job.id());
       }
@@ -50,7 +50,7 @@ final class Waitables implements Manager {
   JobId add(JobId id, CompletableFuture<Job> waiter) {
     JobId wanted = id.equals(ANY) && !ended.isEmpty() ? ended.iterator().next() : id;
     if (ended.remove(wanted)) {
-      answer(waiter, ledger.state().job(wanted));
+      answer(waiter, events.state().job(wanted));
     } else if (id.equals(ANY)) {
       waitersForAny.add(waiter);
     } else if (!active.contains(id)) {
@@ -65,7 +65,7 @@ final class Waitables implements Manager {
   }
 
   private String notWaitable(JobId id) {
-    Job job = ledger.state().jobs().find(id);
+    Job job = events.state().jobs().find(id);
     return job != null && job.state().isActive()
         ? "the job was not submitted with FLUX_JOB_WAITABLE; give --flags=waitable"
         : "invalid job id, or job may be inactive and not waitable, or was waited for already";
@@ -73,7 +73,7 @@ final class Waitables implements Manager {
 
   /** The waitable jobs that have ended, and that nobody has waited for yet. */
   List<Job> zombies() {
-    return ended.stream().map(ledger.state()::job).toList();
+    return ended.stream().map(events.state()::job).toList();
   }
 
   /** Forgets a waiter whose client has gone. */
@@ -105,10 +105,10 @@ final class Waitables implements Manager {
   }
 
   private void answer(CompletableFuture<Job> waiter, Job job) {
-    ledger.afterCommit(() -> waiter.complete(job));
+    events.afterCommit(() -> waiter.complete(job));
   }
 
   private void refuse(CompletableFuture<Job> waiter, String why) {
-    ledger.afterCommit(() -> waiter.completeExceptionally(new RpcException(Errno.ECHILD, why)));
+    events.afterCommit(() -> waiter.completeExceptionally(new RpcException(Errno.ECHILD, why)));
   }
 }

@@ -13,6 +13,7 @@ import dev.daybook.backend.server.RpcException;
 import dev.daybook.backend.service.JobWatchers;
 import dev.daybook.backend.service.Services;
 import dev.daybook.statemachine.format.Fields;
+import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.job.Job;
@@ -35,7 +36,10 @@ final class JobInfoService {
   private final Services services;
   private final JobWatchers watchers;
 
-  JobInfoService(Services services, JobWatchers watchers) {
+  private final JobLog.GuestLogs guestLogs;
+
+  JobInfoService(Services services, JobWatchers watchers, JobLog.GuestLogs guestLogs) {
+    this.guestLogs = guestLogs;
     this.services = services;
     this.watchers = watchers;
   }
@@ -91,8 +95,19 @@ final class JobInfoService {
     return jobspec;
   }
 
+  private JobLog open(JobId id, String path) {
+    return path.equals("eventlog")
+        ? new MainEventlog()
+        : guestLogs
+            .open(id, path)
+            .orElseThrow(
+                () ->
+                    new RpcException(
+                        Errno.ENOENT, FormatException.quote(path) + ": key not found"));
+  }
+
   private String wholeLog(Job job, String key) throws IOException {
-    JobLog log = JobLog.open(services.dir().spool(), job.id(), key);
+    JobLog log = open(job.id(), key);
     StringBuilder text = new StringBuilder();
     for (List<ObjectNode> entries = log.more(job); !entries.isEmpty(); entries = log.more(job)) {
       entries.forEach(entry -> text.append(Json.text(entry)).append('\n'));
@@ -114,16 +129,15 @@ final class JobInfoService {
       throw new RpcException(Errno.EPROTO, "eventlog-watch needs the streaming flag");
     }
     EngineThread engine = services.engine();
-    JobLog log = JobLog.open(services.dir().spool(), id, request.text("path"));
+    JobLog log = open(id, request.text("path"));
     EventlogWatch watch =
-        new EventlogWatch(
-            call, log, closed -> engine.execute(context -> watchers.remove(id, closed)));
+        new EventlogWatch(call, log, closed -> engine.ask(view -> watchers.remove(id, closed)));
     call.when(
-        engine.execute(
-            context -> {
-              Job job = services.findFor(call.caller(), context.state(), id);
+        engine.ask(
+            view -> {
+              Job job = services.findFor(call.caller(), view.state(), id);
               call.caller().requireAccess(job);
-              return watchers.add(context.ledger(), job, watch);
+              return watchers.add(view.events(), job, watch);
             }),
         unused -> call.stream(watch));
   }

@@ -24,7 +24,7 @@ import dev.daybook.statemachine.job.Jobs;
 import dev.daybook.statemachine.query.JobAttributes;
 import dev.daybook.statemachine.query.JobFilter;
 import dev.daybook.statemachine.query.JobListing;
-import dev.daybook.statemachine.state.State;
+import dev.daybook.statemachine.state.StateView;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
@@ -180,14 +180,12 @@ final class JobListService {
     call.when(
         services
             .engine()
-            .execute(
-                context ->
+            .ask(
+                view ->
                     watchers.add(
-                        context.ledger(),
-                        services.findFor(call.caller(), context.state(), id),
-                        watcher)),
+                        view.events(), services.findFor(call.caller(), view.state(), id), watcher)),
         unused -> {
-          call.linger(() -> services.engine().execute(context -> watchers.remove(id, watcher)));
+          call.linger(() -> services.engine().ask(view -> watchers.remove(id, watcher)));
           call.reply(reached, toJson);
         });
   }
@@ -198,7 +196,7 @@ final class JobListService {
     call.reply(Json.object().set("attrs", names));
   }
 
-  private static JsonNode stats(State state) {
+  private static JsonNode stats(StateView state) {
     ObjectNode stats = stats(state.counts()).put("inactive_purged", state.purged());
     ArrayNode queues = stats.putArray("queues");
     state.configuration().queues().stream()

@@ -5,9 +5,9 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.backend.server.Call;
 import dev.daybook.backend.server.Router;
 import dev.daybook.backend.service.Services;
-import dev.daybook.scheduler.command.Context;
 import dev.daybook.scheduler.config.PriorityConfig;
 import dev.daybook.scheduler.priority.ShareTree.Standing;
+import dev.daybook.scheduler.query.EngineView;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.job.Job;
@@ -27,12 +27,11 @@ record PriorityService(Services services) {
     call.replyWith(
         services
             .engine()
-            .execute(
-                context -> explain(context, services.findFor(call.caller(), context.state(), id))));
+            .ask(view -> explain(view, services.findFor(call.caller(), view.state(), id))));
   }
 
   /** Factors are as of now, so they say nothing of a job that has left the queue. */
-  private JsonNode explain(Context context, Job job) {
+  private JsonNode explain(EngineView view, Job job) {
     ObjectNode json = Json.object().set("id", job.id().toJson());
     json.put("type", type()).put("urgency", job.urgency());
     job.priority().ifPresent(priority -> json.put("priority", priority));
@@ -43,7 +42,7 @@ record PriorityService(Services services) {
           .weights()
           .forEach(
               (factor, weight) -> {
-                double value = context.multifactor().factor(factor, job);
+                double value = view.factor(factor, job);
                 factors
                     .putObject(factor.label())
                     .put("value", value)
@@ -56,7 +55,7 @@ record PriorityService(Services services) {
 
   private void shares(Call call) {
     call.reply(
-        services.engine().execute(context -> context.multifactor().standings()),
+        services.engine().ask(view -> view.standings()),
         standings -> {
           ObjectNode json = Json.object().put("type", type());
           standings.stream()

@@ -67,10 +67,10 @@ final class WhyService {
     call.replyWith(
         services
             .engine()
-            .execute(
-                context -> {
-                  call.caller().requireAccess(services.findFor(call.caller(), context.state(), id));
-                  return new Durable(context.ledger().lastSeq(), context.state().jobs().size());
+            .ask(
+                view -> {
+                  call.caller().requireAccess(services.findFor(call.caller(), view.state(), id));
+                  return new Durable(view.lastSeq(), view.state().jobs().size());
                 })
             .thenApplyAsync(
                 durable -> {

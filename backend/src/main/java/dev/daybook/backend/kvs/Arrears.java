@@ -3,7 +3,7 @@ package dev.daybook.backend.kvs;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import dev.daybook.backend.engine.EngineThread;
 import dev.daybook.journal.StateDirectory;
-import dev.daybook.scheduler.command.Context;
+import dev.daybook.scheduler.query.EngineView;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.Jobs;
@@ -19,18 +19,18 @@ import java.util.Set;
  */
 public record Arrears(List<Job> jobs, Set<JobId> purged, long seq, JobId lastId, ArrayNode queues) {
   private record Durable(Jobs jobs, long seq, JobId lastId, ArrayNode queues) {
-    Durable(Context context) {
+    Durable(EngineView view) {
       this(
-          context.state().cutJobs(),
-          context.ledger().lastSeq(),
-          context.state().lastId(),
-          Checkpoint.queuesOf(context.state()));
+          view.state().cutJobs(),
+          view.lastSeq(),
+          view.state().lastId(),
+          Checkpoint.queuesOf(view.state()));
     }
   }
 
   /** Waits for the engine and for Flux, and reads the journal, so it may take a while. */
   public static Arrears find(Kvs kvs, StateDirectory dir, EngineThread engine) throws IOException {
-    Durable now = engine.execute(Durable::new).join();
+    Durable now = engine.ask(Durable::new).join();
     Unmirrored since = Unmirrored.find(kvs, dir, now.seq);
     List<Job> jobs =
         now.jobs.stream()

@@ -9,7 +9,7 @@ import dev.daybook.statemachine.event.ClusterEventType;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.state.QueueStatus;
-import dev.daybook.statemachine.state.State;
+import dev.daybook.statemachine.state.StateView;
 import java.io.IOException;
 import java.util.Map;
 import java.util.TreeMap;
@@ -34,7 +34,7 @@ public record Checkpoint(JsonNode json) {
   }
 
   /** The queues as a restart is to find them. */
-  static ArrayNode queuesOf(State state) {
+  static ArrayNode queuesOf(StateView state) {
     ArrayNode queues = Json.array();
     for (String name : state.configuration().queues()) {
       QueueStatus status = state.queue(name);

@@ -6,8 +6,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import dev.daybook.backend.protocol.Failures;
 import dev.daybook.journal.StateDirectory;
-import dev.daybook.scheduler.core.Ledger;
-import dev.daybook.scheduler.core.Manager;
+import dev.daybook.scheduler.core.EventSource;
+import dev.daybook.scheduler.core.Follower;
 import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.event.JobEventType;
@@ -77,8 +77,8 @@ public final class KvsMirror {
   }
 
   /** What tells it of every event. */
-  public Manager follower(Ledger ledger) {
-    return new Manager() {
+  public Follower follower(EventSource events) {
+    return new Follower() {
       private List<Runnable> changes = new ArrayList<>();
       private long record = -1;
 
@@ -92,7 +92,7 @@ public final class KvsMirror {
       @Override
       public void onCluster(ClusterEvent event) {
         if (event instanceof ClusterEvent.QueueChange || event instanceof ClusterEvent.Configure) {
-          ArrayNode now = Checkpoint.queuesOf(ledger.state());
+          ArrayNode now = Checkpoint.queuesOf(events.state());
           add(
               () -> {
                 queues = now;
@@ -103,12 +103,12 @@ public final class KvsMirror {
 
       /** A record's changes are taken together, so that the mark can stand for the whole of it. */
       private void add(Runnable change) {
-        if (record != ledger.lastSeq() + 1) {
-          long number = ledger.lastSeq() + 1;
+        if (record != events.lastSeq() + 1) {
+          long number = events.lastSeq() + 1;
           List<Runnable> all = new ArrayList<>();
           record = number;
           changes = all;
-          ledger.afterCommit(() -> thread.execute(() -> take(all, number)));
+          events.afterCommit(() -> thread.execute(() -> take(all, number)));
         }
         changes.add(change);
       }

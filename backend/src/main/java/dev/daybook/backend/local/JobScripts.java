@@ -10,7 +10,8 @@ import dev.daybook.journal.StateDirectory;
 import dev.daybook.scheduler.command.Report;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.config.DispatchConfig;
-import dev.daybook.scheduler.port.Plugins;
+import dev.daybook.scheduler.port.ScriptRunner;
+import dev.daybook.scheduler.port.SiteScript;
 import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
@@ -35,14 +36,14 @@ import org.slf4j.LoggerFactory;
  * Runs prologs, epilogs and housekeeping as jobs of one task, each kind in a spool of its own, so
  * that they too outlive the daemon and never run twice. Any thread may call it.
  */
-public final class JobScripts implements Plugins, Reloader.Dependent, AutoCloseable {
+public final class JobScripts implements ScriptRunner, Reloader.Dependent, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(JobScripts.class);
 
   private static final IdSet EVERY_RANK = IdSet.range(0, 1 << 20);
 
   private final Consumer<Report> reports;
   private final StateDirectory dir;
-  private final Map<Script, Runner> runners = new ConcurrentHashMap<>();
+  private final Map<SiteScript, Runner> runners = new ConcurrentHashMap<>();
   private volatile DispatchConfig config;
 
   public JobScripts(StateDirectory dir, DispatchConfig config, Consumer<Report> reports)
@@ -60,7 +61,7 @@ public final class JobScripts implements Plugins, Reloader.Dependent, AutoClosea
   }
 
   private void openSpools(DispatchConfig settings) throws IOException {
-    for (Script script : Script.values()) {
+    for (SiteScript script : SiteScript.values()) {
       Path spool = dir.spool().resolve(script.label());
       if (!runners.containsKey(script)
           && (script.settingsIn(settings) != null || Files.exists(spool))) {
@@ -72,27 +73,27 @@ public final class JobScripts implements Plugins, Reloader.Dependent, AutoClosea
   /** It runs once, here, for all the ranks. */
   @Override
   public void runHousekeeping(Job job, IdSet ranks) {
-    runScript(job, Script.HOUSEKEEPING);
+    runScript(job, SiteScript.HOUSEKEEPING);
   }
 
   @Override
   public void signalHousekeeping(Job job, IdSet ranks, int signal) {
-    Optional.ofNullable(runners.get(Script.HOUSEKEEPING))
+    Optional.ofNullable(runners.get(SiteScript.HOUSEKEEPING))
         .ifPresent(runner -> runner.processes.signal(job.id(), signal));
   }
 
-  private void report(JobId id, Script script, int status, String note) {
+  private void report(JobId id, SiteScript script, int status, String note) {
     String problem =
         status == 0 || !note.isEmpty() ? note : "exit code " + WaitStatus.exitCode(status);
     reports.accept(
-        script == Script.HOUSEKEEPING
+        script == SiteScript.HOUSEKEEPING
             ? new Report.Housekept(id, EVERY_RANK, problem)
             : new Report.ScriptEnded(id, script, status, note));
   }
 
   /** Runs a script or, if it was ever begun, finds it again. Always answered. */
   @Override
-  public void runScript(Job job, Script script) {
+  public void runScript(Job job, SiteScript script) {
     Runner runner = runners.get(script);
     if (runner == null) {
       report(job.id(), script, 0, "");
@@ -104,7 +105,7 @@ public final class JobScripts implements Plugins, Reloader.Dependent, AutoClosea
 
   /** A script that is cut short has failed, even if it catches the signal and exits with 0. */
   @Override
-  public void killScript(Job job, Script script) {
+  public void killScript(Job job, SiteScript script) {
     Runner runner = runners.get(script);
     if (runner != null) {
       runner.problems.put(job.id(), "it was terminated");
@@ -130,7 +131,7 @@ public final class JobScripts implements Plugins, Reloader.Dependent, AutoClosea
   }
 
   /** It runs as a job of one node, so the count of the real job's nodes is put back afterwards. */
-  private static Launch launch(Job job, Script script, List<String> command) {
+  private static Launch launch(Job job, SiteScript script, List<String> command) {
     ResourceSet all = job.resources();
     ObjectNode jobspec = Json.object();
     command.forEach(jobspec.putArray("tasks").addObject().putArray("command")::add);
@@ -148,12 +149,12 @@ public final class JobScripts implements Plugins, Reloader.Dependent, AutoClosea
 
   /** One kind of script, for every job. */
   private final class Runner implements LocalProcesses.Listener {
-    private final Script script;
+    private final SiteScript script;
 
     private final LocalProcesses processes;
     private final Map<JobId, String> problems = new ConcurrentHashMap<>();
 
-    Runner(Script script, Path spool, String fluxUri) throws IOException {
+    Runner(SiteScript script, Path spool, String fluxUri) throws IOException {
       this.script = script;
 
       this.processes = new LocalProcesses(spool, fluxUri, this);

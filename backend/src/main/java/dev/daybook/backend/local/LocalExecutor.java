@@ -11,7 +11,7 @@ import dev.daybook.scheduler.port.JobExecutor;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
-import dev.daybook.statemachine.state.State;
+import dev.daybook.statemachine.state.StateView;
 import java.io.IOException;
 import java.util.OptionalInt;
 import java.util.function.Consumer;
@@ -111,7 +111,7 @@ public final class LocalExecutor implements JobExecutor, AutoCloseable {
    * Removes the files of purged jobs, in case a crash lost their {@link #forget}. A job newer than
    * the state, as after a restore from a backup, may still be running, and is left alone.
    */
-  public void forgetPurged(State state) throws IOException {
+  public void forgetPurged(StateView state) throws IOException {
     Predicate<JobId> purged =
         id -> id.compareTo(state.lastId()) <= 0 && state.jobs().find(id) == null;
     processes.forgetAll(purged);

@@ -4,11 +4,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.backend.engine.EngineThread;
 import dev.daybook.journal.Journal;
 import dev.daybook.scheduler.Engine;
-import dev.daybook.scheduler.core.Manager;
+import dev.daybook.scheduler.core.Follower;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.Fsd;
 import dev.daybook.statemachine.job.Job;
-import dev.daybook.statemachine.state.State;
+import dev.daybook.statemachine.state.StateView;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
@@ -22,25 +22,25 @@ public final class DaemonMetrics implements AutoCloseable {
   private final EngineThread thread;
   private final Supplier<CompletableFuture<JsonNode>> status;
 
-  /**
-   * Call it before the engine's thread is started. The status is that of {@code daybook.status}.
-   */
+  /** The engine must not be running yet. The status is that of {@code daybook.status}. */
   public DaemonMetrics(
       Engine engine,
-      State state,
       EngineThread thread,
       Journal journal,
       Supplier<CompletableFuture<JsonNode>> status) {
     this.thread = thread;
     this.status = status;
     EventMetrics events = new EventMetrics(meters);
-    engine.follow(
-        new Manager() {
-          @Override
-          public void onJob(Job before, Job after, JobEvent event) {
-            events.onJob(state.time(), before, after, event);
-          }
-        });
+    StateView state = engine.events().state();
+    engine
+        .events()
+        .addFollower(
+            new Follower() {
+              @Override
+              public void onJob(Job before, Job after, JobEvent event) {
+                events.onJob(state.time(), before, after, event);
+              }
+            });
     Timer passes =
         meters.histogram("pass", "Time that one step of a scheduling pass took", Meters.BRIEF);
     Timer syncs = meters.histogram("journal.sync", "Time that one group commit took", Meters.BRIEF);
@@ -62,15 +62,13 @@ public final class DaemonMetrics implements AutoCloseable {
   public CompletableFuture<String> scrape() {
     CompletableFuture<JsonNode> updated =
         thread
-            .execute(
-                context -> {
-                  gauges.update(context.state());
-                  return context.ledger().lastSeq();
+            .ask(
+                view -> {
+                  gauges.update(view.state());
+                  return view.lastSeq();
                 })
             .thenCompose(unused -> status.get());
-    return updated
-        .thenApplyAsync(this::render)
-        .thenCompose(text -> thread.execute(context -> text));
+    return updated.thenApplyAsync(this::render).thenCompose(text -> thread.ask(view -> text));
   }
 
   private String render(JsonNode now) {

@@ -5,7 +5,7 @@ import dev.daybook.statemachine.job.JobState;
 import dev.daybook.statemachine.resource.NodeState;
 import dev.daybook.statemachine.resource.ResourceGraph;
 import dev.daybook.statemachine.resource.Subtree;
-import dev.daybook.statemachine.state.State;
+import dev.daybook.statemachine.state.StateView;
 import io.micrometer.core.instrument.Gauge;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -26,7 +26,7 @@ final class StateGauges {
   }
 
   /** On the state's thread. */
-  void update(State state) {
+  void update(StateView state) {
     Set<String> queues = new HashSet<>(state.configuration().queues());
     queues.addAll(state.queuesWithJobs());
     for (String queue : queues) {

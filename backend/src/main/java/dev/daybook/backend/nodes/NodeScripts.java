@@ -6,7 +6,8 @@ import dev.daybook.backend.plugin.SiteScripts;
 import dev.daybook.scheduler.command.Report;
 import dev.daybook.scheduler.config.DispatchConfig;
 import dev.daybook.scheduler.config.ScriptConfig;
-import dev.daybook.scheduler.port.Plugins;
+import dev.daybook.scheduler.port.ScriptRunner;
+import dev.daybook.scheduler.port.SiteScript;
 import dev.daybook.statemachine.format.Fsd;
 import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.format.JobId;
@@ -28,11 +29,11 @@ import org.jspecify.annotations.Nullable;
  * {@code per-rank}, once on rank 0. Each rank keeps its own record of a script, so asking again
  * after a restart follows the first run and never makes a second. Any thread may call it.
  */
-public final class NodeScripts implements Plugins, AutoCloseable {
+public final class NodeScripts implements ScriptRunner, AutoCloseable {
   private static final IdSet LEADER = IdSet.of(0);
   private static final int SIGTERM = 15;
 
-  private record Key(JobId job, Script script) {
+  private record Key(JobId job, SiteScript script) {
     String name() {
       return job.f58Plain() + "." + script.label();
     }
@@ -53,7 +54,7 @@ public final class NodeScripts implements Plugins, AutoCloseable {
   }
 
   @Override
-  public void runScript(Job job, Script script) {
+  public void runScript(Job job, SiteScript script) {
     ScriptConfig settings = script.settingsIn(config.get());
     Key key = new Key(job.id(), script);
     ScriptRun run =
@@ -81,7 +82,7 @@ public final class NodeScripts implements Plugins, AutoCloseable {
         () ->
             start(
                 job,
-                Script.HOUSEKEEPING,
+                SiteScript.HOUSEKEEPING,
                 settings,
                 ranks,
                 (rank, outcome) ->
@@ -91,7 +92,7 @@ public final class NodeScripts implements Plugins, AutoCloseable {
 
   private void start(
       Job job,
-      Script script,
+      SiteScript script,
       @Nullable ScriptConfig settings,
       IdSet ranks,
       BiConsumer<Integer, ScriptOutcome> onEnd) {
@@ -131,7 +132,7 @@ public final class NodeScripts implements Plugins, AutoCloseable {
 
   /** Sends TERM. A rank that outlasts the kill timeout is sent KILL, and is not waited for. */
   @Override
-  public void killScript(Job job, Script script) {
+  public void killScript(Job job, SiteScript script) {
     Key key = new Key(job.id(), script);
     ScriptConfig settings = script.settingsIn(config.get());
     Duration grace = settings == null ? ScriptConfig.DEFAULT_KILL_TIMEOUT : settings.killTimeout();
@@ -154,12 +155,12 @@ public final class NodeScripts implements Plugins, AutoCloseable {
 
   @Override
   public void signalHousekeeping(Job job, IdSet ranks, int signal) {
-    loop.run(() -> signal(new Key(job.id(), Script.HOUSEKEEPING), ranks, signal));
+    loop.run(() -> signal(new Key(job.id(), SiteScript.HOUSEKEEPING), ranks, signal));
   }
 
   /** Removes the nodes' records of it. */
   @Override
-  public void forgetScript(Job job, Script script) {
+  public void forgetScript(Job job, SiteScript script) {
     IdSet ranks = ranks(job, script.settingsIn(config.get()));
     loop.run(() -> runOn(ranks, List.of("forget", new Key(job.id(), script).name())));
   }

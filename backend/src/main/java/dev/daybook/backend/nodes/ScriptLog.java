@@ -2,7 +2,7 @@ package dev.daybook.backend.nodes;
 
 import dev.daybook.backend.broker.Broker;
 import dev.daybook.scheduler.config.DispatchConfig;
-import dev.daybook.scheduler.port.Plugins;
+import dev.daybook.scheduler.port.SiteScript;
 import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.job.Job;
 import java.util.function.Supplier;
@@ -14,13 +14,13 @@ import org.slf4j.LoggerFactory;
 record ScriptLog(Broker broker, Supplier<DispatchConfig> config) {
   private static final Logger LOG = LoggerFactory.getLogger(ScriptLog.class);
 
-  void output(Job job, Plugins.Script script, int rank, Outcome output) {
+  void output(Job job, SiteScript script, int rank, Outcome output) {
     String prefix = prefix(job, script, rank);
     wanted(script, output.stdout()).forEach(line -> broker.log(false, prefix + "stdout: " + line));
     wanted(script, output.stderr()).forEach(line -> broker.log(true, prefix + "stderr: " + line));
   }
 
-  void ended(Job job, Plugins.Script script, int rank, Outcome outcome) {
+  void ended(Job job, SiteScript script, int rank, Outcome outcome) {
     String problem = outcome.isRankLost() ? outcome.error() : ScriptOutcome.of(outcome).problem();
     if (!problem.isEmpty()) {
       String line = prefix(job, script, rank) + problem;
@@ -29,16 +29,16 @@ record ScriptLog(Broker broker, Supplier<DispatchConfig> config) {
     }
   }
 
-  private static String prefix(Job job, Plugins.Script script, int rank) {
+  private static String prefix(Job job, SiteScript script, int rank) {
     String host = job.resources().on(IdSet.of(rank)).nodelist();
     return "%s: %s: %s(rank %d): "
         .formatted(job.id().f58Plain(), script.label(), host.isEmpty() ? "" : host + " ", rank);
   }
 
-  private Stream<String> wanted(Plugins.Script script, String output) {
+  private Stream<String> wanted(SiteScript script, String output) {
     return output
         .lines()
-        .filter(line -> script == Plugins.Script.HOUSEKEEPING || config.get().logs(line))
+        .filter(line -> script == SiteScript.HOUSEKEEPING || config.get().logs(line))
         .map(line -> line.replaceAll("\\p{Cc}", " "));
   }
 }

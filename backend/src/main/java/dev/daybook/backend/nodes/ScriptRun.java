@@ -3,7 +3,7 @@ package dev.daybook.backend.nodes;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.scheduler.command.Report;
 import dev.daybook.scheduler.execution.ScriptFailure;
-import dev.daybook.scheduler.port.Plugins;
+import dev.daybook.scheduler.port.SiteScript;
 import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.format.WaitStatus;
@@ -18,14 +18,14 @@ import java.util.Map;
 /** The tally of one job's prolog or epilog over its ranks. For one thread. */
 final class ScriptRun {
   private final Job job;
-  private final Plugins.Script script;
+  private final SiteScript script;
   private final boolean perRank;
   private final int total;
   private final BitSet pending;
   private final Map<ScriptOutcome, BitSet> failed = new LinkedHashMap<>();
   private boolean isEnding;
 
-  ScriptRun(Job job, Plugins.Script script, IdSet ranks, boolean perRank) {
+  ScriptRun(Job job, SiteScript script, IdSet ranks, boolean perRank) {
     this.job = job;
     this.script = script;
     this.perRank = perRank;

@@ -112,7 +112,7 @@ final class PriorityRequests implements Questions {
     if (asked.isEmpty()) {
       return;
     }
-    CompletableFuture<Jobs> cut = engine.execute(context -> context.state().cutJobs());
+    CompletableFuture<Jobs> cut = engine.ask(view -> view.state().cutJobs());
     if (awaitEngine(cut)) {
       Jobs jobs = cut.join();
       for (Job job : asked) {

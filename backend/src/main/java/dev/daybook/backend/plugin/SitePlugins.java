@@ -5,9 +5,10 @@ import dev.daybook.backend.engine.Reloader;
 import dev.daybook.backend.process.Passwd;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.config.PluginConfig;
-import dev.daybook.scheduler.port.Plugins;
+import dev.daybook.scheduler.port.PrioritySource;
+import dev.daybook.scheduler.port.RunHookPort;
+import dev.daybook.scheduler.port.UserDirectory;
 import dev.daybook.statemachine.format.FormatException;
-import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.job.Job;
 import java.time.Duration;
 import java.util.List;
@@ -24,7 +25,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The engine's way to a site's own code. Any thread may ask for its problems, or close it. */
-public final class SitePlugins implements Plugins, Reloader.Dependent, AutoCloseable {
+public final class SitePlugins
+    implements PrioritySource, RunHookPort, UserDirectory, Reloader.Dependent, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(SitePlugins.class);
 
   /** A plugin as one configuration has it. It has no supervisor if it is not configured. */
@@ -68,15 +70,14 @@ public final class SitePlugins implements Plugins, Reloader.Dependent, AutoClose
   }
 
   private final EngineThread engine;
-  private final Plugins scripts;
+
   private final Map<String, Long> userids = new ConcurrentHashMap<>();
   private volatile Plugin<PriorityRequests> priority;
   private volatile Plugin<HookCalls> hook;
 
   /** Starts the configured plugins. One that cannot start is a problem, not a failure. */
-  public SitePlugins(Config config, EngineThread engine, Plugins scripts) {
+  public SitePlugins(Config config, EngineThread engine) {
     this.engine = engine;
-    this.scripts = scripts;
     lookUpUsers(config);
     this.priority = priorityOf(config, engine);
     this.hook = hookOf(config, engine);
@@ -126,33 +127,8 @@ public final class SitePlugins implements Plugins, Reloader.Dependent, AutoClose
   }
 
   @Override
-  public void runScript(Job job, Script script) {
-    scripts.runScript(job, script);
-  }
-
-  @Override
-  public void killScript(Job job, Script script) {
-    scripts.killScript(job, script);
-  }
-
-  @Override
-  public void runHousekeeping(Job job, IdSet ranks) {
-    scripts.runHousekeeping(job, ranks);
-  }
-
-  @Override
-  public void signalHousekeeping(Job job, IdSet ranks, int signal) {
-    scripts.signalHousekeeping(job, ranks, signal);
-  }
-
-  @Override
-  public void forgetScript(Job job, Script script) {
-    scripts.forgetScript(job, script);
-  }
-
-  @Override
   public OptionalLong userid(String name) {
-    OptionalLong number = Plugins.super.userid(name);
+    OptionalLong number = NUMERIC.userid(name);
     Long found = userids.get(name);
     return number.isPresent() || found == null ? number : OptionalLong.of(found);
   }

@@ -1,7 +1,7 @@
 package dev.daybook.backend.plugin;
 
 import dev.daybook.scheduler.config.ScriptConfig;
-import dev.daybook.scheduler.port.Plugins;
+import dev.daybook.scheduler.port.SiteScript;
 import dev.daybook.statemachine.format.ResourceSet;
 import dev.daybook.statemachine.job.Job;
 import java.util.List;
@@ -22,11 +22,11 @@ public final class SiteScripts {
   }
 
   /** Nothing of the user's jobspec reaches a script, which has the daemon's rights. */
-  public static Map<String, String> variables(Job job, Plugins.Script script) {
+  public static Map<String, String> variables(Job job, SiteScript script) {
     ResourceSet resources = job.resources();
     return Map.of(
         "FLUX_JOB_ID", // Flux gives the id in these two forms.
-        script == Plugins.Script.HOUSEKEEPING ? job.id().decimal() : job.id().f58Plain(),
+        script == SiteScript.HOUSEKEEPING ? job.id().decimal() : job.id().f58Plain(),
         "FLUX_JOB_USERID",
         Long.toString(job.userid()),
         "FLUX_JOB_RANKS",

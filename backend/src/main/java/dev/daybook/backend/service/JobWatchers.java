@@ -1,7 +1,7 @@
 package dev.daybook.backend.service;
 
-import dev.daybook.scheduler.core.Ledger;
-import dev.daybook.scheduler.core.Manager;
+import dev.daybook.scheduler.core.EventSource;
+import dev.daybook.scheduler.core.Follower;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.job.Job;
@@ -19,23 +19,23 @@ public final class JobWatchers {
   private boolean following;
 
   /** The watcher first hears of the job as it is now. */
-  public Job add(Ledger ledger, Job job, Consumer<Job> watcher) {
+  public Job add(EventSource events, Job job, Consumer<Job> watcher) {
     if (!following) {
       following = true;
-      ledger.addFollower(
-          new Manager() {
+      events.addFollower(
+          new Follower() {
             @Override
             public void onJob(Job before, Job after, JobEvent event) {
               if (!watchers.isEmpty()) {
                 watchers
                     .getOrDefault(after.id(), Set.of())
-                    .forEach(each -> ledger.afterCommit(() -> each.accept(after)));
+                    .forEach(each -> events.afterCommit(() -> each.accept(after)));
               }
             }
           });
     }
     watchers.computeIfAbsent(job.id(), unused -> new HashSet<>()).add(watcher);
-    ledger.afterCommit(() -> watcher.accept(job));
+    events.afterCommit(() -> watcher.accept(job));
     return job;
   }
 

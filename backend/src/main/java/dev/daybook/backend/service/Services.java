@@ -10,7 +10,7 @@ import dev.daybook.scheduler.core.Rejection;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.Jobs;
-import dev.daybook.statemachine.state.State;
+import dev.daybook.statemachine.state.StateView;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -30,7 +30,6 @@ public record Services(
     StateDirectory dir,
     Journal journal,
     Snapshots snapshots,
-    Allowances allowances,
     Supplier<List<String>> problems,
     ExecutorService queries) {
 
@@ -58,7 +57,7 @@ public record Services(
   }
 
   /** A job that private mode hides from a caller is answered for as one that does not exist. */
-  public Job findFor(Caller caller, State state, JobId id) {
+  public Job findFor(Caller caller, StateView state, JobId id) {
     Job job = find(state, id);
     if (!shows(job, caller)) {
       throw unknownJob();
@@ -67,20 +66,20 @@ public record Services(
   }
 
   /** Something brief, read on the engine's thread. The answer waits until it is durable. */
-  public <R> CompletableFuture<R> read(Function<State, R> reader) {
-    return engine.execute(context -> reader.apply(context.state()));
+  public <R> CompletableFuture<R> read(Function<StateView, R> reader) {
+    return engine.ask(view -> reader.apply(view.state()));
   }
 
   /** Something long, read from the jobs as they are now. */
   public <R> CompletableFuture<R> scan(Function<Jobs, R> reader) {
-    return read(State::cutJobs).thenApplyAsync(reader, queries);
+    return read(StateView::cutJobs).thenApplyAsync(reader, queries);
   }
 
   public CompletableFuture<Job> job(JobId id) {
     return read(state -> find(state, id));
   }
 
-  public static Job find(State state, JobId id) {
+  public static Job find(StateView state, JobId id) {
     Job job = state.jobs().find(id);
     if (job == null) {
       throw unknownJob();

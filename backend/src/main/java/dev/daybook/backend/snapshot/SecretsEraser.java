@@ -6,7 +6,7 @@ import dev.daybook.journal.BlobEraser;
 import dev.daybook.journal.Journal;
 import dev.daybook.journal.StateDirectory;
 import dev.daybook.statemachine.job.Jobs;
-import dev.daybook.statemachine.state.State;
+import dev.daybook.statemachine.state.StateView;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.time.Duration;
@@ -78,7 +78,7 @@ public final class SecretsEraser implements AutoCloseable {
     long seq = journal.lastSeq();
     // The answer comes through the gate, so no crash can bring back a job that it lacks.
     Optional<Round> round =
-        seq == seenSeq ? Optional.empty() : engine.execute(context -> begin(context.state())).get();
+        seq == seenSeq ? Optional.empty() : engine.ask(view -> begin(view.state())).get();
     long began = System.nanoTime();
     if (round.isPresent()) {
       blobs.eraseAllBut(StoredSecrets.blobsOf(round.get().jobs), round.get().boundary);
@@ -88,7 +88,7 @@ public final class SecretsEraser implements AutoCloseable {
     return Duration.ofNanos(System.nanoTime() - began);
   }
 
-  private Optional<Round> begin(State state) {
+  private Optional<Round> begin(StateView state) {
     return state.purged() == seenPurged
         ? Optional.empty()
         : Optional.of(new Round(state.cutJobs(), journal.closeBlobsToSharing(), state.purged()));

@@ -14,8 +14,8 @@ import dev.daybook.scheduler.core.Rejection;
 import dev.daybook.scheduler.port.Clock;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.state.Cut;
-import dev.daybook.statemachine.state.State;
 import dev.daybook.statemachine.state.StateCodec;
+import dev.daybook.statemachine.state.StateView;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -161,8 +161,7 @@ public final class Snapshots implements AutoCloseable {
     countedAtSeq = journal.lastSeq();
     Size size =
         engine
-            .execute(
-                context -> new Size(context.state().eventsApplied(), context.state().jobs().size()))
+            .ask(view -> new Size(view.state().eventsApplied(), view.state().jobs().size()))
             .get();
     return schedule.isDueByEvents(size.events(), size.jobs());
   }
@@ -173,10 +172,10 @@ public final class Snapshots implements AutoCloseable {
       throw shortDisk(needed + " bytes must be free");
     }
     journal.prepareRoll();
-    return engine.execute(context -> cutOnEngine(context.state())).get();
+    return engine.ask(view -> cutOnEngine(view.state())).get();
   }
 
-  private Point cutOnEngine(State state) {
+  private Point cutOnEngine(StateView state) {
     Optional<String> shortage = journal.shortage();
     if (shortage.isPresent()) {
       throw shortDisk(shortage.get());
@@ -210,8 +209,7 @@ public final class Snapshots implements AutoCloseable {
     retainAtMicros = afterPause();
     try {
       JournalConfig limits = config.get();
-      Timestamp old =
-          engine.execute(context -> context.ages().oldDate(limits.retentionAge())).get();
+      Timestamp old = engine.ask(view -> view.oldDate(limits.retentionAge())).get();
       new Retention(dir, journal, limits.retentionAge(), limits.retentionBytes())
           .apply(clock.wall().micros(), old.micros());
     } catch (IOException | ExecutionException | InterruptedException | RuntimeException e) {

@@ -8,7 +8,7 @@ import dev.daybook.journal.DirectoryCopy;
 import dev.daybook.journal.Snapshot;
 import dev.daybook.journal.StateDirectory;
 import dev.daybook.replay.rebuild.Progress;
-import dev.daybook.scheduler.port.Plugins;
+import dev.daybook.scheduler.port.SiteScript;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.Jobs;
@@ -75,13 +75,12 @@ public record Backup(long lastSeq, String digest, List<Problem> warnings) {
             .map(Job::id)
             .toList();
     Claims.forbidLaunch(copy.spool(), maybeLaunched);
-    for (Plugins.Script script : Plugins.Script.values()) {
+    for (SiteScript script : SiteScript.values()) {
       List<JobId> begun =
           jobs.stream()
               .filter(
                   job ->
-                      (script == Plugins.Script.PROLOG ? job.prolog() : job.epilog())
-                          == Phase.RUNNING)
+                      (script == SiteScript.PROLOG ? job.prolog() : job.epilog()) == Phase.RUNNING)
               .map(Job::id)
               .toList();
       if (!begun.isEmpty()) {

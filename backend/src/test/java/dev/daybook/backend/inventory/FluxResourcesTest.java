@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.backend.broker.BrokerLink;
 import dev.daybook.backend.broker.ScriptedBroker;
+import dev.daybook.backend.engine.EngineThread;
 import dev.daybook.backend.protocol.Errno;
 import dev.daybook.backend.protocol.Message;
 import dev.daybook.journal.StateDirectory;
@@ -21,7 +22,7 @@ import dev.daybook.scheduler.command.Report;
 import dev.daybook.scheduler.command.SetUrgency;
 import dev.daybook.scheduler.execution.ScriptFailure;
 import dev.daybook.scheduler.fake.Cluster;
-import dev.daybook.scheduler.port.Plugins;
+import dev.daybook.scheduler.port.SiteScript;
 import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.format.JobId;
@@ -174,7 +175,7 @@ class FluxResourcesTest {
     scheduler.engine.report(
         new Report.ScriptEnded(
             job,
-            Plugins.Script.PROLOG,
+            SiteScript.PROLOG,
             1 << 8,
             "",
             List.of(new ScriptFailure(IdSet.of(0), 1 << 8, "", ScriptFailure.Ending.BY_ITSELF))));
@@ -321,7 +322,7 @@ class FluxResourcesTest {
   void anotherSchedulerIsNamedAsTheCause() throws IOException {
     broker.on("resource.acquire", request -> broker.send(request.error(16, null)));
     try (BrokerLink link = BrokerLink.open(new StateDirectory(root), broker.socket())) {
-      assertThatThrownBy(() -> FluxResources.acquire(link))
+      assertThatThrownBy(() -> FluxResources.acquire(link, new EngineThread()))
           .isInstanceOf(IOException.class)
           .hasMessageStartingWith("another scheduler");
     }

@@ -18,11 +18,10 @@ import dev.daybook.replay.rebuild.Until;
 import dev.daybook.scheduler.Engine;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.config.Toml;
-import dev.daybook.scheduler.core.Manager;
+import dev.daybook.scheduler.core.Follower;
 import dev.daybook.scheduler.fake.FakeExecutor;
 import dev.daybook.scheduler.fake.FakePlugins;
 import dev.daybook.scheduler.fake.Spec;
-import dev.daybook.scheduler.port.Ports;
 import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
@@ -32,6 +31,7 @@ import dev.daybook.statemachine.resource.Node;
 import dev.daybook.statemachine.resource.NodeState;
 import dev.daybook.statemachine.resource.NodeStatus;
 import dev.daybook.statemachine.state.State;
+import dev.daybook.statemachine.state.StateView;
 import dev.daybook.testing.ThisUser;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -61,7 +61,7 @@ final class Scheduler implements AutoCloseable {
     AtomicReference<State> rebuilt = new AtomicReference<>();
     journal = Journal.open(dir, engine, () -> rebuilt.set(Rebuild.of(dir, Until.END).state()));
     link = BrokerLink.open(dir, broker);
-    resources = FluxResources.acquire(link);
+    resources = FluxResources.acquire(link, engine);
     Config config =
         resources.configure(
             toml != null ? Toml.parse(toml) : Json.parse(rebuilt.get().configuration().json()));
@@ -69,23 +69,18 @@ final class Scheduler implements AutoCloseable {
         new Engine(
             rebuilt.get(),
             config,
-            new Ports(
-                new SystemClock(),
-                new JournalLog(journal),
-                new FakeExecutor(),
-                new FakePlugins(),
-                0));
-    core.follow(
-        new Manager() {
-          @Override
-          public void onCluster(ClusterEvent event) {
-            events.add(event);
-          }
-        });
+            new FakePlugins().with(new SystemClock(), new JournalLog(journal), new FakeExecutor()));
+    core.events()
+        .addFollower(
+            new Follower() {
+              @Override
+              public void onCluster(ClusterEvent event) {
+                events.add(event);
+              }
+            });
     Reloader reloader = new Reloader(engine, config);
     resources.follow(
         core,
-        engine,
         () ->
             reloader.inTurn(
                 () -> {
@@ -103,12 +98,12 @@ final class Scheduler implements AutoCloseable {
     server = new SocketServer(dir.socket(), ThisUser.ID, config.access(), ours);
   }
 
-  <R> R read(Function<State, R> reader) {
-    return engine.execute(context -> reader.apply(context.state())).join();
+  <R> R read(Function<StateView, R> reader) {
+    return engine.ask(view -> reader.apply(view.state())).join();
   }
 
   JobId submit(Spec spec) {
-    return engine.execute(spec.toCommand()).join();
+    return engine.execute(spec.toCommand()).join().id();
   }
 
   Job job(JobId id) {

@@ -1,7 +1,7 @@
 package dev.daybook.backend.nodes;
 
 import static dev.daybook.backend.nodes.Jobs.soon;
-import static dev.daybook.scheduler.port.Plugins.Script.PROLOG;
+import static dev.daybook.scheduler.port.SiteScript.PROLOG;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 

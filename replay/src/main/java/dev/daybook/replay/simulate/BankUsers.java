@@ -3,7 +3,7 @@ package dev.daybook.replay.simulate;
 import static java.util.Objects.requireNonNull;
 
 import dev.daybook.scheduler.config.PriorityConfig;
-import dev.daybook.scheduler.port.Plugins;
+import dev.daybook.scheduler.port.UserDirectory;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -17,7 +17,7 @@ import java.util.TreeSet;
  * The ids of the users that banks name. A history is often read on a host that does not know them,
  * so a name is then taken for one of the users whose jobs the history shows in that bank.
  */
-final class BankUsers implements Plugins {
+final class BankUsers implements UserDirectory {
   private final Map<String, Long> userids = new HashMap<>();
 
   BankUsers(Trace trace, PriorityConfig config, Map<String, Long> knownHere) {
@@ -50,7 +50,7 @@ final class BankUsers implements Plugins {
         });
     banksByName
         .keySet()
-        .forEach(name -> Plugins.super.userid(name).ifPresent(userid -> userids.put(name, userid)));
+        .forEach(name -> NUMERIC.userid(name).ifPresent(userid -> userids.put(name, userid)));
     Set<Long> strangers = new TreeSet<>(charged.keySet());
     userids.values().forEach(strangers::remove);
     banksByName
@@ -65,8 +65,7 @@ final class BankUsers implements Plugins {
   private void name(long userid, Set<String> banks, Map<String, Set<String>> unusedNames) {
     unusedNames.entrySet().stream()
         .filter(
-            name ->
-                Plugins.super.userid(name.getKey()).isEmpty() && name.getValue().containsAll(banks))
+            name -> NUMERIC.userid(name.getKey()).isEmpty() && name.getValue().containsAll(banks))
         .min(Comparator.comparing(name -> name.getValue().size()))
         .map(Map.Entry::getKey)
         .ifPresent(

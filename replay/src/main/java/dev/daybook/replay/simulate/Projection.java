@@ -9,8 +9,9 @@ import dev.daybook.scheduler.command.Report;
 import dev.daybook.scheduler.command.Unreserve;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.port.JobExecutor;
-import dev.daybook.scheduler.port.Plugins;
-import dev.daybook.scheduler.port.Ports;
+import dev.daybook.scheduler.port.ScriptRunner;
+import dev.daybook.scheduler.port.SiteScript;
+import dev.daybook.scheduler.port.UserDirectory;
 import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
@@ -49,7 +50,13 @@ public final class Projection {
     world = new VirtualPorts(now.plus(state.clockOffset()), record -> {});
     engine =
         new Engine(
-            state, configOf(source), new Ports(world, world, new Executor(), new Site(source), 0));
+            state,
+            configOf(source),
+            world.with(
+                new Executor(),
+                new InstantScripts(),
+                job -> repeatPriority(job, source),
+                UserDirectory.NUMERIC));
   }
 
   /** {@link Timestamp#NEVER} if it would not start, or if that is too much work to find out. */
@@ -141,24 +148,23 @@ public final class Projection {
     public void forget(Job job) {}
   }
 
+  private void repeatPriority(Job job, State source) {
+    Job known = source.jobs().find(job.id());
+    reports.add(
+        new Report.Priority(
+            job.id(), known == null ? job.urgency() : known.priority().orElse(job.urgency())));
+  }
+
   /** Scripts that are under way end at once. */
-  private final class Site implements Plugins {
-    private final State source;
-
-    Site(State source) {
-      this.source = source;
-    }
+  private final class InstantScripts implements ScriptRunner {
+    @Override
+    public void killScript(Job job, SiteScript script) {}
 
     @Override
-    public void requestPriority(Job job) {
-      Job known = source.jobs().find(job.id());
-      reports.add(
-          new Report.Priority(
-              job.id(), known == null ? job.urgency() : known.priority().orElse(job.urgency())));
-    }
+    public void signalHousekeeping(Job job, IdSet ranks, int signal) {}
 
     @Override
-    public void runScript(Job job, Script script) {
+    public void runScript(Job job, SiteScript script) {
       reports.add(new Report.ScriptEnded(job.id(), script, 0, ""));
     }
 

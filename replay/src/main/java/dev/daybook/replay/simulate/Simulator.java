@@ -10,8 +10,7 @@ import dev.daybook.scheduler.command.Submit;
 import dev.daybook.scheduler.config.Account;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.config.Policy;
-import dev.daybook.scheduler.core.Manager;
-import dev.daybook.scheduler.port.Ports;
+import dev.daybook.scheduler.core.Follower;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.event.JobEventType;
 import dev.daybook.statemachine.format.FormatException;
@@ -62,19 +61,18 @@ public final class Simulator {
     this.skipped = new TreeMap<>(trace.skipped());
     this.world = new VirtualPorts(trace.arrivals().get(0).time(), records);
     this.engine =
-        new Engine(
-            state,
-            config,
-            new Ports(world, world, world, new BankUsers(trace, config.priority(), userids), 0));
-    engine.follow(
-        new Manager() {
-          @Override
-          public void onJob(Job before, Job after, JobEvent event) {
-            if (event.type() == JobEventType.CLEAN) {
-              ended(after);
-            }
-          }
-        });
+        new Engine(state, config, world.with(new BankUsers(trace, config.priority(), userids)));
+    engine
+        .events()
+        .addFollower(
+            new Follower() {
+              @Override
+              public void onJob(Job before, Job after, JobEvent event) {
+                if (event.type() == JobEventType.CLEAN) {
+                  ended(after);
+                }
+              }
+            });
   }
 
   /** The trace's own configuration or another, with its policy replaced if one is given. */
@@ -155,11 +153,11 @@ public final class Simulator {
     Submit submit =
         new Submit(
             new Caller(arrival.userid(), true, Account.ANYONE), submission, arrival.urgency(), 0);
-    CompletableFuture<JobId> reply = new CompletableFuture<>();
+    CompletableFuture<Job> reply = new CompletableFuture<>();
     engine.execute(submit, reply);
     engine.committed(world.lastSeq());
     try {
-      JobId id = reply.join();
+      JobId id = reply.join().id();
       newIds.put(arrival.id(), id);
       active.put(id, arrival);
     } catch (CompletionException e) {

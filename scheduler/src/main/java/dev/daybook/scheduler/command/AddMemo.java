@@ -18,6 +18,7 @@ public record AddMemo(Caller caller, JobId id, ObjectNode memo, boolean isVolati
             context.whileRunning(id),
             Rejection.Kind.NOT_FOUND,
             "guests can only add a memo to their own jobs");
+    context.allowances().requireRoomToChange(caller, job);
     return context.ledger().post(job.id(), new JobEvent.Memo(json, isVolatile)).id();
   }
 }

@@ -129,8 +129,15 @@ public final class Admission {
     }
   }
 
+  public QueueConfig queueThatFits(Jobspec jobspec) {
+    QueueConfig queue =
+        queueNamed(Objects.requireNonNullElse(jobspec.queue(), config.defaultQueue()));
+    requireFit(jobspec, queue);
+    return queue;
+  }
+
   /** Any job passes until Flux has discovered its nodes. */
-  void requireFit(Jobspec jobspec, QueueConfig queue) {
+  private void requireFit(Jobspec jobspec, QueueConfig queue) {
     if (fit(jobspec, queue) instanceof Fit.Never never
         && !ledger.state().resources().inventory().isUndiscovered()) {
       throw Rejection.invalid(never.reason());

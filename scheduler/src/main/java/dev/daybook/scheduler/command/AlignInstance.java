@@ -37,7 +37,7 @@ public record AlignInstance(Map<String, IdSet> properties, Timestamp expiration)
       events.add(new ClusterEvent.ResourceUpdate(expiration));
     }
     for (ClusterEvent event : events) {
-      context.ledger().commitIfFull();
+      context.ledger().endRecordIfFull();
       context.ledger().post(event);
     }
     return !events.isEmpty();

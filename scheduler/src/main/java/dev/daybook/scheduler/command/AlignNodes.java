@@ -63,7 +63,7 @@ public record AlignNodes(Map<Integer, Condition> byRank, String undrainReason)
         });
     changes.forEach(
         (change, bits) -> {
-          ledger.commitIfFull();
+          ledger.endRecordIfFull();
           IdSet ranks = IdSet.from(bits);
           ledger.post(
               new ClusterEvent.NodeChange(

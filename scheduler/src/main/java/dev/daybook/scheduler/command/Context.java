@@ -15,13 +15,14 @@ import dev.daybook.scheduler.purge.Ages;
 import dev.daybook.scheduler.purge.Purger;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.job.Job;
-import dev.daybook.statemachine.state.State;
+import dev.daybook.statemachine.state.StateView;
 
 /** What a command may consult and post to. */
 public record Context(
     Ledger ledger,
     Config config,
     Admission admission,
+    MemoryAllowances allowances,
     Prioritizer prioritizer,
     Launcher launcher,
     TimeLimits timeLimits,
@@ -32,7 +33,7 @@ public record Context(
     Evictions evictions,
     Scripts scripts,
     Housekeeper housekeeper) {
-  public State state() {
+  public StateView state() {
     return ledger.state();
   }
 

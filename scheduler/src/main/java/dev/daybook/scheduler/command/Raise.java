@@ -28,11 +28,14 @@ public record Raise(Caller caller, JobId id, String type, int severity, String n
             type.equals("cancel") ? context.latest(id) : context.whileRunning(id),
             Rejection.Kind.NOT_FOUND,
             "guests can only raise exceptions on their own jobs");
-    return context
-        .ledger()
-        .post(
-            job.id(), new JobEvent.Raised(type, severity, event.note(), event.userid(), waitStatus))
-        .id();
+    if (context.allowances().admits(caller, job, event)) {
+      context
+          .ledger()
+          .post(
+              job.id(),
+              new JobEvent.Raised(type, severity, event.note(), event.userid(), waitStatus));
+    }
+    return job.id();
   }
 
   public static JobEvent.Raised event(Caller caller, String type, int severity, String note) {

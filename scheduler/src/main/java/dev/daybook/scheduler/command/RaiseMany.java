@@ -22,7 +22,9 @@ public record RaiseMany(
             .filter(job -> job != null && job.state().isIn(stateMask & JobState.ACTIVE))
             .toList();
     jobs.forEach(caller::requireAccess);
-    jobs.forEach(job -> context.ledger().post(job.id(), event));
-    return jobs.size();
+    List<Job> admitted =
+        jobs.stream().filter(job -> context.allowances().admits(caller, job, event)).toList();
+    admitted.forEach(job -> context.ledger().post(job.id(), event));
+    return admitted.size();
   }
 }

@@ -3,7 +3,7 @@ package dev.daybook.scheduler.command;
 import static java.util.Objects.requireNonNull;
 
 import dev.daybook.scheduler.execution.ScriptFailure;
-import dev.daybook.scheduler.port.Plugins;
+import dev.daybook.scheduler.port.SiteScript;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.format.JobId;
@@ -198,9 +198,9 @@ public sealed interface Report {
    * @param failures where it failed, if it ran on each node; else it stands for all of them
    */
   record ScriptEnded(
-      JobId id, Plugins.Script script, int waitStatus, String note, List<ScriptFailure> failures)
+      JobId id, SiteScript script, int waitStatus, String note, List<ScriptFailure> failures)
       implements Report {
-    public ScriptEnded(JobId id, Plugins.Script script, int waitStatus, String note) {
+    public ScriptEnded(JobId id, SiteScript script, int waitStatus, String note) {
       this(id, script, waitStatus, note, List.of());
     }
 

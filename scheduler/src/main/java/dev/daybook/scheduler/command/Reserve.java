@@ -9,35 +9,40 @@ import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobState;
 import dev.daybook.statemachine.resource.ResourceGraph;
-import dev.daybook.statemachine.state.State;
+import dev.daybook.statemachine.state.StateView;
 import java.util.List;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Holds nodes for a maintenance window. Replies with the running jobs that may run into it, which
- * are left alone.
+ * Holds nodes for a maintenance window.
  *
+ * @param name null to have one made up
  * @param start on the wall clock, as is the end
  * @param users those whose jobs may run in it
  */
 public record Reserve(
     Caller caller,
-    String name,
+    @Nullable String name,
     String targets,
     Timestamp start,
     Timestamp end,
     List<Long> users,
     String reason)
-    implements Command<List<JobId>> {
+    implements Command<Reserve.Added> {
+  /** The reservation's name, and the running jobs that may run into it, which are left alone. */
+  public record Added(String name, List<JobId> inTheWay) {}
+
   private static final int MAX_RESERVATIONS = 1024;
   private static final int MAX_USERS = 1024;
   private static final Pattern NAME = Pattern.compile("[\\w.-]{1,64}");
 
   @Override
-  public List<JobId> execute(Context context) {
+  public Added execute(Context context) {
     caller.requireOwner();
-    State state = context.state();
-    check(state);
+    StateView state = context.state();
+    String chosen = name != null ? name : unusedName(state);
+    check(state, chosen);
     ResourceGraph graph = state.resources();
     IdSet ranks = ChangeNodes.resolve(graph, targets);
     Timestamp from = Timestamp.max(start.minus(state.clockOffset()), context.ledger().now());
@@ -49,36 +54,46 @@ public record Reserve(
         .ledger()
         .post(
             new ClusterEvent.Reservation(
-                name,
+                chosen,
                 graph.nodelist(ranks),
                 from,
                 until,
                 List.copyOf(users),
                 reason,
                 caller.userid()));
-    return ranks.stream()
-        .boxed()
-        .flatMap(rank -> graph.node(rank).jobs().stream())
-        .distinct()
-        .sorted()
-        .map(state::job)
-        .filter(
-            job ->
-                job.state() == JobState.RUN
-                    && job.expiration().isAfter(from)
-                    && !users.contains(job.userid()))
-        .map(Job::id)
-        .toList();
+    return new Added(
+        chosen,
+        ranks.stream()
+            .boxed()
+            .flatMap(rank -> graph.node(rank).jobs().stream())
+            .distinct()
+            .sorted()
+            .map(state::job)
+            .filter(
+                job ->
+                    job.state() == JobState.RUN
+                        && job.expiration().isAfter(from)
+                        && !users.contains(job.userid()))
+            .map(Job::id)
+            .toList());
   }
 
-  private void check(State state) {
+  private static String unusedName(StateView state) {
+    int number = 1;
+    while (state.reservations().containsKey("maintenance-" + number)) {
+      number++;
+    }
+    return "maintenance-" + number;
+  }
+
+  private void check(StateView state, String chosen) {
     Notes.checked("reason", reason);
-    if (!NAME.matcher(name).matches()) {
+    if (!NAME.matcher(chosen).matches()) {
       throw Rejection.invalid("name: expected 1 to 64 letters, digits or characters of _.-");
     }
-    if (state.reservations().containsKey(name)) {
+    if (state.reservations().containsKey(chosen)) {
       throw new Rejection(
-          Rejection.Kind.CONFLICT, "there is a reservation named " + name + " already");
+          Rejection.Kind.CONFLICT, "there is a reservation named " + chosen + " already");
     }
     if (state.reservations().size() >= MAX_RESERVATIONS || users.size() > MAX_USERS) {
       throw Rejection.invalid(

@@ -17,6 +17,6 @@ public record Resume(Caller caller, JobId id) implements Command<JobId> {
     if (!job.interruption().wantsResume()) {
       context.ledger().post(job.id(), JobEvent.Plain.RESUME_REQUEST);
     }
-    return id;
+    return job.id();
   }
 }

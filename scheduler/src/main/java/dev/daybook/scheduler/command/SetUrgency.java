@@ -15,6 +15,7 @@ public record SetUrgency(Caller caller, JobId id, int urgency) implements Comman
             context.latest(id),
             Rejection.Kind.INVALID,
             "guests can only reprioritize their own jobs");
+    context.allowances().requireRoomToChange(caller, job);
     caller.requireUrgency(urgency, job.urgency());
     if (!job.state().isPending()) {
       throw Rejection.invalid("urgency cannot be changed once resources are allocated");

@@ -18,13 +18,13 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes in a job. One that is refused never reaches the journal.
+ * Takes in a job, and replies with it. One that is refused never reaches the journal.
  *
  * @param givenId the id that Flux's job-ingest gave it, if it did; such a job may come twice
  */
 public record Submit(
     Caller caller, Submission submission, int urgency, int flags, @Nullable JobId givenId)
-    implements Command<JobId> {
+    implements Command<Job> {
   private static final int NOTICE = 3;
 
   public Submit(Caller caller, Submission submission, int urgency, int flags) {
@@ -32,15 +32,16 @@ public record Submit(
   }
 
   @Override
-  public JobId execute(Context context) {
+  public Job execute(Context context) {
     Ledger ledger = context.ledger();
     Job known = givenId == null ? null : context.state().jobs().find(givenId);
     if (known != null) {
       if (known.userid() != caller.userid()) {
         throw new Rejection(Rejection.Kind.CONFLICT, "id " + known.id().f58Plain() + " is taken");
       }
-      return known.id();
+      return known;
     }
+    context.allowances().requireRoomForJob(caller);
     if (ledger.room() != Log.Room.PLENTY) {
       throw Ledger.diskFull();
     }
@@ -78,7 +79,7 @@ public record Submit(
         && urgency != JobEvent.Urgency.HOLD) {
       ledger.post(id, new JobEvent.Urgency(JobEvent.Urgency.HOLD, ledger.owner()));
     }
-    return id;
+    return context.state().job(id);
   }
 
   private boolean bypassesScheduler(Context context, Jobspec jobspec) {

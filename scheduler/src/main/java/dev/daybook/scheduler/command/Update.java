@@ -40,6 +40,7 @@ public record Update(Caller caller, JobId id, ObjectNode changes) implements Com
             context.latest(id),
             Rejection.Kind.NOT_FOUND,
             "guests may only update their own jobs");
+    context.allowances().requireRoomToChange(caller, job);
     Config config = context.config();
     if (!caller.isOwner() && job.hasLogged(IMMUTABLE)) {
       throw new Rejection(

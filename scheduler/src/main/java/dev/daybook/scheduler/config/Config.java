@@ -7,7 +7,7 @@ import dev.daybook.statemachine.event.Inventory;
 import dev.daybook.statemachine.format.Fields;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.job.Job;
-import dev.daybook.statemachine.state.State;
+import dev.daybook.statemachine.state.StateView;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
@@ -161,14 +161,14 @@ public record Config(
   }
 
   /** The event that keeps a queue's jobs from starting: its own stop, or else its parent's. */
-  public ClusterEvent.@Nullable QueueChange stopOf(String queue, State state) {
+  public ClusterEvent.@Nullable QueueChange stopOf(String queue, StateView state) {
     ClusterEvent.QueueChange own = state.queue(queue).stopped();
     String parent = queue(queue).parent();
     return own != null || parent == null ? own : state.queue(parent).stopped();
   }
 
   /** Whether the jobs of a queue may start. */
-  public boolean isStarted(String queue, State state) {
+  public boolean isStarted(String queue, StateView state) {
     return queues.containsKey(queue) && stopOf(queue, state) == null;
   }
 

@@ -10,12 +10,12 @@ import java.util.stream.Stream;
 
 /** Those who are told of events: the engine's managers, then listeners in the order they came. */
 final class Followers {
-  private final List<Manager> listeners = new ArrayList<>();
+  private final List<Follower> listeners = new ArrayList<>();
   private List<Manager> managers = List.of();
-  private Manager[] all = {};
-  private Manager[] ofEveryJob = {};
+  private Follower[] all = {};
+  private Follower[] ofEveryJob = {};
 
-  void add(Manager listener) {
+  void add(Follower listener) {
     listeners.add(listener);
     lineUp();
   }
@@ -26,19 +26,19 @@ final class Followers {
   }
 
   private void lineUp() {
-    all = Stream.concat(managers.stream(), listeners.stream()).toArray(Manager[]::new);
-    ofEveryJob = Arrays.stream(all).filter(Manager::followsEveryJob).toArray(Manager[]::new);
+    all = Stream.concat(managers.stream(), listeners.stream()).toArray(Follower[]::new);
+    ofEveryJob = Arrays.stream(all).filter(Follower::followsEveryJob).toArray(Follower[]::new);
   }
 
   void tell(Job before, Job after, JobEvent event) {
     boolean placed = after.wasAllocated() || after.hold() != null || before.hold() != null;
-    for (Manager follower : placed ? all : ofEveryJob) {
+    for (Follower follower : placed ? all : ofEveryJob) {
       follower.onJob(before, after, event);
     }
   }
 
   void tell(ClusterEvent event) {
-    for (Manager follower : all) {
+    for (Follower follower : all) {
       follower.onCluster(event);
     }
   }

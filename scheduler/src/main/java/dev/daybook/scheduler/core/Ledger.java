@@ -11,15 +11,17 @@ import dev.daybook.statemachine.format.ResourceSet;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.state.State;
+import dev.daybook.statemachine.state.StateView;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 
 /**
  * Where events are posted. Each is applied at once, so the next decision sees it, and all that are
- * posted between {@link #begin} and {@link #commit} become one record.
+ * posted between {@link #beginRecord} and {@link #endRecord} become one record. The log commits
+ * that record later.
  */
-public final class Ledger {
+public final class Ledger implements EventSource {
   /** A batch ends at either size, which bounds both its record and how long commands wait. */
   private static final int BATCH_BYTES = 256 * 1024;
 
@@ -56,8 +58,9 @@ public final class Ledger {
     this.now = state.time();
   }
 
-  public void addFollower(Manager manager) {
-    followers.add(manager);
+  @Override
+  public void addFollower(Follower follower) {
+    followers.add(follower);
   }
 
   /** Those that were added by {@link #addFollower} stay. */
@@ -65,8 +68,8 @@ public final class Ledger {
     followers.replaceManagers(managers);
   }
 
-  /** Only to be read: it changes through {@code post}. */
-  public State state() {
+  @Override
+  public StateView state() {
     return state;
   }
 
@@ -84,12 +87,12 @@ public final class Ledger {
     return log.room();
   }
 
-  /** The number of the last record appended, durable or not. */
+  @Override
   public long lastSeq() {
     return lastSeq;
   }
 
-  public void begin(Timestamp time) {
+  public void beginRecord(Timestamp time) {
     now = distinctTimes ? Timestamp.max(time, now) : time;
   }
 
@@ -134,12 +137,12 @@ public final class Ledger {
     }
   }
 
-  /** Runs an effect once all that has been posted so far is durable. */
+  @Override
   public void afterCommit(Runnable effect) {
     effects.add(effect);
   }
 
-  /** How many the record that is being written holds. */
+  /** How many events the record that is being written holds. */
   public int events() {
     return events;
   }
@@ -149,13 +152,14 @@ public final class Ledger {
   }
 
   /** For work that may take several records, each of which can stand alone. */
-  public void commitIfFull() {
+  public void endRecordIfFull() {
     if (isFull()) {
-      commit();
+      endRecord();
     }
   }
 
-  public void commit() {
+  /** Appends what has been posted, and leaves its effects waiting at the gate. */
+  public void endRecord() {
     if (events > 0) {
       lastSeq = log.append(record.finish(state.clockOffset()));
       events = 0;

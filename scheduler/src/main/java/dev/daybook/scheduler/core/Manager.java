@@ -1,7 +1,5 @@
 package dev.daybook.scheduler.core;
 
-import dev.daybook.statemachine.event.ClusterEvent;
-import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
 
@@ -9,25 +7,12 @@ import dev.daybook.statemachine.job.Job;
  * Looks after one subject in the background. It follows events to keep its own indexes, and posts
  * what they call for. All that it knows is derived from state, so a crash loses none of its work.
  */
-public interface Manager {
+public interface Manager extends Follower {
   /** For {@link #due}: there is work to do at once. */
   Timestamp NOW = Timestamp.EPOCH;
 
-  /** False for an {@link AllocationManager}. */
-  default boolean followsEveryJob() {
-    return true;
-  }
-
   /** When it is made, once for each job in memory, in the order of their ids. */
   default void recover(Job job) {}
-
-  /**
-   * After an event was applied. It must post nothing. On {@code submit}, both jobs are the same.
-   */
-  default void onJob(Job before, Job after, JobEvent event) {}
-
-  /** After an event was applied. It must post nothing. */
-  default void onCluster(ClusterEvent event) {}
 
   /** When it next has work, or {@link Timestamp#NEVER}. */
   default Timestamp due() {

@@ -2,7 +2,7 @@ package dev.daybook.scheduler.core;
 
 import dev.daybook.scheduler.port.Clock;
 import dev.daybook.statemachine.format.Timestamp;
-import dev.daybook.statemachine.state.State;
+import dev.daybook.statemachine.state.StateView;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -24,7 +24,7 @@ public final class Timeline {
   private final long zeroMicros;
   private final Timestamp doubtedUntil;
 
-  public Timeline(Clock clock, State state) {
+  public Timeline(Clock clock, StateView state) {
     Timestamp byWall = clock.wall().minus(state.clockOffset());
     Optional<Timestamp> byBoot = clock.journalTime();
     // The wall clock is the finer of the two, so it is preferred while they agree.

@@ -9,7 +9,7 @@ import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.Prerequisite;
 import dev.daybook.statemachine.jobspec.Dependency;
 import dev.daybook.statemachine.jobspec.Submission;
-import dev.daybook.statemachine.state.State;
+import dev.daybook.statemachine.state.StateView;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Map;
@@ -37,7 +37,7 @@ public final class Schemes {
   private Schemes() {}
 
   /** Without repeats. A dependency that is already known to fail refuses the job. */
-  public static Set<Prerequisite> resolve(State state, long userid, Submission submission) {
+  public static Set<Prerequisite> resolve(StateView state, long userid, Submission submission) {
     Set<Prerequisite> prerequisites = new LinkedHashSet<>();
     Set<Prerequisite> inOneSpelling = new HashSet<>();
     for (Dependency dependency : submission.dependencies()) {
@@ -90,7 +90,7 @@ public final class Schemes {
   }
 
   private static Prerequisite afterArray(
-      State state,
+      StateView state,
       long userid,
       Prerequisite prerequisite,
       Dependency dependency,
@@ -106,7 +106,7 @@ public final class Schemes {
   }
 
   private static Prerequisite after(
-      State state, long userid, Prerequisite.Kind kind, Dependency dependency) {
+      StateView state, long userid, Prerequisite.Kind kind, Dependency dependency) {
     JobId id;
     try {
       id = JobId.parse(dependency.value());

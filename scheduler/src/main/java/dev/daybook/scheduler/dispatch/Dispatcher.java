@@ -9,7 +9,7 @@ import dev.daybook.scheduler.core.Deadlines;
 import dev.daybook.scheduler.core.Ledger;
 import dev.daybook.scheduler.execution.Scripts;
 import dev.daybook.scheduler.plan.Forecast;
-import dev.daybook.scheduler.port.Plugins;
+import dev.daybook.scheduler.port.RunHookPort;
 import dev.daybook.scheduler.preempt.Evictions;
 import dev.daybook.scheduler.rules.Backoff;
 import dev.daybook.statemachine.event.ClusterEvent;
@@ -20,7 +20,7 @@ import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.Occupancy;
 import dev.daybook.statemachine.resource.Node;
-import dev.daybook.statemachine.state.State;
+import dev.daybook.statemachine.state.StateView;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +36,7 @@ public final class Dispatcher implements AllocationManager {
   private final Ledger ledger;
   private final Config site;
   private final DispatchConfig config;
-  private final Plugins plugins;
+  private final RunHookPort hook;
   private final Forecast forecast;
   private final Scripts scripts;
   private final Backoff backoff;
@@ -50,7 +50,7 @@ public final class Dispatcher implements AllocationManager {
   public Dispatcher(
       Ledger ledger,
       Config site,
-      Plugins plugins,
+      RunHookPort hook,
       Forecast forecast,
       Evictions evictions,
       Scripts scripts) {
@@ -58,7 +58,7 @@ public final class Dispatcher implements AllocationManager {
     this.ledger = ledger;
     this.site = site;
     this.config = site.dispatch();
-    this.plugins = plugins;
+    this.hook = hook;
     this.forecast = forecast;
     this.backoff = new Backoff(config.maxBackoff());
 
@@ -110,7 +110,7 @@ public final class Dispatcher implements AllocationManager {
       long number = ++lastCall;
       calls.put(job.id(), new Call(number, hold));
 
-      ledger.afterCommit(() -> plugins.askHook(held, number));
+      ledger.afterCommit(() -> hook.askHook(held, number));
     }
   }
 
@@ -159,7 +159,7 @@ public final class Dispatcher implements AllocationManager {
 
   /** Gives the hold up, with no penalty, if the cluster has changed under it. */
   private boolean isStillWanted(Job job, JobEvent.Dispatch hold) {
-    State state = ledger.state();
+    StateView state = ledger.state();
     String change =
         site.isStarted(job.queue(), state)
             ? forecast.obstacle(job, hold.resources())

@@ -6,7 +6,8 @@ import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.core.AllocationManager;
 import dev.daybook.scheduler.core.Deadlines;
 import dev.daybook.scheduler.core.Ledger;
-import dev.daybook.scheduler.port.Plugins;
+import dev.daybook.scheduler.port.ScriptRunner;
+import dev.daybook.scheduler.port.SiteScript;
 import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.event.ClusterEventType;
 import dev.daybook.statemachine.event.JobEvent;
@@ -27,13 +28,13 @@ import java.util.function.Supplier;
 public final class Housekeeper implements AllocationManager {
   private final Ledger ledger;
   private final Supplier<Config> config;
-  private final Plugins plugins;
+  private final ScriptRunner runner;
   private final Deadlines<JobId> releases;
 
-  public Housekeeper(Ledger ledger, Supplier<Config> config, Plugins plugins) {
+  public Housekeeper(Ledger ledger, Supplier<Config> config, ScriptRunner runner) {
     this.ledger = ledger;
     this.config = config;
-    this.plugins = plugins;
+    this.runner = runner;
     this.releases = new Deadlines<>(ledger);
     ledger.state().housekeeping().values().forEach(this::run);
   }
@@ -56,7 +57,7 @@ public final class Housekeeper implements AllocationManager {
   private void run(Housekeeping housekeeping) {
     Job job = ledger.state().jobs().find(housekeeping.job());
     if (job != null && !housekeeping.running().isEmpty()) {
-      ledger.afterCommit(() -> plugins.runHousekeeping(job, housekeeping.running()));
+      ledger.afterCommit(() -> runner.runHousekeeping(job, housekeeping.running()));
     }
     planRelease(housekeeping);
   }
@@ -79,7 +80,7 @@ public final class Housekeeper implements AllocationManager {
     Job job = ledger.state().jobs().find(housekeeping.job());
     IdSet targets = housekeeping.running().intersect(ranks);
     if (job != null && !targets.isEmpty()) {
-      ledger.afterCommit(() -> plugins.signalHousekeeping(job, targets, signal));
+      ledger.afterCommit(() -> runner.signalHousekeeping(job, targets, signal));
     }
   }
 
@@ -125,7 +126,7 @@ public final class Housekeeper implements AllocationManager {
         job == null ? housekeeping.held() : housekeeping.held().minus(housekeeping.running());
     ledger.post(housekeeping.change(ClusterEventType.HOUSEKEEPING_RELEASE, done, ""));
     if (job != null && housekeeping.running().isEmpty()) {
-      ledger.afterCommit(() -> plugins.forgetScript(job, Plugins.Script.HOUSEKEEPING));
+      ledger.afterCommit(() -> runner.forgetScript(job, SiteScript.HOUSEKEEPING));
     }
   }
 }

@@ -6,7 +6,8 @@ import dev.daybook.scheduler.core.Agenda;
 import dev.daybook.scheduler.core.AllocationManager;
 import dev.daybook.scheduler.core.Deadlines;
 import dev.daybook.scheduler.core.Ledger;
-import dev.daybook.scheduler.port.Plugins;
+import dev.daybook.scheduler.port.ScriptRunner;
+import dev.daybook.scheduler.port.SiteScript;
 import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.event.ClusterEventType;
 import dev.daybook.statemachine.event.JobEvent;
@@ -32,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * timeout, drains the nodes that it ran for and raises an exception, which is fatal for a prolog.
  */
 public final class Scripts implements AllocationManager {
-  private record Run(JobId job, Plugins.Script script) {}
+  private record Run(JobId job, SiteScript script) {}
 
   /** How many kinds of failure an exception spells out. The log has them all. */
   private static final int MAX_CAUSES = 4;
@@ -41,7 +42,7 @@ public final class Scripts implements AllocationManager {
 
   private final Ledger ledger;
   private final Supplier<Config> config;
-  private final Plugins plugins;
+  private final ScriptRunner runner;
   private final Agenda<JobId> epilogs;
   private final Deadlines<Run> timeouts;
   private final Set<Run> timedOut = new HashSet<>();
@@ -51,10 +52,10 @@ public final class Scripts implements AllocationManager {
   /** True between the two events of {@link #allocate}, when the job must not yet be started. */
   private boolean prologFollows;
 
-  public Scripts(Ledger ledger, Supplier<Config> config, Plugins plugins) {
+  public Scripts(Ledger ledger, Supplier<Config> config, ScriptRunner runner) {
     this.ledger = ledger;
     this.config = config;
-    this.plugins = plugins;
+    this.runner = runner;
     this.epilogs = new Agenda<>(ledger);
     this.timeouts = new Deadlines<>(ledger);
   }
@@ -64,10 +65,10 @@ public final class Scripts implements AllocationManager {
    * settled for good, whatever the configuration of a later start says.
    */
   public void allocate(JobId id, ResourceSet resources) {
-    prologFollows = settings(Plugins.Script.PROLOG) != null;
+    prologFollows = settings(SiteScript.PROLOG) != null;
     ledger.post(id, new JobEvent.Alloc(resources));
     if (prologFollows) {
-      ledger.post(id, new JobEvent.PrologStart(description(Plugins.Script.PROLOG)));
+      ledger.post(id, new JobEvent.PrologStart(description(SiteScript.PROLOG)));
     }
     prologFollows = false;
   }
@@ -77,7 +78,7 @@ public final class Scripts implements AllocationManager {
     skipsEpilogs = true;
   }
 
-  private @Nullable ScriptConfig settings(Plugins.Script script) {
+  private @Nullable ScriptConfig settings(SiteScript script) {
     return script.settingsIn(config.get().dispatch());
   }
 
@@ -96,7 +97,7 @@ public final class Scripts implements AllocationManager {
   }
 
   private boolean isReadyForEpilog(Job job) {
-    return settings(Plugins.Script.EPILOG) != null
+    return settings(SiteScript.EPILOG) != null
         && job.epilog() == Phase.NOT_BEGUN
         && job.holdsResources()
         && job.isReleased()
@@ -106,11 +107,11 @@ public final class Scripts implements AllocationManager {
   @Override
   public void recover(Job job) {
     if (job.holdsResources()) {
-      Arrays.stream(Plugins.Script.values())
+      Arrays.stream(SiteScript.values())
           .filter(script -> script.phaseOf(job) == Phase.RUNNING)
           .forEach(script -> run(job, script));
       if (job.endedByException()) {
-        cancel(job, Plugins.Script.PROLOG);
+        cancel(job, SiteScript.PROLOG);
       }
       noteIfEnded(job);
     }
@@ -120,17 +121,17 @@ public final class Scripts implements AllocationManager {
   public void onJob(Job before, Job after, JobEvent event) {
     switch (event.type()) {
       case RELEASE, PROLOG_FINISH -> noteIfEnded(after);
-      case PROLOG_START -> run(after, Plugins.Script.PROLOG);
-      case EPILOG_START -> run(after, Plugins.Script.EPILOG);
+      case PROLOG_START -> run(after, SiteScript.PROLOG);
+      case EPILOG_START -> run(after, SiteScript.EPILOG);
       case EXCEPTION -> {
         if (((JobEvent.Raised) event).isFatal()) {
-          cancel(after, Plugins.Script.PROLOG);
-          cancel(after, Plugins.Script.EPILOG);
+          cancel(after, SiteScript.PROLOG);
+          cancel(after, SiteScript.EPILOG);
         }
       }
       case FREE -> {
-        forget(after, Plugins.Script.PROLOG);
-        forget(after, Plugins.Script.EPILOG);
+        forget(after, SiteScript.PROLOG);
+        forget(after, SiteScript.EPILOG);
       }
       default -> {}
     }
@@ -144,13 +145,13 @@ public final class Scripts implements AllocationManager {
     }
   }
 
-  private void forget(Job job, Plugins.Script script) {
+  private void forget(Job job, SiteScript script) {
     if (script.phaseOf(job) != Phase.NOT_BEGUN) {
-      ledger.afterCommit(() -> plugins.forgetScript(job, script));
+      ledger.afterCommit(() -> runner.forgetScript(job, script));
     }
   }
 
-  private void cancel(Job job, Plugins.Script script) {
+  private void cancel(Job job, SiteScript script) {
     ScriptConfig settings = settings(script);
     Run run = new Run(job.id(), script);
     if (settings != null
@@ -163,8 +164,8 @@ public final class Scripts implements AllocationManager {
     }
   }
 
-  private void kill(Job job, Plugins.Script script) {
-    ledger.afterCommit(() -> plugins.killScript(job, script));
+  private void kill(Job job, SiteScript script) {
+    ledger.afterCommit(() -> runner.killScript(job, script));
   }
 
   private void noteIfEnded(Job job) {
@@ -184,7 +185,7 @@ public final class Scripts implements AllocationManager {
         id -> {
           Job job = ledger.state().jobs().find(id);
           if (job != null && isReadyForEpilog(job)) {
-            ledger.post(id, new JobEvent.EpilogStart(description(Plugins.Script.EPILOG)));
+            ledger.post(id, new JobEvent.EpilogStart(description(SiteScript.EPILOG)));
           }
         });
     timeouts.drain(
@@ -197,7 +198,7 @@ public final class Scripts implements AllocationManager {
 
   /** Takes the news that a script has ended, as {@code Report.ScriptEnded} gives it. */
   public void ended(
-      Job job, Plugins.Script script, int status, String note, List<ScriptFailure> failures) {
+      Job job, SiteScript script, int status, String note, List<ScriptFailure> failures) {
     if (script.phaseOf(job) != Phase.RUNNING) {
       return;
     }
@@ -211,10 +212,10 @@ public final class Scripts implements AllocationManager {
     String description = description(script);
     ledger.post(
         job.id(),
-        script == Plugins.Script.PROLOG
+        script == SiteScript.PROLOG
             ? new JobEvent.PrologFinish(description, status)
             : new JobEvent.EpilogFinish(description, status));
-    if (script == Plugins.Script.PROLOG && !config.get().attached()) {
+    if (script == SiteScript.PROLOG && !config.get().attached()) {
       beginLimit(ledger.state().job(job.id()));
     }
   }
@@ -256,7 +257,7 @@ public final class Scripts implements AllocationManager {
               + (failures.isEmpty() ? "" : " on " + place(hosts, failure.ranks())));
     }
     if (!causes.isEmpty()) {
-      int severity = run.script == Plugins.Script.PROLOG ? JobEvent.Raised.FATAL : EPILOG_SEVERITY;
+      int severity = run.script == SiteScript.PROLOG ? JobEvent.Raised.FATAL : EPILOG_SEVERITY;
       // Its own exception must not cancel a script that has ended.
       cancelled.add(run);
       ledger.raise(job.id(), name, severity, name + " " + summary(causes));
@@ -291,15 +292,15 @@ public final class Scripts implements AllocationManager {
   }
 
   /** After a restart the timeout starts again, since the script may have ended well meanwhile. */
-  private void run(Job job, Plugins.Script script) {
-    ledger.afterCommit(() -> plugins.runScript(job, script));
+  private void run(Job job, SiteScript script) {
+    ledger.afterCommit(() -> runner.runScript(job, script));
     ScriptConfig settings = settings(script);
     if (settings != null && !settings.timeout().isZero()) {
       timeouts.set(new Run(job.id(), script), ledger.now().plus(settings.timeout()));
     }
   }
 
-  private static String description(Plugins.Script script) {
+  private static String description(SiteScript script) {
     return "job-manager." + script.label();
   }
 }

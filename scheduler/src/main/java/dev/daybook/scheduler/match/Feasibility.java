@@ -11,7 +11,7 @@ import dev.daybook.statemachine.resource.Capacity;
 import dev.daybook.statemachine.resource.Node;
 import dev.daybook.statemachine.resource.NodeState;
 import dev.daybook.statemachine.resource.ResourceGraph;
-import dev.daybook.statemachine.state.State;
+import dev.daybook.statemachine.state.StateView;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -55,7 +55,7 @@ public final class Feasibility implements Manager {
   private final Map<Demand, Boolean> fitsOnUp = new HashMap<>();
   private List<NodeClass> classes;
 
-  public Feasibility(State state, Config config) {
+  public Feasibility(StateView state, Config config) {
     this(state::resources, config);
   }
 

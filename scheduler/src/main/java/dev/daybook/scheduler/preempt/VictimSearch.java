@@ -14,7 +14,7 @@ import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobState;
 import dev.daybook.statemachine.resource.Node;
 import dev.daybook.statemachine.resource.NodeState;
-import dev.daybook.statemachine.state.State;
+import dev.daybook.statemachine.state.StateView;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
@@ -37,7 +37,7 @@ public final class VictimSearch {
   /** Who must go, and what the preemptor then has. */
   public record Choice(List<JobId> victims, ResourceSet resources) {}
 
-  private final State state;
+  private final StateView state;
   private final Plan plan;
   private final Claim claim;
   private final Timestamp now;
@@ -47,7 +47,8 @@ public final class VictimSearch {
   private final Map<Node, Long> room = new LinkedHashMap<>();
   private long units;
 
-  public VictimSearch(State state, Plan plan, Claim claim, Timestamp now, Predicate<Node> open) {
+  public VictimSearch(
+      StateView state, Plan plan, Claim claim, Timestamp now, Predicate<Node> open) {
     this.state = state;
     this.plan = plan;
     this.claim = claim;

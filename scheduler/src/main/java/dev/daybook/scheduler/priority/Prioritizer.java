@@ -4,7 +4,7 @@ import dev.daybook.scheduler.config.PriorityConfig;
 import dev.daybook.scheduler.core.Agenda;
 import dev.daybook.scheduler.core.Ledger;
 import dev.daybook.scheduler.core.Manager;
-import dev.daybook.scheduler.port.Plugins;
+import dev.daybook.scheduler.port.PrioritySource;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.event.JobEventType;
 import dev.daybook.statemachine.format.JobId;
@@ -21,15 +21,15 @@ public final class Prioritizer implements Manager {
   private final Ledger ledger;
   private final PriorityConfig.Type type;
   private final Multifactor multifactor;
-  private final Plugins plugins;
+  private final PrioritySource plugin;
   private final Agenda<JobId> waiting;
 
   public Prioritizer(
-      Ledger ledger, PriorityConfig.Type type, Multifactor multifactor, Plugins plugins) {
+      Ledger ledger, PriorityConfig.Type type, Multifactor multifactor, PrioritySource plugin) {
     this.ledger = ledger;
     this.type = type;
     this.multifactor = multifactor;
-    this.plugins = plugins;
+    this.plugin = plugin;
     this.waiting = new Agenda<>(ledger);
   }
 
@@ -78,7 +78,7 @@ public final class Prioritizer implements Manager {
     }
     OptionalLong priority = fixed(job).isPresent() ? fixed(job) : known(job);
     if (priority.isEmpty()) {
-      ledger.afterCommit(() -> plugins.requestPriority(job));
+      ledger.afterCommit(() -> plugin.requestPriority(job));
     } else if (isNews(job, priority.getAsLong())) {
       ledger.post(id, new JobEvent.Priority(priority.getAsLong()));
     }

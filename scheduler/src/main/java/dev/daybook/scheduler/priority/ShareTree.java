@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.daybook.scheduler.config.PriorityConfig;
 import dev.daybook.scheduler.core.Rejection;
-import dev.daybook.scheduler.port.Plugins;
+import dev.daybook.scheduler.port.UserDirectory;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.state.Usage;
 import java.util.ArrayList;
@@ -41,7 +41,7 @@ public final class ShareTree {
   private final Member root = new Member("", null, 1, new ArrayList<>());
   private final Map<Long, List<String>> banksByUser = new HashMap<>();
 
-  public ShareTree(PriorityConfig config, Plugins plugins) {
+  public ShareTree(PriorityConfig config, UserDirectory users) {
     Map<String, Member> banks = new HashMap<>(Map.of("", root));
     for (PriorityConfig.Bank bank : config.banks()) {
       Member member = new Member(bank.name(), null, bank.shares(), new ArrayList<>());
@@ -51,7 +51,7 @@ public final class ShareTree {
       bank.users()
           .forEach(
               (name, shares) ->
-                  plugins
+                  users
                       .userid(name)
                       .ifPresent(
                           userid -> {

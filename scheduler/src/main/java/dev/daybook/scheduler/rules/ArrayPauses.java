@@ -5,7 +5,7 @@ import dev.daybook.statemachine.event.JobEventType;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
-import dev.daybook.statemachine.state.State;
+import dev.daybook.statemachine.state.StateView;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -31,13 +31,13 @@ final class ArrayPauses {
    */
   private record Pause(int refusals, Timestamp until, @Nullable JobId probe) {}
 
-  private final State state;
+  private final StateView state;
   private final Backoff backoff;
   private final Consumer<Timestamp> onLift;
   private final Map<Array, Pause> pauses = new HashMap<>();
   private Timestamp lastTidied = Timestamp.EPOCH;
 
-  ArrayPauses(State state, Backoff backoff, Consumer<Timestamp> onLift) {
+  ArrayPauses(StateView state, Backoff backoff, Consumer<Timestamp> onLift) {
     this.state = state;
     this.backoff = backoff;
     this.onLift = onLift;

@@ -8,14 +8,14 @@ import dev.daybook.scheduler.match.Fit;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
-import dev.daybook.statemachine.state.State;
+import dev.daybook.statemachine.state.StateView;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Every rule that a job must pass to start, in the order in which they are asked. */
 public final class StartRules implements Manager {
-  private final State state;
+  private final StateView state;
   private final Config config;
   private final Feasibility feasibility;
   private final UserLimits limits;
@@ -25,7 +25,7 @@ public final class StartRules implements Manager {
    * @param onLift is told of each instant at which a job may pass a rule with no event of its own
    */
   public StartRules(
-      State state, Config config, Feasibility feasibility, Consumer<Timestamp> onLift) {
+      StateView state, Config config, Feasibility feasibility, Consumer<Timestamp> onLift) {
     this.state = state;
     this.config = config;
     this.feasibility = feasibility;

@@ -14,7 +14,7 @@ import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobState;
 import dev.daybook.statemachine.resource.Node;
-import dev.daybook.statemachine.state.State;
+import dev.daybook.statemachine.state.StateView;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -61,7 +61,7 @@ final class Pass {
   }
 
   private final Tools tools;
-  private final State state;
+  private final StateView state;
   private final Map<String, Integer> bookingsLeft = new HashMap<>();
   private final Set<String> open = new HashSet<>();
 

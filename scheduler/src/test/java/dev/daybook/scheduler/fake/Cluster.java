@@ -10,7 +10,6 @@ import dev.daybook.scheduler.command.Report;
 import dev.daybook.scheduler.command.SetUrgency;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.config.Toml;
-import dev.daybook.scheduler.port.Ports;
 import dev.daybook.statemachine.event.ClusterEventType;
 import dev.daybook.statemachine.event.Inventory;
 import dev.daybook.statemachine.format.IdSet;
@@ -66,7 +65,7 @@ public final class Cluster {
     plugins.crash();
     executor.outbox().clear();
     state = log.replay(new State(), 0, log.lastSeq());
-    engine = new Engine(state, config, new Ports(clock, log, executor, plugins, OWNER.userid()));
+    engine = new Engine(state, config, plugins.with(clock, log, executor));
     settle();
   }
 
@@ -135,7 +134,7 @@ public final class Cluster {
   }
 
   public JobId submit(Spec spec) {
-    return run(spec.toCommand());
+    return run(spec.toCommand()).id();
   }
 
   public void exit(JobId id, int code) {

@@ -1,7 +1,15 @@
 package dev.daybook.scheduler.fake;
 
 import dev.daybook.scheduler.command.Report;
-import dev.daybook.scheduler.port.Plugins;
+import dev.daybook.scheduler.port.Clock;
+import dev.daybook.scheduler.port.JobExecutor;
+import dev.daybook.scheduler.port.Log;
+import dev.daybook.scheduler.port.Ports;
+import dev.daybook.scheduler.port.PrioritySource;
+import dev.daybook.scheduler.port.RunHookPort;
+import dev.daybook.scheduler.port.ScriptRunner;
+import dev.daybook.scheduler.port.SiteScript;
+import dev.daybook.scheduler.port.UserDirectory;
 import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.job.Job;
@@ -11,7 +19,7 @@ import java.util.Deque;
 import java.util.List;
 
 /** A site's plugins, which note what they are asked and leave the answers to the test. */
-public final class FakePlugins implements Plugins {
+public final class FakePlugins implements ScriptRunner, PrioritySource, RunHookPort {
   public record HookCall(JobId id, long number) {
     public Report accept() {
       return new Report.HookAnswer(id, number, null);
@@ -22,7 +30,7 @@ public final class FakePlugins implements Plugins {
     }
   }
 
-  public record ScriptRun(JobId id, Script script) {
+  public record ScriptRun(JobId id, SiteScript script) {
     public Report exit(int code) {
       return new Report.ScriptEnded(id, script, code << 8, "");
     }
@@ -40,6 +48,11 @@ public final class FakePlugins implements Plugins {
   public final Deque<HookCall> hookCalls = new ArrayDeque<>();
   public final Deque<ScriptRun> scripts = new ArrayDeque<>();
   public final List<ScriptRun> killed = new ArrayList<>();
+
+  public Ports with(Clock clock, Log log, JobExecutor executor) {
+    return new Ports(
+        clock, log, executor, this, this, this, UserDirectory.NUMERIC, 0, Long.MAX_VALUE);
+  }
 
   /** The plugins die with the backend. */
   public void crash() {
@@ -60,12 +73,12 @@ public final class FakePlugins implements Plugins {
   }
 
   @Override
-  public void runScript(Job job, Script script) {
+  public void runScript(Job job, SiteScript script) {
     scripts.add(new ScriptRun(job.id(), script));
   }
 
   @Override
-  public void killScript(Job job, Script script) {
+  public void killScript(Job job, SiteScript script) {
     killed.add(new ScriptRun(job.id(), script));
   }
 

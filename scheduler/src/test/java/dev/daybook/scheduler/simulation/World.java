@@ -12,6 +12,7 @@ import dev.daybook.scheduler.command.Command;
 import dev.daybook.scheduler.command.Report;
 import dev.daybook.scheduler.command.Resume;
 import dev.daybook.scheduler.command.SetUrgency;
+import dev.daybook.scheduler.command.Submit;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.fake.Cluster;
 import dev.daybook.scheduler.fake.FakeClock;
@@ -19,7 +20,7 @@ import dev.daybook.scheduler.fake.FakeExecutor;
 import dev.daybook.scheduler.fake.FakeLog;
 import dev.daybook.scheduler.fake.FakePlugins;
 import dev.daybook.scheduler.port.Log;
-import dev.daybook.scheduler.port.Ports;
+import dev.daybook.scheduler.query.EngineView;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.event.SecretsRef;
 import dev.daybook.statemachine.format.IdSet;
@@ -39,7 +40,6 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
@@ -124,9 +124,10 @@ public class World {
     } else if (roll < 83 && !executor.running().isEmpty()) {
       exit(workload.pick(executor.running()));
     } else if (roll < 85) {
-      execute(
-          context -> new FakeSnapshots.Taken(context.state().cut(), context.ledger().lastSeq()),
-          snapshots::begin);
+      CompletableFuture<FakeSnapshots.Taken> cut = new CompletableFuture<>();
+      engine.ask(view -> new FakeSnapshots.Taken(view.state().cut(), view.lastSeq()), cut);
+      expectWhenDurable(cut, "a snapshot's cut");
+      witness.onReply(cut, snapshots::begin);
     } else if (roll < 87) {
       snapshots.publish(random.nextInt(4) == 0);
     } else if (roll < 93) {
@@ -187,35 +188,36 @@ public class World {
   private void submit() {
     long restsOn = log.lastSeq() + 1;
     do {
-      Command<JobId> submission = workload.submission(clock.wall());
-      CompletableFuture<JobId> reply = new CompletableFuture<>();
+      Submit submission = workload.submission(clock.wall());
+      CompletableFuture<Job> reply = new CompletableFuture<>();
       engine.submit(submission, reply);
       witness.onReply(
           reply,
-          id -> {
+          job -> {
             Invariants.require(
                 log.committed() >= restsOn, "a reply left before it was durable", submission);
-            witness.acknowledged(id);
-            workload.learn(id);
+            witness.acknowledged(job.id());
+            workload.learn(job.id());
           });
     } while (random.nextInt(3) == 0);
-    execute(context -> context.ledger().lastSeq());
+    CompletableFuture<Long> answer = new CompletableFuture<>();
+    engine.ask(EngineView::lastSeq, answer);
+    expectWhenDurable(answer, "a query");
   }
 
-  private void execute(Command<?> command) {
-    execute(command, unused -> {});
-  }
-
-  private <R> void execute(Command<R> command, Consumer<R> onReply) {
+  private <R> void execute(Command<R> command) {
     CompletableFuture<R> reply = new CompletableFuture<>();
     engine.execute(command, reply);
+    expectWhenDurable(reply, command);
+  }
+
+  private void expectWhenDurable(CompletableFuture<?> reply, Object request) {
     long restsOn = log.lastSeq();
     witness.onReply(
         reply,
         unused ->
             Invariants.require(
-                log.committed() >= restsOn, "a reply left before it was durable", command));
-    witness.onReply(reply, onReply);
+                log.committed() >= restsOn, "a reply left before it was durable", request));
   }
 
   void sync(long seq) {
@@ -280,10 +282,7 @@ public class World {
     state = witness.recover(snapshots);
     try {
       engine =
-          new Engine(
-              state,
-              config,
-              new Ports(clock, new MortalLog(), witness.guard(executor), plugins, 0));
+          new Engine(state, config, plugins.with(clock, new MortalLog(), witness.guard(executor)));
       Invariants.require(
           elapsed.stream().allMatch(time -> time.until(state.time()).abs().toSeconds() <= 1),
           "a restart changed the elapsed time",

@@ -15,7 +15,7 @@ import dev.daybook.statemachine.resource.Node;
 import dev.daybook.statemachine.resource.NodeState;
 import dev.daybook.statemachine.resource.NodeStatus;
 import dev.daybook.statemachine.resource.ResourceGraph;
-import dev.daybook.statemachine.state.State;
+import dev.daybook.statemachine.state.StateView;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -53,7 +53,7 @@ public final class ResourceReport {
 
   private final ClockOffsets clock;
 
-  public ResourceReport(State state) {
+  public ResourceReport(StateView state) {
     clock = state.clock();
     ResourceGraph graph = state.resources();
     for (Inventory.Host host : graph.inventory().hosts()) {

@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
  * Jobs, resources and queues: a fold over the journal. Live work, restart and replay all build it
  * through {@code apply}. One thread owns it; others read a {@link #cut}.
  */
-public final class State {
+public final class State implements StateView {
   private final JobTable jobs = new JobTable();
   private final JobspecPool jobspecs = new JobspecPool();
   private final JobCounts counts = new JobCounts();
@@ -248,36 +248,37 @@ public final class State {
     time = Timestamp.max(time, at);
   }
 
+  @Override
   public Jobs jobs() {
     return jobs;
   }
 
-  /** A job that is known to be in memory. */
+  @Override
   public Job job(JobId id) {
     return requireNonNull(jobs.find(id));
   }
 
-  /** The jobs that hold resources. */
+  @Override
   public Stream<Job> holders() {
     return occupants.stream().map(this::job).filter(Job::holdsResources);
   }
 
-  /** Decayed core-seconds by bank and user, with what running jobs have used so far. */
+  @Override
   public Map<Usage.Payer, Double> usage(Timestamp now) {
     return usage.at(now, configuration.usageHalfLife(), holders().filter(Job::isComputing));
   }
 
-  /** Whether any job of a user's array is in memory. */
+  @Override
   public boolean hasArray(long userid, String id) {
     return arraySizes.containsKey(Map.entry(userid, id));
   }
 
-  /** An estimate of the heap that the jobs take. */
+  @Override
   public long jobBytes() {
     return memory.bytes();
   }
 
-  /** The last in the line of jobs that have replaced one through requeues, or else that job. */
+  @Override
   public Job latestAttempt(Job job) {
     Job latest = job;
     for (Job next; latest.successor() != null && (next = jobs.find(latest.successor())) != null; ) {
@@ -286,96 +287,102 @@ public final class State {
     return latest;
   }
 
+  @Override
   public JobCounts counts() {
     return counts;
   }
 
+  @Override
   public JobCounts counts(String queue) {
     return countsByQueue.getOrDefault(queue, new JobCounts());
   }
 
-  /** The highest id ever given. */
+  @Override
   public JobId lastId() {
     return lastId;
   }
 
-  /** How many jobs have been purged, ever. */
+  @Override
   public long purged() {
     return purged;
   }
 
-  /** How many events this object has applied, which leaves out those in its snapshot. */
+  @Override
   public long eventsApplied() {
     return events;
   }
 
+  @Override
   public ResourceGraph resources() {
     return resources;
   }
 
-  /** When the Flux instance ends, by the wall clock, or {@link Timestamp#NEVER}. */
+  @Override
   public Timestamp expiration() {
     return expiration;
   }
 
-  /** The same in the journal's time. No job is given time beyond it. */
+  @Override
   public Timestamp endOfInstance() {
     return expiration.minus(clockOffset());
   }
 
+  @Override
   public ClusterEvent.Configure configuration() {
     return configuration;
   }
 
+  @Override
   public QueueStatus queue(String name) {
     return queues.getOrDefault(name, QueueStatus.OPEN);
   }
 
-  /** The housekeeping that still holds resources, by the job that it follows. */
+  @Override
   public Map<JobId, Housekeeping> housekeeping() {
     return Collections.unmodifiableMap(housekeeping);
   }
 
-  /** Whether a queue has ever been started, stopped, enabled or disabled. */
+  @Override
   public boolean hasChanged(String queue) {
     return queues.containsKey(queue);
   }
 
-  /** The maintenance windows that have not ended, by name. */
+  @Override
   public Map<String, ClusterEvent.Reservation> reservations() {
     return Collections.unmodifiableMap(reservations);
   }
 
-  /** The time of the first event. */
+  @Override
   public Timestamp origin() {
     return origin;
   }
 
-  /** The time of the last event. */
+  @Override
   public Timestamp time() {
     return time;
   }
 
-  /** What to add to the journal's time to get the wall clock's. */
+  @Override
   public Duration clockOffset() {
     return clock.current();
   }
 
+  @Override
   public ClockOffsets clock() {
     return clock;
   }
 
-  /** The queues that have had a job, whether or not they are still configured. */
+  @Override
   public Set<String> queuesWithJobs() {
     return Collections.unmodifiableSet(countsByQueue.keySet());
   }
 
-  /** The jobs as they are now, for any thread to read. */
+  @Override
   public Jobs cutJobs() {
     return jobs.cut();
   }
 
-  /** Everything as it is now, for any thread to read. It takes a moment, however many jobs. */
+  @Override
   public Cut cut() {
     return new Cut(
         jobs.cut(),

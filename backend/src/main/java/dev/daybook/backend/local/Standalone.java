@@ -1,19 +1,23 @@
-package dev.daybook.backend;
-
-import static java.util.Objects.requireNonNull;
+package dev.daybook.backend.local;
 
 import dev.daybook.backend.engine.ConfigFile;
 import dev.daybook.backend.engine.EngineThread;
+import dev.daybook.backend.engine.JournalLog;
 import dev.daybook.backend.engine.Reloader;
-import dev.daybook.backend.local.JobScripts;
-import dev.daybook.backend.local.LocalExecutor;
+import dev.daybook.backend.jobquery.JobLog;
+import dev.daybook.backend.mode.Mode;
+import dev.daybook.backend.mode.Parts;
 import dev.daybook.backend.process.Machine;
+import dev.daybook.backend.server.Router;
+import dev.daybook.backend.service.Services;
+import dev.daybook.backend.upkeep.Running;
 import dev.daybook.journal.StateDirectory;
-import dev.daybook.scheduler.command.Context;
+import dev.daybook.scheduler.Engine;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.core.Rejection;
+import dev.daybook.scheduler.port.Clock;
 import dev.daybook.scheduler.port.JobExecutor;
-import dev.daybook.scheduler.port.Plugins;
+import dev.daybook.scheduler.port.ScriptRunner;
 import dev.daybook.statemachine.event.Inventory;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.Json;
@@ -24,12 +28,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermission;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The nodes are those of the configuration, and every task runs on this host. */
-final class Standalone implements Mode {
+public final class Standalone implements Mode {
   private static final Logger LOG = LoggerFactory.getLogger(Standalone.class);
 
   private final StateDirectory dir;
@@ -38,10 +43,9 @@ final class Standalone implements Mode {
   private final @Nullable Path configFile;
   private final Inventory.Host thisHost;
   private final @Nullable Config given;
-  private @Nullable JobScripts scripts;
 
   /** A bad configuration is refused here, before the state directory is made. */
-  Standalone(StateDirectory dir, @Nullable Path configFile, EngineThread engine, Parts parts)
+  public Standalone(StateDirectory dir, @Nullable Path configFile, EngineThread engine, Parts parts)
       throws IOException {
     this.dir = dir;
     this.engine = engine;
@@ -55,8 +59,8 @@ final class Standalone implements Mode {
   }
 
   @Override
-  public Config configure(State state) throws IOException {
-    Path wasAttached = Attached.markOf(dir);
+  public Configured configure(State state) throws IOException {
+    Path wasAttached = dir.attachedMark();
     if (Files.exists(wasAttached) && state.counts().in(JobState.ACTIVE) > 0) {
       throw new IOException(
           "the active jobs of "
@@ -82,11 +86,50 @@ final class Standalone implements Mode {
       LOG.info("{} hosts are configured, but every task runs on this one", hosts);
     }
     warnIfOutOfGuestsReach(config);
-    return config;
+    return new Configured() {
+      @Override
+      public Config config() {
+        return config;
+      }
+
+      @Override
+      public Executing openExecutors(Reloader reloader, Clock clock, JournalLog log)
+          throws IOException {
+        JobScripts scripts = parts.keep(new JobScripts(dir, config.dispatch(), engine::report));
+        reloader.add(scripts);
+        LocalExecutor executor = parts.keep(new LocalExecutor(dir, scripts, engine::report));
+        executor.forgetPurged(state);
+        return new OnThisHost(
+            executor, scripts, new SpoolLogs(dir.spool()), force -> reload(reloader, force));
+      }
+    };
   }
 
-  @Override
-  public CompletableFuture<?> reload(Reloader config, boolean force) {
+  /** Nothing here follows the engine, so the last two stages are one. */
+  private record OnThisHost(
+      JobExecutor executor,
+      ScriptRunner scripts,
+      JobLog.GuestLogs guestLogs,
+      Function<Boolean, CompletableFuture<?>> reloader)
+      implements Executing, Running {
+    @Override
+    public Running follow(Engine core) {
+      return this;
+    }
+
+    @Override
+    public void serve(Services services, Router own) {
+      JobIngestService.addTo(own, services);
+      new ShellService(services).addTo(own);
+    }
+
+    @Override
+    public CompletableFuture<?> reload(boolean force) {
+      return reloader.apply(force);
+    }
+  }
+
+  private CompletableFuture<?> reload(Reloader config, boolean force) {
     return config.inTurn(
         () -> {
           if (configFile == null) {
@@ -95,7 +138,7 @@ final class Standalone implements Mode {
           }
           Config next = ConfigFile.read(configFile, document -> Config.parse(document, thisHost));
           warnIfOutOfGuestsReach(next);
-          return config.apply(next, force, Context::config);
+          return config.apply(next, force, core -> {});
         });
   }
 
@@ -120,20 +163,5 @@ final class Standalone implements Mode {
 
   private static boolean namesNodes(String json) {
     return Json.parse(json).path("resource").has("config");
-  }
-
-  @Override
-  public Plugins scripts(Reloader config) throws IOException {
-    scripts = parts.keep(new JobScripts(dir, config.get().dispatch(), engine::report));
-    config.add(scripts);
-    return scripts;
-  }
-
-  @Override
-  public JobExecutor executor(State state) throws IOException {
-    LocalExecutor executor =
-        parts.keep(new LocalExecutor(dir, requireNonNull(scripts), engine::report));
-    executor.forgetPurged(state);
-    return executor;
   }
 }

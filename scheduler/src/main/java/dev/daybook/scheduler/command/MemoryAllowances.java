@@ -1,10 +1,8 @@
-package dev.daybook.backend.service;
+package dev.daybook.scheduler.command;
 
-import dev.daybook.scheduler.command.Caller;
-import dev.daybook.scheduler.command.Command;
-import dev.daybook.scheduler.command.Context;
+import dev.daybook.scheduler.config.Config;
+import dev.daybook.scheduler.core.Follower;
 import dev.daybook.scheduler.core.Ledger;
-import dev.daybook.scheduler.core.Manager;
 import dev.daybook.scheduler.core.Rejection;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.event.JobEventType;
@@ -12,19 +10,21 @@ import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Sizes;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobState;
-import dev.daybook.statemachine.state.State;
+import dev.daybook.statemachine.state.StateView;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /**
  * Bounds the memory that each guest, and all users together, can make the daemon keep, by an
- * estimate of what each job takes until it is purged. Any thread may wrap a command; the rest is
- * the engine's.
+ * estimate of what each job takes until it is purged.
  */
-public final class Allowances implements Manager {
+public final class MemoryAllowances implements Follower {
+  /** Room for what a client says by itself in a cancel, such as that it was interrupted. */
+  private static final int PLAIN_NOTE_CHARS = 64;
+
   /** A job with its usual events, apart from its jobspec. */
   private static final int JOB_BYTES = 512;
 
@@ -50,101 +50,102 @@ public final class Allowances implements Manager {
   /** Counting begins at the first guest's request, so a site without guests keeps no index. */
   private boolean following;
 
-  private long owner;
+  private final Ledger ledger;
+  private final StateView state;
+  private final Supplier<Config> config;
 
-  public Allowances(long heapBytes) {
+  public MemoryAllowances(Ledger ledger, Supplier<Config> config, long heapBytes) {
+    this.ledger = ledger;
+    this.state = ledger.state();
+    this.config = config;
     this.jobsLimit = Math.max(0, heapBytes - BASE_BYTES) / 2;
     this.guestsLimit = jobsLimit / 10 * 9;
   }
 
   /** A line for {@code status}, once any user's jobs are refused for lack of memory. */
-  public Optional<String> problem(State state) {
+  public Optional<String> problem() {
     return state.jobBytes() < guestsLimit
         ? Optional.empty()
         : Optional.of(
-            outOfMemory(state)
+            outOfMemory()
                 + "; new jobs are refused"
                 + (state.jobBytes() < jobsLimit ? " to guests" : ""));
   }
 
-  private static String outOfMemory(State state) {
+  private String outOfMemory() {
     return "the backend's memory is full, with "
         + state.jobs().size()
         + " jobs: its owner must cancel and purge some, or restart it with a larger -Xmx in DAYBOOK_JAVA_OPTS";
   }
 
-  private static void requireRoom(State state, long limit) {
+  private void requireBelow(long limit) {
     if (state.jobBytes() >= limit) {
-      throw new Rejection(Rejection.Kind.NO_SPACE, outOfMemory(state));
+      throw new Rejection(Rejection.Kind.NO_SPACE, outOfMemory());
     }
   }
 
-  /** Refuses a submission once there is no room for it. */
-  public <R> Command<R> submitting(Caller caller, Command<R> command) {
-    Command<R> allowed = changing(caller, List.of(), command);
-    return context -> {
-      requireRoom(context.state(), caller.isOwner() ? jobsLimit : guestsLimit);
-      return allowed.execute(context);
-    };
-  }
-
-  /** Refuses a guest's change, too, if a job has had too many. */
-  public <R> Command<R> changing(Caller caller, List<JobId> ids, Command<R> command) {
-    if (caller.isOwner()) {
-      return command;
+  void requireRoomForJob(Caller caller) {
+    requireBelow(caller.isOwner() ? jobsLimit : guestsLimit);
+    if (!caller.isOwner()) {
+      requireGuestsRoom(caller);
     }
-    return context -> {
-      follow(context.ledger());
-      requireRoom(context.state(), jobsLimit);
-      if (isUsed(context, caller)) {
-        throw new Rejection(
-            Rejection.Kind.NO_SPACE,
-            "your jobs take all the "
-                + Sizes.format(context.config().access().guestBytes())
-                + " of access.guest-memory; cancel some, without a note, and have them purged");
-      }
-      for (JobId id : ids) {
-        Job job = context.state().jobs().find(id);
-        if (job != null && isFull(id)) {
-          caller.requireAccess(job);
-          throw new Rejection(
-              Rejection.Kind.NO_SPACE,
-              "job "
-                  + id.f58Plain()
-                  + " has had too many changes; it can only be cancelled, without a note");
-        }
-      }
-      return command.execute(context);
-    };
   }
 
-  /** A job can always be ended, but a guest who is out of room does not get to end it twice. */
-  public boolean mayCancel(Context context, Caller caller, JobId id) {
+  /** Refuses a guest's change if the guest is out of room, or the job has had too many. */
+  void requireRoomToChange(Caller caller, Job job) {
     if (caller.isOwner()) {
+      return;
+    }
+    requireBelow(jobsLimit);
+    requireGuestsRoom(caller);
+    if (hasTooManyChanges(job)) {
+      throw new Rejection(
+          Rejection.Kind.NO_SPACE,
+          "job "
+              + job.id().f58Plain()
+              + " has had too many changes; it can only be cancelled, without a note");
+    }
+  }
+
+  /**
+   * Says whether to post an exception, or refuses it. A plain cancel is never refused, since a job
+   * must be able to end. It is only passed over, if the job is ending already and its user is out
+   * of room.
+   */
+  boolean admits(Caller caller, Job job, JobEvent.Raised exception) {
+    if (!exception.isFatal() || exception.note().length() > PLAIN_NOTE_CHARS) {
+      requireRoomToChange(caller, job);
       return true;
     }
-    follow(context.ledger());
-    Job job = context.state().jobs().find(id);
-    return job == null
-        || job.userid() != caller.userid()
+    return caller.isOwner()
         || job.state() != JobState.CLEANUP
-        || !(isUsed(context, caller) || isFull(id));
+        || !(isOutOfRoom(caller) || hasTooManyChanges(job));
   }
 
-  private boolean isUsed(Context context, Caller caller) {
-    return byUser.getOrDefault(caller.userid(), 0L) >= context.config().access().guestBytes();
+  private void requireGuestsRoom(Caller caller) {
+    if (isOutOfRoom(caller)) {
+      throw new Rejection(
+          Rejection.Kind.NO_SPACE,
+          "your jobs take all the "
+              + Sizes.format(config.get().access().guestBytes())
+              + " of access.guest-memory; cancel some, without a note, and have them purged");
+    }
   }
 
-  private boolean isFull(JobId id) {
-    return changesByJob.getOrDefault(id, 0L) >= MAX_CHANGES_BYTES;
+  private boolean isOutOfRoom(Caller guest) {
+    beginCounting();
+    return byUser.getOrDefault(guest.userid(), 0L) >= config.get().access().guestBytes();
   }
 
-  private void follow(Ledger ledger) {
+  private boolean hasTooManyChanges(Job job) {
+    return changesByJob.getOrDefault(job.id(), 0L) >= MAX_CHANGES_BYTES;
+  }
+
+  private void beginCounting() {
     if (!following) {
       following = true;
-      owner = ledger.owner();
-      ledger.state().jobs().stream()
-          .filter(job -> job.userid() != owner)
+      state.jobs().stream()
+          .filter(job -> job.userid() != ledger.owner())
           .forEach(job -> job.eventlog().forEach(logged -> charge(job, logged.event())));
       ledger.addFollower(this);
     }
@@ -152,7 +153,7 @@ public final class Allowances implements Manager {
 
   @Override
   public void onJob(Job before, Job after, JobEvent event) {
-    if (after.userid() == owner) {
+    if (after.userid() == ledger.owner()) {
       return;
     }
     if (event.type() == JobEventType.PURGE) {
@@ -161,7 +162,7 @@ public final class Allowances implements Manager {
               + before.eventlog().stream()
                   .map(Job.Logged::event)
                   .filter(logged -> !isChange(logged))
-                  .mapToLong(Allowances::bytes)
+                  .mapToLong(MemoryAllowances::bytes)
                   .sum();
       byUser.computeIfPresent(after.userid(), (user, used) -> used > bytes ? used - bytes : null);
     } else {

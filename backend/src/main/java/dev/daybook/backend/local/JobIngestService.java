@@ -1,4 +1,4 @@
-package dev.daybook.backend.jobcontrol;
+package dev.daybook.backend.local;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.backend.process.Identity;
@@ -63,9 +63,7 @@ final class JobIngestService {
   }
 
   private void execute(Call call, Submit submit) {
-    call.reply(
-        services.engine().submit(services.allowances().submitting(call.caller(), submit)),
-        id -> Json.object().set("id", id.toJson()));
+    call.reply(services.engine().submit(submit), job -> Json.object().set("id", job.id().toJson()));
   }
 
   private Submit submission(Call call) {

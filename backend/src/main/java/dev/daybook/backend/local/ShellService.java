@@ -1,7 +1,8 @@
-package dev.daybook.backend.jobcontrol;
+package dev.daybook.backend.local;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.daybook.backend.jobcontrol.ShellTopics;
 import dev.daybook.backend.process.JobInputs;
 import dev.daybook.backend.process.JobInputs.Outcome;
 import dev.daybook.backend.process.JobInputs.Piece;
@@ -17,11 +18,9 @@ import dev.daybook.statemachine.format.Fields;
 import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.format.JobId;
 import java.util.Base64;
-import java.util.regex.Pattern;
 
 /** The service that a job's {@code shell.init} event names, to which clients send its input. */
-public final class ShellService {
-  public static final Pattern STDIN = Pattern.compile("\\d+-shell-(\\w+)\\.stdin");
+final class ShellService {
   private static final String TOO_MUCH =
       "standard input exceeds " + (JobInputs.MAX_BYTES >> 20) + " MiB; give the job a file instead";
 
@@ -34,11 +33,11 @@ public final class ShellService {
   }
 
   void addTo(Router router) {
-    router.openToGuests().add(STDIN, this::input);
+    router.openToGuests().add(ShellTopics.STDIN, this::input);
   }
 
   private void input(Call call) {
-    JobId id = JobId.parse(STDIN.matcher(call.topic()).replaceFirst("$1"));
+    JobId id = JobId.parse(ShellTopics.STDIN.matcher(call.topic()).replaceFirst("$1"));
     Caller caller = call.caller();
     call.when(
         inputs.send(id, user -> caller.isOwner() || caller.userid() == user, piece(call.fields())),

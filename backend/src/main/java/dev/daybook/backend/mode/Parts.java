@@ -1,4 +1,4 @@
-package dev.daybook.backend;
+package dev.daybook.backend.mode;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -6,17 +6,17 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** What has been opened, to be closed in the reverse order. */
-final class Parts implements AutoCloseable {
+public final class Parts implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Parts.class);
 
   private final Deque<AutoCloseable> latestFirst = new ArrayDeque<>();
 
-  <T extends AutoCloseable> T keep(T part) {
+  public <T extends AutoCloseable> T keep(T part) {
     onClose(part);
     return part;
   }
 
-  void onClose(AutoCloseable action) {
+  public void onClose(AutoCloseable action) {
     latestFirst.push(action);
   }
 
