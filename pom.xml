@@ -16,6 +16,7 @@
     <module>statemachine</module>
     <module>scheduler</module>
     <module>replay</module>
+    <module>protocol</module>
     <module>backend</module>
     <module>cli</module>
     <module>bench</module>
@@ -55,6 +56,11 @@
       <dependency>
         <groupId>dev.daybook</groupId>
         <artifactId>daybook-replay</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.daybook</groupId>
+        <artifactId>daybook-protocol</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

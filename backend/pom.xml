@@ -10,12 +10,16 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>daybook-backend</artifactId>
-  <description>The daemon: threads, Flux's protocol and real processes.</description>
+  <description>The daemon: threads, services and real processes.</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.daybook</groupId>
       <artifactId>daybook-replay</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.daybook</groupId>
+      <artifactId>daybook-protocol</artifactId>
     </dependency>
     <dependency>
       <groupId>io.micrometer</groupId>
@@ -83,7 +87,7 @@
       <!-- The daemon sends this script to the nodes, and a site installs it for the IMP to run. -->
       <resource>
         <directory>../libexec</directory>
-        <targetPath>dev/daybook/backend/nodes</targetPath>
+        <targetPath>dev/daybook/backend/attached/scripts</targetPath>
         <includes>
           <include>daybook-signal</include>
         </includes>

@@ -1,10 +1,10 @@
 package dev.daybook.backend;
 
 import dev.daybook.backend.engine.EngineThread;
+import dev.daybook.backend.mode.CloseStack;
 import dev.daybook.backend.mode.Mode;
-import dev.daybook.backend.mode.Parts;
-import dev.daybook.backend.server.Router;
-import dev.daybook.backend.server.SocketServer;
+import dev.daybook.backend.rpc.Router;
+import dev.daybook.backend.rpc.SocketServer;
 import dev.daybook.journal.StateDirectory;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A running backend. Closing it leaves the jobs running, for the next one to find. */
 public final class Daemon implements AutoCloseable {
-  private final Parts parts;
+  private final CloseStack parts;
   private final EngineThread engine;
   private final Mode.Running mode;
   private final Router router;
@@ -37,7 +37,12 @@ public final class Daemon implements AutoCloseable {
       @Nullable InetSocketAddress http,
       @Nullable Path broker) {}
 
-  Daemon(Parts parts, EngineThread engine, Mode.Running mode, Router router, Optional<String> url) {
+  Daemon(
+      CloseStack parts,
+      EngineThread engine,
+      Mode.Running mode,
+      Router router,
+      Optional<String> url) {
     this.parts = parts;
     this.engine = engine;
     this.mode = mode;
@@ -48,7 +53,7 @@ public final class Daemon implements AutoCloseable {
   /** Returns once it serves and the events of its restart are durable. */
   public static Daemon start(StateDirectory dir, Options options) throws IOException {
     SocketServer.checkPath(dir.socket());
-    Parts parts = new Parts();
+    CloseStack parts = new CloseStack();
     try {
       return new Startup(dir, options, parts).run();
     } catch (IOException | RuntimeException e) {

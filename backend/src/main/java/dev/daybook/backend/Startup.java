@@ -2,27 +2,27 @@ package dev.daybook.backend;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.daybook.backend.attach.Attached;
-import dev.daybook.backend.cluster.StatusService;
+import dev.daybook.backend.attached.Attached;
 import dev.daybook.backend.engine.EngineThread;
 import dev.daybook.backend.engine.Heartbeat;
-import dev.daybook.backend.engine.JournalLog;
 import dev.daybook.backend.engine.Reloader;
-import dev.daybook.backend.http.EventFeed;
-import dev.daybook.backend.http.HttpServer;
-import dev.daybook.backend.http.Monitored;
-import dev.daybook.backend.local.Standalone;
-import dev.daybook.backend.metrics.DaemonMetrics;
+import dev.daybook.backend.host.Machine;
+import dev.daybook.backend.host.ProcessUser;
+import dev.daybook.backend.mode.CloseStack;
 import dev.daybook.backend.mode.Mode;
-import dev.daybook.backend.mode.Parts;
+import dev.daybook.backend.monitor.http.EventFeed;
+import dev.daybook.backend.monitor.http.HttpServer;
+import dev.daybook.backend.monitor.http.MonitoringRoutes;
+import dev.daybook.backend.monitor.metrics.DaemonMetrics;
 import dev.daybook.backend.plugin.SitePlugins;
-import dev.daybook.backend.process.Identity;
-import dev.daybook.backend.process.Machine;
-import dev.daybook.backend.server.Router;
-import dev.daybook.backend.server.SocketServer;
-import dev.daybook.backend.service.Services;
-import dev.daybook.backend.snapshot.SecretsEraser;
-import dev.daybook.backend.snapshot.Snapshots;
+import dev.daybook.backend.rpc.Router;
+import dev.daybook.backend.rpc.SocketServer;
+import dev.daybook.backend.rpc.cluster.StatusService;
+import dev.daybook.backend.rpc.service.Services;
+import dev.daybook.backend.standalone.Standalone;
+import dev.daybook.backend.store.JournalLog;
+import dev.daybook.backend.store.SecretsEraser;
+import dev.daybook.backend.store.Snapshots;
 import dev.daybook.journal.Journal;
 import dev.daybook.journal.JournalReader;
 import dev.daybook.journal.StateDirectory;
@@ -64,12 +64,12 @@ final class Startup {
 
   private final long startNanos = System.nanoTime();
   private final EngineThread engine = new EngineThread();
-  private final long owner = Identity.THIS.userid();
+  private final long owner = ProcessUser.THIS.userid();
   private final StateDirectory dir;
   private final Daemon.Options options;
-  private final Parts parts;
+  private final CloseStack parts;
 
-  Startup(StateDirectory dir, Daemon.Options options, Parts parts) {
+  Startup(StateDirectory dir, Daemon.Options options, CloseStack parts) {
     this.dir = dir;
     this.options = options;
     this.parts = parts;
@@ -100,7 +100,7 @@ final class Startup {
       metrics.get().recovered(Duration.ofNanos(System.nanoTime() - startNanos));
       http.orElseThrow()
           .serve(
-              new Monitored(
+              new MonitoringRoutes(
                   metrics.get()::scrape,
                   status::problems,
                   parts.keep(new EventFeed(dir, EVENTS_HEARTBEAT))));
@@ -209,7 +209,7 @@ final class Startup {
   private Router serve(Assembled assembled) throws IOException {
     Mode.Running mode = assembled.mode;
     Reloader reloader = assembled.reloader;
-    Router router = Topics.of(assembled.services, mode.guestLogs());
+    Router router = CommonTopics.of(assembled.services, mode.guestLogs());
     router.add(
         "daybook.reload",
         call -> call.acknowledge(mode.reload(call.fields().bool("force", false))));

@@ -7,13 +7,13 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.daybook.backend.protocol.Client;
-import dev.daybook.backend.protocol.Envelope;
-import dev.daybook.backend.protocol.Errno;
-import dev.daybook.backend.protocol.Frames;
-import dev.daybook.backend.protocol.Message;
-import dev.daybook.backend.protocol.RefusedException;
 import dev.daybook.journal.StateDirectory;
+import dev.daybook.protocol.Client;
+import dev.daybook.protocol.Errno;
+import dev.daybook.protocol.Frames;
+import dev.daybook.protocol.JobspecEnvelope;
+import dev.daybook.protocol.Message;
+import dev.daybook.protocol.RefusedException;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.testing.ThisUser;
 import java.io.IOException;
@@ -238,7 +238,9 @@ class BadInputTest {
   }
 
   private static JsonNode held(String jobspec) {
-    return Json.object().put("J", Envelope.wrap(jobspec.getBytes(UTF_8), USERID)).put("urgency", 0);
+    return Json.object()
+        .put("J", JobspecEnvelope.wrap(jobspec.getBytes(UTF_8), USERID))
+        .put("urgency", 0);
   }
 
   private static String jobspec(String cwd) {

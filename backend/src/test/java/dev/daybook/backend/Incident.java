@@ -2,8 +2,8 @@ package dev.daybook.backend;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.daybook.backend.upkeep.Backup;
-import dev.daybook.backend.upkeep.NewJournal;
+import dev.daybook.backend.repair.Backup;
+import dev.daybook.backend.repair.NewJournal;
 import dev.daybook.journal.StateDirectory;
 import dev.daybook.scheduler.command.ChangeNodes;
 import dev.daybook.scheduler.command.ChangeQueue;

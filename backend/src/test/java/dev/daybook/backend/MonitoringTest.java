@@ -5,14 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.daybook.backend.http.EventFeed;
-import dev.daybook.backend.http.HttpServer;
-import dev.daybook.backend.http.ListenAddress;
-import dev.daybook.backend.http.Monitored;
-import dev.daybook.backend.metrics.JournalMetrics;
-import dev.daybook.backend.protocol.Client;
-import dev.daybook.backend.protocol.Envelope;
+import dev.daybook.backend.monitor.http.EventFeed;
+import dev.daybook.backend.monitor.http.HttpServer;
+import dev.daybook.backend.monitor.http.ListenAddress;
+import dev.daybook.backend.monitor.http.MonitoringRoutes;
+import dev.daybook.backend.monitor.metrics.JournalMetrics;
 import dev.daybook.journal.StateDirectory;
+import dev.daybook.protocol.Client;
+import dev.daybook.protocol.JobspecEnvelope;
 import dev.daybook.replay.api.JournalConsumer;
 import dev.daybook.statemachine.event.ClusterEventType;
 import dev.daybook.statemachine.event.JobEventType;
@@ -151,7 +151,7 @@ class MonitoringTest {
       assertThat(get(server.url() + "/healthz").body()).contains("recovering");
       assertThat(get(server.url() + "/metrics").statusCode()).isEqualTo(503);
       server.serve(
-          new Monitored(
+          new MonitoringRoutes(
               CompletableFuture::new,
               () -> CompletableFuture.completedFuture(List.of("disk full")),
               feed));
@@ -278,7 +278,8 @@ class MonitoringTest {
          "tasks": [{"command": ["app"], "slot": "task", "count": {"per_slot": 1}}],
          "attributes": {"system": {"duration": 3600, "environment": {"PASSWORD": "hunter2"}, "exec": {"test": {}}}}}
         """;
-    JsonNode request = Json.object().put("J", Envelope.wrap(jobspec.getBytes(UTF_8), ThisUser.ID));
+    JsonNode request =
+        Json.object().put("J", JobspecEnvelope.wrap(jobspec.getBytes(UTF_8), ThisUser.ID));
     client.pipeline(
         "job-ingest.submit",
         Collections.nCopies(count, request),

@@ -7,19 +7,19 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.daybook.backend.engine.StoredSecrets;
-import dev.daybook.backend.protocol.Client;
-import dev.daybook.backend.protocol.Envelope;
+import dev.daybook.backend.store.StoredSecrets;
 import dev.daybook.journal.JournalReader;
 import dev.daybook.journal.Snapshot;
 import dev.daybook.journal.StateDirectory;
-import dev.daybook.replay.input.LocalZone;
+import dev.daybook.protocol.Client;
+import dev.daybook.protocol.JobspecEnvelope;
 import dev.daybook.replay.rebuild.History;
 import dev.daybook.replay.rebuild.JournalHistory;
 import dev.daybook.replay.rebuild.Rebuild;
 import dev.daybook.replay.rebuild.Until;
 import dev.daybook.replay.tail.Cursor;
 import dev.daybook.replay.tail.EventTail;
+import dev.daybook.replay.zone.LocalZone;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.format.Times;
@@ -219,7 +219,7 @@ class SnapshotsTest {
          "attributes": {"system": {"duration": 0, "cwd": "/", "environment": {"SECRET": "%s"}}}}
         """
             .formatted(secret);
-    String signed = Envelope.wrap(jobspec.getBytes(UTF_8), ThisUser.ID);
+    String signed = JobspecEnvelope.wrap(jobspec.getBytes(UTF_8), ThisUser.ID);
     JsonNode request = Json.object().put("J", signed).put("urgency", 0);
     return new JobId(client.call("job-ingest.submit", request).required("id").asLong());
   }

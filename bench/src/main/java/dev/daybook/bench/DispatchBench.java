@@ -1,7 +1,7 @@
 package dev.daybook.bench;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
-import dev.daybook.bench.load.Cluster;
+import dev.daybook.bench.load.InventedNodes;
 import dev.daybook.bench.load.Load;
 import dev.daybook.bench.load.Server;
 import dev.daybook.bench.load.Stopwatch;
@@ -35,7 +35,10 @@ final class DispatchBench {
       for (int percent : List.of(0, 10, 50)) {
         try (Server server =
                 new Server(
-                    checkout, Server.Kind.DAYBOOK, Cluster.THIS_HOST, config(window, percent));
+                    checkout,
+                    Server.Kind.DAYBOOK,
+                    InventedNodes.THIS_HOST,
+                    config(window, percent));
             Load load = new Load(server)) {
           System.out.printf(Locale.ROOT, "| %,d | %d%% | %s |%n", window, percent, fill(load));
         }

@@ -1,8 +1,8 @@
 package dev.daybook.bench;
 
 import dev.daybook.bench.micro.Micro;
+import dev.daybook.bench.table.ComparisonTable;
 import dev.daybook.bench.table.Growth;
-import dev.daybook.bench.table.Table;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -16,7 +16,7 @@ public final class Main {
     List<String> words = List.of(args).subList(Math.min(2, args.length), args.length);
     try {
       switch (args.length > 1 ? args[1] : "") {
-        case "table" -> Table.run(checkout, words);
+        case "table" -> ComparisonTable.run(checkout, words);
         case "growth" -> Growth.run(checkout);
         case "soak" -> Soak.run(checkout);
         case "micro" -> System.out.print(Micro.table());

@@ -1,13 +1,13 @@
 package dev.daybook.bench;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.daybook.backend.protocol.Client;
-import dev.daybook.bench.load.Cluster;
 import dev.daybook.bench.load.Footprint;
+import dev.daybook.bench.load.InventedNodes;
 import dev.daybook.bench.load.Load;
 import dev.daybook.bench.load.Server;
 import dev.daybook.bench.load.Stopwatch;
 import dev.daybook.bench.load.Work;
+import dev.daybook.protocol.Client;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
 import java.io.IOException;
@@ -38,7 +38,7 @@ final class Soak {
   }
 
   static void run(Path checkout) throws IOException, InterruptedException {
-    try (Server server = new Server(checkout, Server.Kind.DAYBOOK, new Cluster(NODES), "")) {
+    try (Server server = new Server(checkout, Server.Kind.DAYBOOK, new InventedNodes(NODES), "")) {
       Process tail =
           server
               .command("tail", "--follow")

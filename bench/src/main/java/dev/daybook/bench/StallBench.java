@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.daybook.backend.process.Identity;
-import dev.daybook.backend.protocol.Envelope;
-import dev.daybook.bench.load.Cluster;
+import dev.daybook.backend.host.ProcessUser;
+import dev.daybook.bench.load.InventedNodes;
 import dev.daybook.bench.load.Load;
 import dev.daybook.bench.load.Server;
 import dev.daybook.bench.load.Stopwatch;
+import dev.daybook.protocol.JobspecEnvelope;
 import dev.daybook.statemachine.format.Json;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -46,7 +46,7 @@ final class StallBench {
             new Case("easy", 100, 1, true, 0),
             new Case("easy", 1, 1, true, RESERVATIONS))) {
       try (Server server =
-              new Server(checkout, Server.Kind.DAYBOOK, new Cluster(NODES), config(each));
+              new Server(checkout, Server.Kind.DAYBOOK, new InventedNodes(NODES), config(each));
           Load load = new Load(server)) {
         System.out.printf(
             Locale.ROOT,
@@ -119,7 +119,8 @@ final class StallBench {
      "tasks": [{"command": ["true"], "slot": "task", "count": {"per_slot": 1}}],
      "attributes": {"system": {"duration": 3600, "queue": "q%d", "exec": {"test": {"run_duration": "1h"}}}}}
     """
-            .formatted(nodes, exclusive, Cluster.CORES / 2, queue);
-    return Json.object().put("J", Envelope.wrap(jobspec.getBytes(UTF_8), Identity.THIS.userid()));
+            .formatted(nodes, exclusive, InventedNodes.CORES / 2, queue);
+    return Json.object()
+        .put("J", JobspecEnvelope.wrap(jobspec.getBytes(UTF_8), ProcessUser.THIS.userid()));
   }
 }

@@ -2,14 +2,13 @@ package dev.daybook.cli;
 
 import static java.util.Map.entry;
 
-import dev.daybook.backend.protocol.Client;
 import dev.daybook.cli.cluster.QueueCommand;
 import dev.daybook.cli.cluster.ReservationCommand;
 import dev.daybook.cli.cluster.ResourceCommand;
 import dev.daybook.cli.cluster.SharesCommand;
 import dev.daybook.cli.cluster.StatusCommand;
-import dev.daybook.cli.command.Caller;
-import dev.daybook.cli.command.Dispatcher;
+import dev.daybook.cli.command.CallingProcess;
+import dev.daybook.cli.command.CommandRunner;
 import dev.daybook.cli.command.Subcommand;
 import dev.daybook.cli.history.ReplayCommand;
 import dev.daybook.cli.history.TailCommand;
@@ -30,6 +29,7 @@ import dev.daybook.cli.serve.ReloadCommand;
 import dev.daybook.cli.serve.ServeCommand;
 import dev.daybook.cli.submit.RunCommand;
 import dev.daybook.cli.submit.SubmitCommand;
+import dev.daybook.protocol.Client;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -67,7 +67,7 @@ public final class Main {
 
   public static void main(String[] args) throws IOException {
     Client.prepare();
-    Caller caller = Caller.ofThisProcess(args.length);
+    CallingProcess caller = CallingProcess.ofThisProcess(args.length);
     Terminal terminal = Terminal.ofThisProcess(caller.environment());
     String role = System.getProperty(Rehearsal.PROPERTY);
     if (role != null) {
@@ -78,11 +78,11 @@ public final class Main {
   }
 
   /** Runs one command line and returns its exit code. */
-  static int run(Caller caller, Terminal terminal) {
+  static int run(CallingProcess caller, Terminal terminal) {
     return dispatcher(caller, terminal).run();
   }
 
-  static Dispatcher dispatcher(Caller caller, Terminal terminal) {
-    return new Dispatcher(SUBCOMMANDS, caller, terminal);
+  static CommandRunner dispatcher(CallingProcess caller, Terminal terminal) {
+    return new CommandRunner(SUBCOMMANDS, caller, terminal);
   }
 }

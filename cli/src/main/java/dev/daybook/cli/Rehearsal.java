@@ -2,7 +2,7 @@ package dev.daybook.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.daybook.cli.command.Caller;
+import dev.daybook.cli.command.CallingProcess;
 import dev.daybook.cli.print.Terminal;
 import dev.daybook.journal.StateDirectory;
 import java.io.IOException;
@@ -41,10 +41,10 @@ final class Rehearsal {
           "replay jobs state",
           "replay why state last");
 
-  private final Caller process;
-  private final BiConsumer<Caller, Terminal> daybook;
+  private final CallingProcess process;
+  private final BiConsumer<CallingProcess, Terminal> daybook;
 
-  Rehearsal(Caller process, BiConsumer<Caller, Terminal> daybook) {
+  Rehearsal(CallingProcess process, BiConsumer<CallingProcess, Terminal> daybook) {
     this.process = process;
     this.daybook = daybook;
   }
@@ -54,7 +54,8 @@ final class Rehearsal {
     if (backend) {
       startBackend();
     } else {
-      StandIn.listen(new StateDirectory(Files.createDirectory(process.path("state"))).socket());
+      RehearsalBackend.listen(
+          new StateDirectory(Files.createDirectory(process.path("state"))).socket());
     }
     Terminal terminal = Terminal.ofThisProcess(Map.of());
     OF_CLIENTS.forEach(line -> run(line, terminal));
@@ -73,7 +74,7 @@ final class Rehearsal {
 
   private void run(String line, Terminal terminal) {
     var caller =
-        new Caller(
+        new CallingProcess(
             List.of(line.split(" ", -1)),
             Map.of("DAYBOOK_STATE", "state"),
             process.directory(),

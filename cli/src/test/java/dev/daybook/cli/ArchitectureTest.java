@@ -12,6 +12,9 @@ import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.domain.properties.HasModifiers;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import dev.daybook.scheduler.command.CommandContext;
+import dev.daybook.scheduler.core.Ledger;
+import dev.daybook.scheduler.core.Manager;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -41,8 +44,9 @@ class ArchitectureTest {
     "scheduler, scheduler|statemachine",
     "replay, replay|journal|statemachine|scheduler",
     "replay.rebuild, replay|journal|statemachine",
-    "backend, backend|journal|statemachine|scheduler|replay",
-    "cli, cli|journal|statemachine|scheduler|replay|backend"
+    "protocol, protocol|statemachine",
+    "backend, backend|journal|statemachine|scheduler|replay|protocol",
+    "cli, cli|journal|statemachine|scheduler|replay|protocol|backend"
   })
   void aModuleUsesOnlyThoseBelowIt(String module, String allowed) {
     forbidTypes("dev\\.daybook\\.(?!(" + allowed + ")\\.).*", "dev.daybook." + module + "..");
@@ -51,6 +55,55 @@ class ArchitectureTest {
   @Test
   void packagesFormNoCircle() {
     slices().matching("dev.daybook.(**)").should().beFreeOfCycles().check(PRODUCT);
+    slices().matching("dev.daybook.backend.(*)..").should().beFreeOfCycles().check(PRODUCT);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"standalone, Startup|repair\\.Backup", "attached, Startup"})
+  void aModeIsKnownOnlyToThoseThatMustNameIt(String mode, String allowed) {
+    noClasses()
+        .that()
+        .resideInAPackage("dev.daybook.backend..")
+        .and()
+        .resideOutsideOfPackage("dev.daybook.backend." + mode + "..")
+        .and()
+        .haveNameNotMatching("dev\\.daybook\\.backend\\.(" + allowed + ")")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("dev.daybook.backend." + mode + "..")
+        .check(PRODUCT);
+  }
+
+  @Test
+  void onlyTheSchedulerPostsEvents() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("dev.daybook.scheduler..")
+        .should()
+        .dependOnClassesThat()
+        .belongToAnyOf(Ledger.class, CommandContext.class, Manager.class)
+        .check(PRODUCT);
+  }
+
+  @Test
+  void servicesSeeOnlyReadOnlyState() {
+    forbidTypes(
+        "dev\\.daybook\\.statemachine\\.state\\.State",
+        "dev.daybook.backend.rpc.cluster",
+        "dev.daybook.backend.rpc.jobcontrol",
+        "dev.daybook.backend.rpc.service",
+        "dev.daybook.scheduler.query",
+        "dev.daybook.scheduler.command");
+  }
+
+  @Test
+  void noClassNameIsUsedTwice() {
+    assertThat(
+            PRODUCT.stream()
+                .filter(JavaClass::isTopLevelClass)
+                .map(JavaClass::getSimpleName)
+                .filter(name -> !Set.of("Main", "package-info").contains(name)))
+        .doesNotHaveDuplicates();
   }
 
   @Test
@@ -80,10 +133,10 @@ class ArchitectureTest {
         .resideOutsideOfPackage("dev.daybook.statemachine..")
         .and()
         .haveNameNotMatching(
-            ".*\\.(Ledger|Verification\\$Checker|Mender|Rebuild|flux\\.Timeline|flux\\.ResourceTranslation)")
+            ".*\\.(Ledger|Verification\\$Checker|RecordRepairer|Rebuild|flux\\.EventMerger|flux\\.ResourceTranslation)")
         .should()
         .callCodeUnitWhere(
-            callTo("dev\\.daybook\\.statemachine\\.(state|resource)\\.\\w+\\.apply\\(.*"))
+            callTo("dev\\.daybook\\.statemachine\\.(state|resource)\\.\\w+\\.(apply|move)\\(.*"))
         .check(PRODUCT);
   }
 
@@ -99,14 +152,15 @@ class ArchitectureTest {
 
   @Test
   void theBackendAndTheCommandLineLeavePolicyToTheScheduler() {
-    // They may read priority factors and standings, to show them.
+    // They may read the fair-share standings, to show them.
     forbidTypes(
         "dev\\.daybook\\.scheduler\\.(match|schedule|depend|priority)\\."
-            + "(?!Multifactor$|ShareTree\\$Standing$).*",
+            + "(?!ShareTree\\$Standing$).*",
         "dev.daybook.backend..",
         "dev.daybook.cli..");
     forbidTypes(
-        "dev\\.daybook\\.(scheduler\\.(core|command)\\..*|journal\\.Journal)", "dev.daybook.cli..");
+        "dev\\.daybook\\.(scheduler\\.(core|command|query)\\..*|journal\\.Journal)",
+        "dev.daybook.cli..");
   }
 
   @Test

@@ -3,7 +3,7 @@ package dev.daybook.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.daybook.cli.command.Caller;
+import dev.daybook.cli.command.CallingProcess;
 import dev.daybook.cli.print.Terminal;
 import dev.daybook.statemachine.format.Json;
 import java.io.ByteArrayInputStream;
@@ -61,7 +61,7 @@ abstract class CommandFixture {
     var err = new ByteArrayOutputStream();
     int code =
         Main.run(
-            new Caller(arguments, environment, "/tmp", 1000, in),
+            new CallingProcess(arguments, environment, "/tmp", 1000, in),
             new Terminal(out, err, charset, () -> columns));
     return new Result(code, out.toString(UTF_8), err.toString(UTF_8));
   }
@@ -70,7 +70,7 @@ abstract class CommandFixture {
   void parse(List<String> arguments) {
     OutputStream nowhere = OutputStream.nullOutputStream();
     Main.dispatcher(
-            new Caller(arguments, environment, "/tmp", 1000, InputStream.nullInputStream()),
+            new CallingProcess(arguments, environment, "/tmp", 1000, InputStream.nullInputStream()),
             new Terminal(nowhere, nowhere, charset, () -> columns))
         .parse();
   }

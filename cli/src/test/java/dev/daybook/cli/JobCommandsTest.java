@@ -3,7 +3,7 @@ package dev.daybook.cli;
 import static dev.daybook.cli.ScriptedBackend.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.daybook.backend.protocol.Errno;
+import dev.daybook.protocol.Errno;
 import dev.daybook.statemachine.format.Json;
 import java.util.List;
 import org.junit.jupiter.api.Test;

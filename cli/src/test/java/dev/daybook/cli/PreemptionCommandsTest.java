@@ -4,7 +4,7 @@ import static dev.daybook.cli.ScriptedBackend.events;
 import static dev.daybook.cli.ScriptedBackend.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.daybook.backend.protocol.Errno;
+import dev.daybook.protocol.Errno;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

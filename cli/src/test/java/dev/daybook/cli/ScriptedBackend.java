@@ -1,9 +1,9 @@
 package dev.daybook.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.daybook.backend.protocol.Errno;
-import dev.daybook.backend.protocol.Frames;
-import dev.daybook.backend.protocol.Message;
+import dev.daybook.protocol.Errno;
+import dev.daybook.protocol.Frames;
+import dev.daybook.protocol.Message;
 import dev.daybook.statemachine.format.Json;
 import java.io.IOException;
 import java.io.InputStream;

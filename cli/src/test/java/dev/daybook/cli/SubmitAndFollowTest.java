@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.daybook.backend.protocol.Envelope;
-import dev.daybook.backend.protocol.Errno;
-import dev.daybook.backend.protocol.Message;
+import dev.daybook.protocol.Errno;
+import dev.daybook.protocol.JobspecEnvelope;
+import dev.daybook.protocol.Message;
 import dev.daybook.statemachine.format.Json;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -56,7 +56,7 @@ class SubmitAndFollowTest extends CommandFixture {
     assertThat(daybook("submit --urgency hold app")).isEqualTo(new Result(0, "ƒ2\n", ""));
     JsonNode request = backend.received(SUBMIT).get(0);
     assertThat(request.get("urgency").asInt()).isZero();
-    assertThat(Envelope.open(request.get("J").asText()).userid()).isEqualTo(1000);
+    assertThat(JobspecEnvelope.open(request.get("J").asText()).userid()).isEqualTo(1000);
 
     charset = US_ASCII;
     assertThat(daybook("submit app").out()).isEqualTo("f2\n");
@@ -118,7 +118,8 @@ class SubmitAndFollowTest extends CommandFixture {
     assertThat(daybook("submit --cc 1-300 --dependency afterok:last app").out()).hasLineCount(300);
 
     assertThat(backend.received("job-manager.history.get")).hasSize(1);
-    byte[] jobspec = Envelope.open(backend.received(SUBMIT).get(299).get("J").asText()).jobspec();
+    byte[] jobspec =
+        JobspecEnvelope.open(backend.received(SUBMIT).get(299).get("J").asText()).jobspec();
     assertThat(Json.parse(jobspec).at("/attributes/system/dependencies/0/value").asText())
         .isEqualTo("fz");
   }

@@ -22,7 +22,7 @@ final class Appender implements Closeable {
   private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
   private final StateDirectory dir;
-  private final Limits limits;
+  private final SegmentSizes limits;
   private final Committer committer;
   private final SpareSegment spare;
   private SegmentWriter writer;
@@ -35,7 +35,11 @@ final class Appender implements Closeable {
   private String shortage = "";
 
   Appender(
-      StateDirectory dir, Disk disk, Limits limits, Committer committer, SegmentWriter writer) {
+      StateDirectory dir,
+      Disk disk,
+      SegmentSizes limits,
+      Committer committer,
+      SegmentWriter writer) {
     this.dir = dir;
     this.limits = limits;
     this.committer = committer;

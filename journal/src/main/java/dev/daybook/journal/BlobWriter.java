@@ -108,7 +108,7 @@ final class BlobWriter implements Closeable {
   private synchronized FileChannel startFile() throws IOException {
     sync();
     close();
-    FileChannel next = Access.OWNER.open(Blobs.file(dir, fileNumber + 1));
+    FileChannel next = FileAccess.OWNER.open(Blobs.file(dir, fileNumber + 1));
     try {
       disk.force(dir.blobs());
       name = OpenFile.at(Blobs.file(dir, fileNumber + 1));

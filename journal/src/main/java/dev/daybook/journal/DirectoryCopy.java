@@ -48,12 +48,12 @@ public final class DirectoryCopy implements AutoCloseable {
       throw new JournalException(destination + " is not an empty directory; choose a new one");
     }
     DirectoryCopy copy = new DirectoryCopy(source, new StateDirectory(root));
-    Access.ROOT.createDirectory(root);
+    FileAccess.ROOT.createDirectory(root);
     // Of two copies to one place, the second fails here, before it could remove the first's files.
     Files.createDirectory(copy.target.journal());
     try {
-      Access.GROUP.grant(copy.target.journal());
-      try (FileChannel watermark = Access.GROUP.open(copy.target.watermark())) {
+      FileAccess.GROUP.grant(copy.target.journal());
+      try (FileChannel watermark = FileAccess.GROUP.open(copy.target.watermark())) {
         Disk.REAL.write(watermark, UTF_8.encode("unfinished copy\n"), 0);
         watermark.force(true);
       }
@@ -82,7 +82,7 @@ public final class DirectoryCopy implements AutoCloseable {
     for (Map.Entry<Segment, Long> end : scan.ends().entrySet()) {
       Segment from = end.getKey();
       Path directory = counterpart(from.directory());
-      Access.GROUP.createDirectory(directory);
+      FileAccess.GROUP.createDirectory(directory);
       copy(from.records(), end.getValue());
       if (Files.exists(from.metadata())) {
         copy(from.metadata(), Files.size(from.metadata()));
@@ -94,13 +94,13 @@ public final class DirectoryCopy implements AutoCloseable {
 
   /** Returns false if it has been removed since it was listed. */
   public boolean copySnapshot(Snapshot snapshot) throws IOException {
-    Access.GROUP.createDirectory(target.snapshots());
+    FileAccess.GROUP.createDirectory(target.snapshots());
     return copyIfThere(snapshot.file());
   }
 
   /** Copies some blobs, each to its own address. What lay between them becomes a hole. */
   public void copyBlobs(Stream<BlobRef> inUse) throws IOException {
-    Access.OWNER.createDirectory(target.blobs());
+    FileAccess.OWNER.createDirectory(target.blobs());
     if (Files.notExists(source.blobs())) {
       return;
     }
@@ -116,7 +116,7 @@ public final class DirectoryCopy implements AutoCloseable {
 
   private void copyBlobsOf(Path file, List<BlobRef> blobs) throws IOException {
     try (FileChannel from = FileChannel.open(file, READ);
-        FileChannel to = Access.OWNER.open(counterpart(file))) {
+        FileChannel to = FileAccess.OWNER.open(counterpart(file))) {
       for (BlobRef ref : blobs) {
         long end = Blobs.endOf(from, ref);
         if (end != Long.MAX_VALUE) {
@@ -141,7 +141,7 @@ public final class DirectoryCopy implements AutoCloseable {
   /** Copies the start of a file, for its owner's eyes only until {@link #finish}. */
   private void copy(Path file, long bytes) throws IOException {
     try (FileChannel from = FileChannel.open(file, READ);
-        FileChannel to = Access.OWNER.open(counterpart(file))) {
+        FileChannel to = FileAccess.OWNER.open(counterpart(file))) {
       transfer(from, 0, bytes, to);
     }
   }

@@ -34,7 +34,7 @@ final class FirstRecord {
   /** Durable on return, and whole after any crash. */
   static void write(StateDirectory dir, long seq) throws IOException {
     Path draft = dir.journal().resolve("first.new");
-    try (FileChannel file = Access.GROUP.open(draft)) {
+    try (FileChannel file = FileAccess.GROUP.open(draft)) {
       Disk.REAL.write(file.truncate(0), UTF_8.encode(seq + "\n"), 0);
       file.force(true);
     }

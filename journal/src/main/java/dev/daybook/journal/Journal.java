@@ -70,16 +70,16 @@ public final class Journal implements AutoCloseable {
       StateDirectory dir,
       Listener listener,
       Disk disk,
-      Limits limits,
+      SegmentSizes limits,
       WriterLock lock,
       Recovery recovery)
       throws IOException {
     this.dir = dir;
     this.lock = lock;
     this.recovery = recovery;
-    Access.GROUP.createDirectory(dir.journal());
-    Access.OWNER.createDirectory(dir.blobs());
-    Access.GROUP.createDirectory(dir.snapshots());
+    FileAccess.GROUP.createDirectory(dir.journal());
+    FileAccess.OWNER.createDirectory(dir.blobs());
+    FileAccess.GROUP.createDirectory(dir.snapshots());
     Snapshot.removeDraft(dir);
     Segment.removeHidden(dir);
     blobs = new BlobWriter(dir, disk, limits.blobFileBytes());
@@ -124,17 +124,17 @@ public final class Journal implements AutoCloseable {
   /** Opens the journal, unless a replay of it fails: then the directory is left untouched. */
   public static Journal open(StateDirectory dir, Listener listener, Replay replay)
       throws IOException {
-    return open(dir, listener, replay, Disk.REAL, Limits.DEFAULT);
+    return open(dir, listener, replay, Disk.REAL, SegmentSizes.DEFAULT);
   }
 
   static Journal open(
-      StateDirectory dir, Listener listener, Replay replay, Disk disk, Limits limits)
+      StateDirectory dir, Listener listener, Replay replay, Disk disk, SegmentSizes limits)
       throws IOException {
     if (Files.exists(dir.root()) && !Files.isDirectory(dir.root())) {
       throw new JournalException(
           dir.root() + " is not a directory; choose another state directory");
     }
-    Access.ROOT.createDirectory(dir.root());
+    FileAccess.ROOT.createDirectory(dir.root());
     WriterLock lock = WriterLock.acquire(dir);
     try {
       warnOfNetworkFileSystem(dir);
@@ -271,8 +271,8 @@ public final class Journal implements AutoCloseable {
     return dir.journal().toFile().getUsableSpace();
   }
 
-  Holdings holdings() throws IOException {
-    return Holdings.of(dir, appender.segmentBytes());
+  HistoryFiles holdings() throws IOException {
+    return HistoryFiles.of(dir, appender.segmentBytes());
   }
 
   /**

@@ -155,8 +155,8 @@ public final class JournalScan {
       throw new JournalException(
           "journal segment " + segment.directory() + " was removed during the scan; try again");
     }
-    Resync.@Nullable Point next =
-        Resync.find(segment, ends.getOrDefault(segment, 0L), wanted, limitSeq);
+    RecordFinder.@Nullable Point next =
+        RecordFinder.find(segment, ends.getOrDefault(segment, 0L), wanted, limitSeq);
     long lastLost = next == null ? provenSeq : next.seq() - 1;
     if (lastLost >= wanted) {
       visitor.lost(wanted, lastLost, describe(scan.loss(lastLost)));

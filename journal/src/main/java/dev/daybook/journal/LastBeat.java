@@ -38,7 +38,7 @@ public record LastBeat(String bootId, long bootMicros, long journalMicros) {
 
   public void write(StateDirectory dir) throws IOException {
     String line = String.format(Locale.ROOT, "%s %018d %018d\n", bootId, bootMicros, journalMicros);
-    try (FileChannel file = Access.GROUP.open(dir.alive())) {
+    try (FileChannel file = FileAccess.GROUP.open(dir.alive())) {
       Disk.REAL.write(file, UTF_8.encode(line), 0);
     }
   }

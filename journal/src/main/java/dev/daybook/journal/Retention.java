@@ -1,6 +1,6 @@
 package dev.daybook.journal;
 
-import dev.daybook.journal.Holdings.Sized;
+import dev.daybook.journal.HistoryFiles.Sized;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;
@@ -54,7 +54,7 @@ public final class Retention {
     }
   }
 
-  private void thin(Holdings holdings) throws IOException {
+  private void thin(HistoryFiles holdings) throws IOException {
     List<Sized> snapshots = holdings.snapshots();
     Snapshot kept = null;
     for (Sized each : snapshots.subList(0, Math.max(0, snapshots.size() - LATEST_KEPT))) {
@@ -73,7 +73,7 @@ public final class Retention {
     }
   }
 
-  private void trim(Holdings holdings, long nowMicros, long oldMicros) throws IOException {
+  private void trim(HistoryFiles holdings, long nowMicros, long oldMicros) throws IOException {
     List<Snapshot> snapshots = holdings.snapshots().stream().map(Sized::snapshot).toList();
     for (int base = wantedBase(holdings, nowMicros, oldMicros); base >= 0; base--) {
       Snapshot snapshot = snapshots.get(base);
@@ -89,7 +89,7 @@ public final class Retention {
   }
 
   /** The place among the snapshots of the base that the limits ask for, or -1. */
-  private int wantedBase(Holdings holdings, long nowMicros, long oldMicros) {
+  private int wantedBase(HistoryFiles holdings, long nowMicros, long oldMicros) {
     List<Sized> snapshots = holdings.snapshots();
     int base = -1;
     long left = holdings.bytes();
@@ -107,7 +107,7 @@ public final class Retention {
     return base;
   }
 
-  private static long freedBy(Snapshot base, Holdings holdings) {
+  private static long freedBy(Snapshot base, HistoryFiles holdings) {
     long holderSeq = Segment.holding(holdings.segments(), base.seq()).orElseThrow().firstSeq();
     long freed = holdings.segmentBytesBetween(0, holderSeq - 1);
     for (Sized each : holdings.snapshots()) {
@@ -127,7 +127,7 @@ public final class Retention {
   }
 
   /** Keeps the segment that holds the base's last record, which ties the base to this history. */
-  private void removeBefore(Snapshot base, Holdings holdings) throws IOException {
+  private void removeBefore(Snapshot base, HistoryFiles holdings) throws IOException {
     Segment holder = Segment.holding(holdings.segments(), base.seq()).orElseThrow();
     FirstRecord.write(dir, holder.firstSeq());
     for (Segment segment : holdings.segments().subList(0, holdings.segments().indexOf(holder))) {

@@ -85,7 +85,7 @@ final class SegmentWriter implements Closeable {
       disk.rewrite(writer.file, 0, writer.size);
       // The directory comes after its files: a change of mode clears its set-group-id bit.
       for (Path path : List.of(segment.records(), segment.metadata(), segment.directory())) {
-        Access.GROUP.grant(path);
+        FileAccess.GROUP.grant(path);
         disk.force(path);
       }
       disk.force(dir.journal());
@@ -99,7 +99,7 @@ final class SegmentWriter implements Closeable {
   /** Only a real write tells: the free space that a file system reports ignores quotas. */
   private static void proveRoomToCreate(Segment segment, Disk disk) throws IOException {
     Path probe = segment.directory().resolve("probe");
-    try (FileChannel file = Access.OWNER.open(probe)) {
+    try (FileChannel file = FileAccess.OWNER.open(probe)) {
       for (long at = 0; at < CREATION_BYTES; ) {
         at = disk.zeroPiece(file, at);
       }

@@ -76,10 +76,10 @@ public final class Snapshot {
         Segment.holding(Segment.list(dir), seq)
             .orElseThrow(() -> JournalException.missing(dir, seq, seq));
     Snapshot snapshot = new Snapshot(dir, seq, holder.historyId(), timeMicros);
-    Access.GROUP.createDirectory(dir.snapshots());
+    FileAccess.GROUP.createDirectory(dir.snapshots());
     removeDraft(dir);
     try {
-      try (FileChannel file = Access.GROUP.open(draft(dir))) {
+      try (FileChannel file = FileAccess.GROUP.open(draft(dir))) {
         SnapshotFormat.write(file, snapshot, content);
         file.force(true);
       }

@@ -57,7 +57,7 @@ record Watermark(long epoch, long seq) {
   static FileChannel openFile(StateDirectory dir, Disk disk) throws IOException {
     if (Files.notExists(dir.watermark())) {
       Path draft = dir.journal().resolve("watermark.new");
-      try (FileChannel file = Access.GROUP.open(draft)) {
+      try (FileChannel file = FileAccess.GROUP.open(draft)) {
         NEW_JOURNAL.writeTo(file, disk);
       }
       disk.force(draft);

@@ -39,7 +39,7 @@ final class WriterLock implements Closeable {
         throw inUse(dir, rival);
       }
       // Owner-only, because whoever can read the file can lock it and so prevent a start.
-      FileChannel file = Access.OWNER.open(path);
+      FileChannel file = FileAccess.OWNER.open(path);
       try {
         if (file.tryLock() == null) {
           throw inUse(dir, Files.readString(path).strip());

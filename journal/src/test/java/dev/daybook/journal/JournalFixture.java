@@ -27,7 +27,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** A scratch state directory, and the words that the journal's tests are told in. */
 abstract class JournalFixture implements Journal.Listener {
-  static final Limits SMALL = new Limits(1 << 20, 1 << 10, 6 << 20);
+  static final SegmentSizes SMALL = new SegmentSizes(1 << 20, 1 << 10, 6 << 20);
 
   @TempDir Path scratch;
   StateDirectory dir;

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.core.Gate;
+import dev.daybook.scheduler.core.JournalClock;
 import dev.daybook.scheduler.core.Ledger;
-import dev.daybook.scheduler.core.Timeline;
 import dev.daybook.scheduler.port.Clock;
 import dev.daybook.scheduler.port.Log;
 import dev.daybook.statemachine.event.ClusterEvent;
@@ -75,7 +75,7 @@ public final class Adoption {
       Consumer<String> warnings) {
     Adoption adoption = new Adoption(state, log, owner, warnings);
     adoption.replay(inOrder(history, state.clockOffset()), config.inventory());
-    adoption.beginRecord(new Timeline(clock, state).now());
+    adoption.beginRecord(new JournalClock(clock, state).now());
     history.purged().forEach(adoption::purge);
     history.queues().forEach(adoption::setQueue);
     for (Job job : state.cutJobs()) {

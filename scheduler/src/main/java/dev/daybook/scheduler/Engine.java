@@ -5,17 +5,17 @@ import dev.daybook.scheduler.command.MemoryAllowances;
 import dev.daybook.scheduler.command.Report;
 import dev.daybook.scheduler.command.Submit;
 import dev.daybook.scheduler.config.Config;
-import dev.daybook.scheduler.core.Agenda;
 import dev.daybook.scheduler.core.EventSource;
 import dev.daybook.scheduler.core.Gate;
+import dev.daybook.scheduler.core.JournalClock;
 import dev.daybook.scheduler.core.Ledger;
 import dev.daybook.scheduler.core.Manager;
 import dev.daybook.scheduler.core.Rejection;
-import dev.daybook.scheduler.core.Timeline;
+import dev.daybook.scheduler.core.WorkQueue;
 import dev.daybook.scheduler.port.Log;
 import dev.daybook.scheduler.port.Ports;
 import dev.daybook.scheduler.priority.ShareTree;
-import dev.daybook.scheduler.purge.Ages;
+import dev.daybook.scheduler.purge.AgeCutoffs;
 import dev.daybook.scheduler.query.EngineView;
 import dev.daybook.scheduler.query.Query;
 import dev.daybook.statemachine.event.ClusterEvent;
@@ -40,12 +40,12 @@ import org.jspecify.annotations.Nullable;
 public final class Engine {
   private final Gate gate = new Gate();
   private final State state;
-  private final Timeline timeline;
+  private final JournalClock timeline;
   private final Ledger ledger;
-  private final Ages ages;
+  private final AgeCutoffs ages;
   private final Ports ports;
   private final MemoryAllowances allowances;
-  private final Agenda<Report> reports;
+  private final WorkQueue<Report> reports;
   private final ExecutionManagers execution;
   private Config config;
   private PolicyManagers policy;
@@ -60,12 +60,12 @@ public final class Engine {
     this.state = state;
     this.config = config;
     this.ports = ports;
-    this.timeline = new Timeline(ports.clock(), state);
+    this.timeline = new JournalClock(ports.clock(), state);
     this.ledger = new Ledger(state, ports.log(), gate, ports.owner(), config.attached());
-    this.reports = new Agenda<>(ledger);
+    this.reports = new WorkQueue<>(ledger);
 
     ledger.beginRecord(timeline.now());
-    this.ages = new Ages(ledger, timeline.doubtedUntil());
+    this.ages = new AgeCutoffs(ledger, timeline.doubtedUntil());
     Restart.post(
         ledger,
         config,

@@ -5,9 +5,9 @@ import dev.daybook.scheduler.core.Ledger;
 import dev.daybook.scheduler.core.Manager;
 import dev.daybook.scheduler.depend.Dependencies;
 import dev.daybook.scheduler.execution.Cleanup;
+import dev.daybook.scheduler.execution.ExecutorDriver;
 import dev.daybook.scheduler.execution.Housekeeper;
 import dev.daybook.scheduler.execution.InstanceLifetime;
-import dev.daybook.scheduler.execution.Launcher;
 import dev.daybook.scheduler.execution.NodeFailures;
 import dev.daybook.scheduler.execution.Scripts;
 import dev.daybook.scheduler.execution.SimulatedExecutor;
@@ -23,7 +23,7 @@ import java.util.function.Supplier;
  */
 record ExecutionManagers(
     Scripts scripts,
-    Launcher launcher,
+    ExecutorDriver launcher,
     TimeLimits timeLimits,
     Evictions evictions,
     Housekeeper housekeeper,
@@ -32,7 +32,7 @@ record ExecutionManagers(
 
   static ExecutionManagers of(Ledger ledger, Supplier<Config> config, Ports ports) {
     Scripts scripts = new Scripts(ledger, config, ports.scripts());
-    Launcher launcher = new Launcher(ledger, ports.executor(), scripts);
+    ExecutorDriver launcher = new ExecutorDriver(ledger, ports.executor(), scripts);
     TimeLimits timeLimits = new TimeLimits(ledger, config.get(), launcher);
     Evictions evictions = new Evictions(ledger, config, launcher);
     Housekeeper housekeeper = new Housekeeper(ledger, config, ports.scripts());

@@ -1,7 +1,7 @@
 package dev.daybook.scheduler;
 
 import dev.daybook.scheduler.command.Admission;
-import dev.daybook.scheduler.command.Context;
+import dev.daybook.scheduler.command.CommandContext;
 import dev.daybook.scheduler.command.MemoryAllowances;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.core.Ledger;
@@ -15,7 +15,7 @@ import dev.daybook.scheduler.priority.Multifactor;
 import dev.daybook.scheduler.priority.Prioritizer;
 import dev.daybook.scheduler.priority.Recalculation;
 import dev.daybook.scheduler.priority.ShareTree;
-import dev.daybook.scheduler.purge.Ages;
+import dev.daybook.scheduler.purge.AgeCutoffs;
 import dev.daybook.scheduler.purge.Purger;
 import dev.daybook.scheduler.schedule.AllocBypass;
 import dev.daybook.scheduler.schedule.Allocator;
@@ -28,7 +28,7 @@ import java.util.List;
  * The managers that decide which job gets what. All that they know comes from the state and one
  * configuration, so a reload makes them anew.
  */
-record PolicyManagers(Context context, Allocator allocator, List<Manager> all) {
+record PolicyManagers(CommandContext context, Allocator allocator, List<Manager> all) {
 
   static PolicyManagers of(
       Ledger ledger,
@@ -36,7 +36,7 @@ record PolicyManagers(Context context, Allocator allocator, List<Manager> all) {
       ShareTree shares,
       Ports ports,
       ExecutionManagers execution,
-      Ages ages,
+      AgeCutoffs ages,
       MemoryAllowances allowances) {
     Feasibility feasibility = new Feasibility(ledger.state(), config);
     Purger purger = new Purger(ledger, config.purge(), ages, execution.dependencies());
@@ -70,8 +70,8 @@ record PolicyManagers(Context context, Allocator allocator, List<Manager> all) {
             dispatcher,
             allocator));
 
-    Context context =
-        new Context(
+    CommandContext context =
+        new CommandContext(
             ledger,
             config,
             new Admission(ledger, config, feasibility, shares),

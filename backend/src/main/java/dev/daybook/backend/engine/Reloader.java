@@ -1,6 +1,6 @@
 package dev.daybook.backend.engine;
 
-import dev.daybook.backend.protocol.Failures;
+import dev.daybook.protocol.FutureFailures;
 import dev.daybook.scheduler.Engine;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.core.Rejection;
@@ -60,7 +60,7 @@ public final class Reloader implements Supplier<Config>, AutoCloseable {
           try {
             result.complete(work.call());
           } catch (Exception e) {
-            Throwable cause = Failures.causeOf(e);
+            Throwable cause = FutureFailures.causeOf(e);
             LOG.warn("The configuration stays as it was: {}", cause.getMessage());
             result.completeExceptionally(
                 cause instanceof IOException

@@ -1,2 +1,2 @@
-/** The engine's thread, and the ports that every daemon gives it: the clock and the journal. */
+/** The engine's thread, its clocks, and the configuration that is in force. */
 package dev.daybook.backend.engine;

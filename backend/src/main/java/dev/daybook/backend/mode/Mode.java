@@ -1,10 +1,10 @@
 package dev.daybook.backend.mode;
 
-import dev.daybook.backend.engine.JournalLog;
 import dev.daybook.backend.engine.Reloader;
-import dev.daybook.backend.jobquery.JobLog;
-import dev.daybook.backend.server.Router;
-import dev.daybook.backend.service.Services;
+import dev.daybook.backend.rpc.Router;
+import dev.daybook.backend.rpc.jobquery.JobLog;
+import dev.daybook.backend.rpc.service.Services;
+import dev.daybook.backend.store.JournalLog;
 import dev.daybook.scheduler.Engine;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.port.Clock;

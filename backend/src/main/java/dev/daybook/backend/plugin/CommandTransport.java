@@ -16,7 +16,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A plugin that is a command, in a process group of its own, with one JSON object a line. */
-record CommandTransport(List<String> command) implements Run.Transport {
+record CommandTransport(List<String> command) implements PluginRun.Transport {
   private static final Logger LOG = LoggerFactory.getLogger(CommandTransport.class);
   private static final int MAX_ANSWER_BYTES = 1 << 20;
   private static final int MAX_LOGGED_LINE_BYTES = 4096;
@@ -31,7 +31,7 @@ record CommandTransport(List<String> command) implements Run.Transport {
 
   @Override
   @SuppressWarnings("FutureReturnValueIgnored") // Dismissing the guard cannot fail.
-  public void serve(Run run) throws IOException {
+  public void serve(PluginRun run) throws IOException {
     Process guard =
         new ProcessBuilder("setsid", "/bin/sh", "-c", GUARD)
             .redirectOutput(Redirect.DISCARD)
@@ -64,7 +64,7 @@ record CommandTransport(List<String> command) implements Run.Transport {
   }
 
   /** It flushes only when it runs out of questions, so a burst costs few writes. */
-  private static void writeQuestions(Run run, Process plugin) {
+  private static void writeQuestions(PluginRun run, Process plugin) {
     try (OutputStream out = new BufferedOutputStream(plugin.getOutputStream(), PIPE_BYTES)) {
       for (ObjectNode question = run.take(); question != null; question = run.take()) {
         for (ObjectNode next = question; next != null; next = run.poll()) {
@@ -79,10 +79,10 @@ record CommandTransport(List<String> command) implements Run.Transport {
     }
   }
 
-  private static void readAnswers(Run run, Process plugin) {
+  private static void readAnswers(PluginRun run, Process plugin) {
     try (InputStream in = plugin.getInputStream()) {
       byte[] line;
-      while (run.fault() == null && (line = Lines.read(in, MAX_ANSWER_BYTES)) != null) {
+      while (run.fault() == null && (line = BoundedLines.read(in, MAX_ANSWER_BYTES)) != null) {
         if (line.length > MAX_ANSWER_BYTES) {
           run.nonsense("a line is longer than 1 MiB");
         } else if (!new String(line, UTF_8).isBlank()) {
@@ -110,13 +110,13 @@ record CommandTransport(List<String> command) implements Run.Transport {
     int lines = 0;
     try (stderr) {
       byte[] line;
-      while ((line = Lines.read(stderr, MAX_LOGGED_LINE_BYTES)) != null) {
+      while ((line = BoundedLines.read(stderr, MAX_LOGGED_LINE_BYTES)) != null) {
         if (System.nanoTime() - secondBeganNanos > SECONDS.toNanos(1)) {
           secondBeganNanos = System.nanoTime();
           lines = 0;
         }
         if (++lines <= MAX_LOGGED_LINES_PER_SECOND) {
-          LOG.info("{}: {}", name, Lines.printable(new String(line, UTF_8)));
+          LOG.info("{}: {}", name, BoundedLines.printable(new String(line, UTF_8)));
         } else if (lines == MAX_LOGGED_LINES_PER_SECOND + 1) {
           LOG.warn("The {} writes too much to stderr; the rest of this second is left out", name);
         }

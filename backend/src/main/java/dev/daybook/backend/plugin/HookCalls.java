@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * The run hook's calls in flight, each of which is reported exactly once. The dispatcher bounds
  * them by its window, and makes one at a time for each job.
  */
-final class HookCalls implements Questions {
+final class HookCalls implements PluginRequests {
   private static final int MAX_REASON_CHARACTERS = 1024;
 
   private record Call(Job job, long number, long madeNanos) {

@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The jobs that wait for the priority plugin: a reference to each, and no text. */
-final class PriorityRequests implements Questions {
+final class PriorityRequests implements PluginRequests {
   /** The plugin may be up to two such batches of answers ahead of the engine. */
   private static final int ANSWERS_PER_BATCH = 4096;
 

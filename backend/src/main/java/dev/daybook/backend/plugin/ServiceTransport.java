@@ -19,14 +19,14 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 
 /** A plugin that is a Java service. Its answers become a command's, and get the same checks. */
-final class ServiceTransport<S> implements Run.Transport {
+final class ServiceTransport<S> implements PluginRun.Transport {
   private static final String PATH_VARIABLE = "DAYBOOK_PLUGIN_PATH";
 
   /** A thread that ignores its interrupt cannot be killed, so only so many are left behind. */
   private static final int MAX_INSTANCES = 8;
 
   private interface Asker<S> {
-    void ask(S service, long id, String job, Run run) throws Exception;
+    void ask(S service, long id, String job, PluginRun run) throws Exception;
   }
 
   private final Class<S> type;
@@ -40,7 +40,7 @@ final class ServiceTransport<S> implements Run.Transport {
     this.asker = asker;
   }
 
-  static Run.Transport priority(String className) {
+  static PluginRun.Transport priority(String className) {
     return new ServiceTransport<>(
         PriorityPlugin.class,
         className,
@@ -48,11 +48,11 @@ final class ServiceTransport<S> implements Run.Transport {
             plugin.prioritize(job, value -> run.answer(about(id).put("priority", value))));
   }
 
-  static Run.Transport hook(String className) {
+  static PluginRun.Transport hook(String className) {
     return new ServiceTransport<>(RunHook.class, className, ServiceTransport::askHook);
   }
 
-  private static void askHook(RunHook hook, long id, String job, Run run) throws Exception {
+  private static void askHook(RunHook hook, long id, String job, PluginRun run) throws Exception {
     AtomicBoolean answered = new AtomicBoolean();
     Consumer<ObjectNode> once =
         answer -> {
@@ -73,7 +73,7 @@ final class ServiceTransport<S> implements Run.Transport {
   }
 
   @Override
-  public void serve(Run run) throws Exception {
+  public void serve(PluginRun run) throws Exception {
     if (!instances.tryAcquire()) {
       run.end("has " + MAX_INSTANCES + " instances that will not stop; restart the backend");
       return;
@@ -96,7 +96,7 @@ final class ServiceTransport<S> implements Run.Transport {
     }
   }
 
-  private void feed(S service, Run run) throws Exception {
+  private void feed(S service, PluginRun run) throws Exception {
     try {
       for (ObjectNode job = run.take(); job != null; job = run.take()) {
         asker.ask(service, job.required("id").longValue(), Json.text(job), run);

@@ -2,7 +2,7 @@ package dev.daybook.backend.plugin;
 
 import dev.daybook.backend.engine.EngineThread;
 import dev.daybook.backend.engine.Reloader;
-import dev.daybook.backend.process.Passwd;
+import dev.daybook.backend.host.Passwd;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.config.PluginConfig;
 import dev.daybook.scheduler.port.PrioritySource;
@@ -30,26 +30,26 @@ public final class SitePlugins
   private static final Logger LOG = LoggerFactory.getLogger(SitePlugins.class);
 
   /** A plugin as one configuration has it. It has no supervisor if it is not configured. */
-  private record Plugin<Q extends Questions>(
+  private record Plugin<Q extends PluginRequests>(
       @Nullable PluginConfig config,
       Duration timeout,
       Q questions,
-      @Nullable Supervisor supervisor) {
-    static <Q extends Questions> Plugin<Q> of(
+      @Nullable PluginSupervisor supervisor) {
+    static <Q extends PluginRequests> Plugin<Q> of(
         String name,
         @Nullable PluginConfig config,
         Duration timeout,
         Q questions,
-        Function<String, Run.Transport> service) {
+        Function<String, PluginRun.Transport> service) {
       if (config == null) {
         return new Plugin<>(null, timeout, questions, null);
       }
-      Run.Transport transport =
+      PluginRun.Transport transport =
           config.command().isEmpty()
               ? service.apply(config.service())
               : new CommandTransport(config.command());
       return new Plugin<>(
-          config, timeout, questions, new Supervisor(name, questions, transport, timeout));
+          config, timeout, questions, new PluginSupervisor(name, questions, transport, timeout));
     }
 
     /** One whose settings are the same goes on undisturbed. */
@@ -57,12 +57,12 @@ public final class SitePlugins
       if (Objects.equals(config, next.config) && timeout.equals(next.timeout)) {
         return this;
       }
-      ifConfigured(Supervisor::close);
-      next.ifConfigured(Supervisor::start);
+      ifConfigured(PluginSupervisor::close);
+      next.ifConfigured(PluginSupervisor::start);
       return next;
     }
 
-    void ifConfigured(Consumer<Supervisor> action) {
+    void ifConfigured(Consumer<PluginSupervisor> action) {
       if (supervisor != null) {
         action.accept(supervisor);
       }
@@ -81,8 +81,8 @@ public final class SitePlugins
     lookUpUsers(config);
     this.priority = priorityOf(config, engine);
     this.hook = hookOf(config, engine);
-    priority.ifConfigured(Supervisor::start);
-    hook.ifConfigured(Supervisor::start);
+    priority.ifConfigured(PluginSupervisor::start);
+    hook.ifConfigured(PluginSupervisor::start);
   }
 
   private static Plugin<PriorityRequests> priorityOf(Config config, EngineThread engine) {
@@ -117,13 +117,13 @@ public final class SitePlugins
   @Override
   public void requestPriority(Job job) {
     priority.questions.add(job);
-    priority.ifConfigured(Supervisor::wake);
+    priority.ifConfigured(PluginSupervisor::wake);
   }
 
   @Override
   public void askHook(Job job, long call) {
     hook.questions.add(job, call);
-    hook.ifConfigured(Supervisor::wake);
+    hook.ifConfigured(PluginSupervisor::wake);
   }
 
   @Override
@@ -151,13 +151,13 @@ public final class SitePlugins
     return supervisors().flatMap(supervisor -> supervisor.problem().stream()).toList();
   }
 
-  private Stream<Supervisor> supervisors() {
+  private Stream<PluginSupervisor> supervisors() {
     return Stream.concat(
         Stream.ofNullable(priority.supervisor), Stream.ofNullable(hook.supervisor));
   }
 
   @Override
   public void close() {
-    supervisors().forEach(Supervisor::close);
+    supervisors().forEach(PluginSupervisor::close);
   }
 }

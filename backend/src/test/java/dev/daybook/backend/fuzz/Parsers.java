@@ -7,9 +7,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatNoException;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.daybook.backend.protocol.Envelope;
-import dev.daybook.backend.protocol.Frames;
-import dev.daybook.backend.protocol.Message;
+import dev.daybook.protocol.Frames;
+import dev.daybook.protocol.JobspecEnvelope;
+import dev.daybook.protocol.Message;
 import dev.daybook.scheduler.fake.Cluster;
 import dev.daybook.statemachine.codec.Decoder;
 import dev.daybook.statemachine.codec.Encoder;
@@ -145,7 +145,7 @@ final class Parsers {
             "FRAME",
             Parsers::answer,
             List.of(Frames.encode(Message.request("a.b", Json.object().put("id", 1), 1, true)))),
-        ofText("J", Envelope::open, Envelope.wrap("{}".getBytes(UTF_8), 1000)));
+        ofText("J", JobspecEnvelope::open, JobspecEnvelope.wrap("{}".getBytes(UTF_8), 1000)));
   }
 
   private static <T> void readsBack(

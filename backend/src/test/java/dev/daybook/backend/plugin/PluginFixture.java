@@ -9,9 +9,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.backend.Daemon;
 import dev.daybook.backend.Daemons;
-import dev.daybook.backend.protocol.Client;
-import dev.daybook.backend.protocol.Envelope;
 import dev.daybook.journal.StateDirectory;
+import dev.daybook.protocol.Client;
+import dev.daybook.protocol.JobspecEnvelope;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.testing.ThisUser;
@@ -94,7 +94,7 @@ abstract class PluginFixture {
                                    "exec": {"test": {"run_duration": "1ms"}}}}}
         """
             .formatted(seconds);
-    return Json.object().put("J", Envelope.wrap(jobspec.getBytes(UTF_8), ThisUser.ID));
+    return Json.object().put("J", JobspecEnvelope.wrap(jobspec.getBytes(UTF_8), ThisUser.ID));
   }
 
   JobId submit(int seconds) {

@@ -1,7 +1,7 @@
 package dev.daybook.bench.load;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.daybook.backend.protocol.Client;
+import dev.daybook.protocol.Client;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
 import java.io.IOException;
@@ -18,11 +18,11 @@ public final class Load implements AutoCloseable {
   private static final Duration PATIENCE = Duration.ofMinutes(10);
 
   private final Client client;
-  private final Submitter submitter;
+  private final PipelinedSubmitter submitter;
 
   public Load(Server server) throws IOException {
     client = Client.connect(server.socket());
-    submitter = new Submitter(server.socket());
+    submitter = new PipelinedSubmitter(server.socket());
   }
 
   public void submit(int count, IntFunction<Work> jobs) throws IOException {

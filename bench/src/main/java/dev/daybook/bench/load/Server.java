@@ -28,7 +28,8 @@ public final class Server implements AutoCloseable {
   private Process process;
   private Path socket;
 
-  public Server(Path checkout, Kind kind, Cluster cluster, String moreConfig) throws IOException {
+  public Server(Path checkout, Kind kind, InventedNodes cluster, String moreConfig)
+      throws IOException {
     this.checkout = checkout;
     this.kind = kind;
     configure(cluster.daybookConfig() + moreConfig);
@@ -39,7 +40,7 @@ public final class Server implements AutoCloseable {
     socket = awaitSocket();
   }
 
-  private ProcessBuilder fluxStart(Cluster cluster) {
+  private ProcessBuilder fluxStart(InventedNodes cluster) {
     List<String> words = new ArrayList<>(List.of("flux", "start", "-Sstatedir=" + scratch));
     words.addAll(cluster.fluxOptions());
     words.addAll(List.of("sh", "-c", "echo FLUX_URI=$FLUX_URI; exec cat"));

@@ -1,7 +1,7 @@
 package dev.daybook.bench.table;
 
-import dev.daybook.bench.load.Cluster;
 import dev.daybook.bench.load.Footprint;
+import dev.daybook.bench.load.InventedNodes;
 import dev.daybook.bench.load.Load;
 import dev.daybook.bench.load.Server;
 import dev.daybook.bench.load.Work;
@@ -22,7 +22,7 @@ final class Environments {
   private Environments() {}
 
   static void run(Trial trial) throws IOException {
-    try (Server server = trial.start(new Cluster(1000));
+    try (Server server = trial.start(new InventedNodes(1000));
         Load load = new Load(server)) {
       Footprint footprint = new Footprint(server.process());
       int count = trial.size(200_000, 0);

@@ -1,6 +1,6 @@
 package dev.daybook.bench.table;
 
-import dev.daybook.bench.load.Cluster;
+import dev.daybook.bench.load.InventedNodes;
 import dev.daybook.bench.load.Load;
 import dev.daybook.bench.load.Server;
 import dev.daybook.bench.load.Work;
@@ -18,7 +18,7 @@ public final class Growth {
   public static void run(Path checkout) throws IOException {
     System.out.println(
         "| Jobs of one user | Restart | Slowest submit or status during full passes |\n|---|---|---|");
-    Cluster cluster = new Cluster(1000);
+    InventedNodes cluster = new InventedNodes(1000);
     for (int count : List.of(16_384, 65_536, 262_144)) {
       try (Server server = new Server(checkout, Server.Kind.DAYBOOK, cluster, "")) {
         try (Load load = new Load(server)) {

@@ -1,6 +1,6 @@
 package dev.daybook.bench.table;
 
-import dev.daybook.bench.load.Cluster;
+import dev.daybook.bench.load.InventedNodes;
 import dev.daybook.bench.load.Load;
 import dev.daybook.bench.load.Server;
 import dev.daybook.bench.load.Stopwatch;
@@ -16,7 +16,7 @@ final class Lives {
 
   /** A job has 11 events with its purge, so this leaves a journal of over 10,000,000. */
   static void simulated(Trial trial) throws IOException {
-    try (Server server = trial.start(new Cluster(1000));
+    try (Server server = trial.start(new InventedNodes(1000));
         Load load = new Load(server)) {
       int count = trial.size(1_000_000, 2000);
       double began = System.currentTimeMillis() / 1e3;
@@ -24,7 +24,7 @@ final class Lives {
       trial.record(Measure.LIVES, count / seconds);
       if (trial.isStandalone()) {
         server.kill();
-        Samples looks = new Samples();
+        Readings looks = new Readings();
         for (int instant = 1; instant <= INSTANTS; instant++) {
           String at = String.format(Locale.ROOT, "--at=%.3f", began + seconds * instant / INSTANTS);
           looks.add(
@@ -38,7 +38,7 @@ final class Lives {
   }
 
   static void real(Trial trial) throws IOException {
-    try (Server server = trial.start(Cluster.THIS_HOST);
+    try (Server server = trial.start(InventedNodes.THIS_HOST);
         Load load = new Load(server)) {
       int count = trial.size(1000, 100);
       trial.record(Measure.REAL_JOBS, count / live(server, load, count, ""));

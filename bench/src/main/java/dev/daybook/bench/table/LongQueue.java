@@ -1,7 +1,7 @@
 package dev.daybook.bench.table;
 
-import dev.daybook.bench.load.Cluster;
 import dev.daybook.bench.load.Footprint;
+import dev.daybook.bench.load.InventedNodes;
 import dev.daybook.bench.load.Load;
 import dev.daybook.bench.load.Server;
 import dev.daybook.bench.load.Stopwatch;
@@ -22,7 +22,7 @@ final class LongQueue {
   private LongQueue() {}
 
   static void run(Trial trial) throws IOException {
-    Cluster cluster = new Cluster(trial.isStandalone() ? NODES : 1000);
+    InventedNodes cluster = new InventedNodes(trial.isStandalone() ? NODES : 1000);
     int count = trial.size(1_000_000, 10_000);
     try (Server server = trial.start(cluster)) {
       try (Load load = new Load(server)) {
@@ -51,7 +51,7 @@ final class LongQueue {
 
   /** No two time limits are equal, so each jobspec is read in full, and stored. */
   static void unlike(Trial trial) throws IOException {
-    Cluster cluster = new Cluster(1000);
+    InventedNodes cluster = new InventedNodes(1000);
     int count = trial.size(300_000, 10_000);
     try (Server server = trial.start(cluster);
         Load load = new Load(server)) {
@@ -63,7 +63,7 @@ final class LongQueue {
   }
 
   /** Leaves one node free, which none of the queue's jobs fits on. */
-  static void occupy(Load load, Cluster cluster) throws IOException {
+  static void occupy(Load load, InventedNodes cluster) throws IOException {
     load.submit(Work.nodes(cluster.nodes() - 1, 36_000, "10h"));
     load.awaitJobsIn("run", 1);
   }
@@ -101,7 +101,8 @@ final class LongQueue {
   /**
    * Age has a weight that changes every job's priority in every period, and the period is short.
    */
-  static Samples reprioritise(Server server, Cluster cluster, int pending) throws IOException {
+  static Readings reprioritise(Server server, InventedNodes cluster, int pending)
+      throws IOException {
     server.configure(
         cluster.daybookConfig()
             + "[priority]\ntype = 'multifactor'\nperiod = '1s'\nweights.age = 1000000000\n");

@@ -1,6 +1,6 @@
 package dev.daybook.bench.table;
 
-import dev.daybook.bench.load.Cluster;
+import dev.daybook.bench.load.InventedNodes;
 import dev.daybook.bench.load.Load;
 import dev.daybook.bench.load.Server;
 import dev.daybook.bench.load.Stopwatch;
@@ -25,10 +25,10 @@ final class OneAtATime {
   private OneAtATime() {}
 
   static void run(Trial trial) throws IOException {
-    try (Server server = trial.start(new Cluster(1000));
+    try (Server server = trial.start(new InventedNodes(1000));
         Load load = new Load(server)) {
       load.setQueueStarted(false);
-      Samples micros = new Samples();
+      Readings micros = new Readings();
       for (int left = trial.size(20_000, 100); left > 0; left--) {
         Stopwatch watch = new Stopwatch();
         load.submit(Work.oneCore("1h"));
@@ -46,7 +46,7 @@ final class OneAtATime {
 
   /** Over zeros that are on the disk already, as the journal's are: the cheapest sync there is. */
   private static double syncMicros(Path path) throws IOException {
-    Samples micros = new Samples();
+    Readings micros = new Readings();
     try (FileChannel file =
         FileChannel.open(path, StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
       for (int i = 0; i < FLOOR_SAMPLES; i++) {
@@ -66,7 +66,7 @@ final class OneAtATime {
 
   private static double roundTripMicros(Path path) throws IOException {
     UnixDomainSocketAddress address = UnixDomainSocketAddress.of(path);
-    Samples micros = new Samples();
+    Readings micros = new Readings();
     try (ServerSocketChannel listener =
             ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(address);
         SocketChannel near = SocketChannel.open(address);

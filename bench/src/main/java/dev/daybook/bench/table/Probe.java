@@ -24,13 +24,13 @@ final class Probe {
     void run() throws IOException;
   }
 
-  private final Samples millis = new Samples();
+  private final Readings millis = new Readings();
   private volatile boolean over;
 
   private Probe() {}
 
   /** The milliseconds that each request took. */
-  static Samples during(Server server, Disturbance disturbance) throws IOException {
+  static Readings during(Server server, Disturbance disturbance) throws IOException {
     Probe probe = new Probe();
     List<Load> clients = new ArrayList<>();
     try {

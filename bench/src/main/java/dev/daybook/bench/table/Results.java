@@ -11,14 +11,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Every reading so far, and the table that they make. */
 final class Results {
-  private final Map<Measure, Map<Column, Samples>> cells = new EnumMap<>(Measure.class);
+  private final Map<Measure, Map<Column, Readings>> cells = new EnumMap<>(Measure.class);
 
   /** Each is shown as it comes, for a whole table takes many minutes. */
   void add(Measure measure, Column column, double value) {
     System.err.println(column.heading + ": " + measure.label + ": " + figure(value) + measure.unit);
     cells
         .computeIfAbsent(measure, first -> new EnumMap<>(Column.class))
-        .computeIfAbsent(column, first -> new Samples())
+        .computeIfAbsent(column, first -> new Readings())
         .add(value);
   }
 
@@ -28,8 +28,8 @@ final class Results {
             "| Work | Daybook | At a tenth | Flux | Ratio | Target | Attached |\n|---|---|---|---|---|---|---|\n");
     cells.forEach(
         (measure, row) -> {
-          Samples ours = row.get(Column.DAYBOOK);
-          Samples theirs = row.get(Column.FLUX);
+          Readings ours = row.get(Column.DAYBOOK);
+          Readings theirs = row.get(Column.FLUX);
           List<String> line =
               List.of(
                   measure.label,
@@ -46,7 +46,7 @@ final class Results {
     return table.toString();
   }
 
-  private static String cell(Measure measure, @Nullable Samples samples) {
+  private static String cell(Measure measure, @Nullable Readings samples) {
     if (samples == null) {
       return "";
     }

@@ -1,6 +1,6 @@
 package dev.daybook.bench.table;
 
-import dev.daybook.bench.load.Cluster;
+import dev.daybook.bench.load.InventedNodes;
 import dev.daybook.bench.load.Load;
 import dev.daybook.bench.load.Server;
 import dev.daybook.bench.load.Stopwatch;
@@ -20,7 +20,7 @@ final class Starts {
   private Starts() {}
 
   static void oneCoreJobs(Trial trial) throws IOException {
-    try (Server server = trial.start(new Cluster(1100));
+    try (Server server = trial.start(new InventedNodes(1100));
         Load load = new Load(server)) {
       int count = trial.size(50_000, 10_000);
       queue(load, count, number -> Work.oneCore("1h"));
@@ -34,7 +34,7 @@ final class Starts {
   static void easy(Trial trial) throws IOException {
     int fitting = trial.size(50_000, 400);
     int blocked = trial.size(100_000, 200);
-    try (Server server = trial.start(new Cluster(NODES, Math.max(fitting, blocked + 1)));
+    try (Server server = trial.start(new InventedNodes(NODES, Math.max(fitting, blocked + 1)));
         Load load = new Load(server)) {
       queue(load, fitting, number -> Work.nodes(16, 3600, "1ms"));
       Stopwatch watch = new Stopwatch();

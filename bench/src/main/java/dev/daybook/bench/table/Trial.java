@@ -1,6 +1,6 @@
 package dev.daybook.bench.table;
 
-import dev.daybook.bench.load.Cluster;
+import dev.daybook.bench.load.InventedNodes;
 import dev.daybook.bench.load.Server;
 import dev.daybook.bench.load.Stopwatch;
 import java.io.IOException;
@@ -21,7 +21,7 @@ record Trial(Path checkout, Column column, Results results) {
     return column.kind == Server.Kind.DAYBOOK;
   }
 
-  Server start(Cluster cluster) throws IOException {
+  Server start(InventedNodes cluster) throws IOException {
     return new Server(checkout, column.kind, cluster, "");
   }
 

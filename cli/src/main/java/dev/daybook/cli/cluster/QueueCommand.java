@@ -2,11 +2,11 @@ package dev.daybook.cli.cluster;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.daybook.backend.protocol.Client;
 import dev.daybook.cli.command.Invocation;
 import dev.daybook.cli.command.JsonOption;
 import dev.daybook.cli.command.Subcommand;
 import dev.daybook.cli.print.Table;
+import dev.daybook.protocol.Client;
 import dev.daybook.statemachine.format.Json;
 import java.util.ArrayList;
 import java.util.List;

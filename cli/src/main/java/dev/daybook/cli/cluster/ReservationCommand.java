@@ -14,7 +14,7 @@ import dev.daybook.cli.command.WallClock;
 import dev.daybook.cli.print.Table;
 import dev.daybook.cli.print.Terminal;
 import dev.daybook.cli.print.Text;
-import dev.daybook.replay.input.LocalZone;
+import dev.daybook.replay.zone.LocalZone;
 import dev.daybook.statemachine.format.Fsd;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;

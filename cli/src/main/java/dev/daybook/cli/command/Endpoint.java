@@ -1,8 +1,8 @@
 package dev.daybook.cli.command;
 
-import dev.daybook.backend.protocol.Client;
-import dev.daybook.backend.protocol.ConnectionException;
 import dev.daybook.journal.StateDirectory;
+import dev.daybook.protocol.Client;
+import dev.daybook.protocol.ConnectionException;
 import dev.daybook.statemachine.format.FormatException;
 import java.io.IOException;
 import java.net.UnixDomainSocketAddress;

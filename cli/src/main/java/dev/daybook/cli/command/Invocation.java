@@ -1,8 +1,8 @@
 package dev.daybook.cli.command;
 
-import dev.daybook.backend.protocol.Client;
 import dev.daybook.cli.print.Terminal;
 import dev.daybook.journal.StateDirectory;
+import dev.daybook.protocol.Client;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -38,18 +38,18 @@ public final class Invocation implements AutoCloseable {
   @Option(names = "--version", versionHelp = true, description = "Show the version.")
   boolean version;
 
-  private final Caller caller;
+  private final CallingProcess caller;
   private final Terminal terminal;
   private @Nullable Client client;
   private @Nullable SilenceWatch silence;
   private @Nullable Endpoint endpoint;
 
-  Invocation(Caller caller, Terminal terminal) {
+  Invocation(CallingProcess caller, Terminal terminal) {
     this.caller = caller;
     this.terminal = terminal;
   }
 
-  /** See {@link Everyday#take}. */
+  /** See {@link QuickParsedCommand#take}. */
   boolean take(String option, PlainArguments arguments) {
     boolean mine = option.equals("--state");
     if (mine) {
@@ -58,7 +58,7 @@ public final class Invocation implements AutoCloseable {
     return mine;
   }
 
-  public Caller caller() {
+  public CallingProcess caller() {
     return caller;
   }
 

@@ -7,7 +7,7 @@ public final class JsonOption {
   @Option(names = "--json", description = "Print one JSON object a line.")
   boolean json;
 
-  /** See {@link Everyday#take}. */
+  /** See {@link QuickParsedCommand#take}. */
   public boolean take(String option) {
     boolean mine = option.equals("--json");
     json |= mine;

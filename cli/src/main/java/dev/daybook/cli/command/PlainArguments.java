@@ -18,7 +18,7 @@ public final class PlainArguments {
   }
 
   /** Returns whether the line was plain. If it was not, the command is half set, and of no use. */
-  boolean readInto(Invocation invocation, Everyday command) {
+  boolean readInto(Invocation invocation, QuickParsedCommand command) {
     while (atOption()) {
       plain = invocation.take(option(), this) && plain && attached == null;
     }

@@ -1,9 +1,9 @@
 package dev.daybook.cli.command;
 
-import dev.daybook.backend.protocol.Client;
-import dev.daybook.backend.protocol.ConnectionException;
-import dev.daybook.backend.protocol.RefusedException;
 import dev.daybook.cli.print.Terminal;
+import dev.daybook.protocol.Client;
+import dev.daybook.protocol.ConnectionException;
+import dev.daybook.protocol.RefusedException;
 import dev.daybook.statemachine.format.FormatException;
 
 /**

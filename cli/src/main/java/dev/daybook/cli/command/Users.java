@@ -2,7 +2,7 @@ package dev.daybook.cli.command;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.daybook.backend.process.Passwd;
+import dev.daybook.backend.host.Passwd;
 import dev.daybook.statemachine.format.FormatException;
 import java.util.HashMap;
 import java.util.List;

@@ -24,7 +24,7 @@ import picocli.CommandLine.Option;
     description = "List the nodes, queues, reservations and jobs that differ between two instants.",
     footer = "  daybook replay diff --from 03:00 --to 03:30")
 final class DiffCommand implements Subcommand {
-  @Mixin Source source = new Source();
+  @Mixin SourceArgument source = new SourceArgument();
   @Mixin JsonOption json = new JsonOption();
 
   @Option(names = "--from", paramLabel = "TIME", description = "The earlier instant.")
@@ -56,8 +56,9 @@ final class DiffCommand implements Subcommand {
             invocation,
             history -> {
               History.Scene earlier =
-                  history.at(Moment.until("--from", from, fromSeq, history, terminal));
-              History.Scene later = history.at(Moment.until("--to", to, toSeq, history, terminal));
+                  history.at(InstantOptions.until("--from", from, fromSeq, history, terminal));
+              History.Scene later =
+                  history.at(InstantOptions.until("--to", to, toSeq, history, terminal));
               if (later.seq() < earlier.seq()) {
                 throw new UsageException("--to is before --from");
               }

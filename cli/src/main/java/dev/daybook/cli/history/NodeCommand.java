@@ -9,7 +9,7 @@ import dev.daybook.cli.job.JobIds;
 import dev.daybook.cli.print.Table;
 import dev.daybook.cli.print.Terminal;
 import dev.daybook.cli.print.Text;
-import dev.daybook.replay.compare.NodeStory;
+import dev.daybook.replay.compare.NodeHistory;
 import dev.daybook.replay.rebuild.Until;
 import dev.daybook.statemachine.format.WaitStatus;
 import java.io.IOException;
@@ -25,7 +25,7 @@ import picocli.CommandLine.Parameters;
     description = "List everything that ran on a node and happened to it.",
     footer = "  daybook replay node node12 --since 02:00 --until 04:00")
 final class NodeCommand implements Subcommand {
-  @Mixin Source source = new Source();
+  @Mixin SourceArgument source = new SourceArgument();
   @Mixin JsonOption json = new JsonOption();
 
   @Parameters(
@@ -46,7 +46,7 @@ final class NodeCommand implements Subcommand {
         source.ask(
             invocation,
             history ->
-                NodeStory.of(
+                NodeHistory.of(
                     history,
                     node,
                     period.from(history),

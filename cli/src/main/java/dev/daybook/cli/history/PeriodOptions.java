@@ -29,14 +29,14 @@ final class PeriodOptions {
     if (until == null) {
       return Timestamp.NEVER;
     }
-    Timestamp end = Moment.end("--until", until, start());
+    Timestamp end = InstantOptions.end("--until", until, start());
     if (end.isBefore(start())) {
       throw new UsageException("--since is after --until; swap them");
     }
-    return Moment.within(history, end, terminal);
+    return InstantOptions.within(history, end, terminal);
   }
 
   private Timestamp start() {
-    return since == null ? Timestamp.EPOCH : Moment.past("--since", since);
+    return since == null ? Timestamp.EPOCH : InstantOptions.past("--since", since);
   }
 }

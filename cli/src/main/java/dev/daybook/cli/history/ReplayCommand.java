@@ -18,6 +18,7 @@ import dev.daybook.statemachine.query.JobAttributes;
 import dev.daybook.statemachine.query.JobFilter;
 import dev.daybook.statemachine.query.JobListing;
 import dev.daybook.statemachine.query.ResourceReport;
+import dev.daybook.statemachine.resource.GraphExport;
 import dev.daybook.statemachine.state.State;
 import java.io.IOException;
 import java.util.List;
@@ -25,6 +26,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** {@code daybook replay}. */
@@ -95,8 +97,8 @@ public final class ReplayCommand implements Subcommand {
       description = "List every job, inactive and purged ones too.",
       footer = "  daybook replay jobs --at -2h -f pending")
   static final class JobsAt implements Subcommand {
-    @Mixin Source source = new Source();
-    @Mixin Moment moment = new Moment();
+    @Mixin SourceArgument source = new SourceArgument();
+    @Mixin InstantOptions moment = new InstantOptions();
     @Mixin FilterOptions filter = new FilterOptions();
     @Mixin FormatOptions format = new FormatOptions();
 
@@ -144,23 +146,50 @@ public final class ReplayCommand implements Subcommand {
   @Command(
       name = "resources",
       description = "List the nodes and their states.",
-      footer = "  daybook replay resources /backup/daybook --at-seq 812")
+      footer = {
+        "  daybook replay resources /backup/daybook --at-seq 812",
+        "  daybook replay resources --at 03:12 --graph dot | dot -Tsvg >cluster.svg"
+      })
   static final class ResourcesAt implements Subcommand {
-    @Mixin Source source = new Source();
-    @Mixin Moment moment = new Moment();
+    @Mixin SourceArgument source = new SourceArgument();
+    @Mixin InstantOptions moment = new InstantOptions();
     @Mixin FormatOptions format = new FormatOptions();
+
+    @Option(
+        names = "--graph",
+        paramLabel = "dot|json",
+        description = "Print the graph of racks, nodes, cores, GPUs and memory.")
+    @Nullable String graph;
 
     @Override
     public int run(Invocation invocation) throws IOException {
-      ResourceReport report =
-          new ResourceReport(
-              source.ask(invocation, history -> moment.scene(history, invocation)).state());
+      if (graph != null && (format.isCsv() || format.json.isSet())) {
+        throw new UsageException("give --graph without --json or --csv");
+      }
+      if (graph != null && !graph.matches("(?i)dot|json")) {
+        throw new UsageException("--graph: expected dot or json");
+      }
+      State state = source.ask(invocation, history -> moment.scene(history, invocation)).state();
+      if (graph == null) {
+        printNodes(new ResourceReport(state), invocation);
+      } else if (graph.matches("(?i)json")) {
+        invocation.terminal().json(new GraphExport(state.resources()).toJson());
+      } else {
+        new GraphExport(state.resources()).toDot().forEach(invocation.terminal()::line);
+        invocation
+            .terminal()
+            .sourceNote()
+            .ifPresent(note -> invocation.terminal().line("// " + note));
+      }
+      return 0;
+    }
+
+    private void printNodes(ResourceReport report, Invocation invocation) {
       if (format.isCsv()) {
         report.toJson().path("nodes").forEach(new Csv(invocation.terminal(), NODE_COLUMNS)::add);
       } else {
         new ResourcePrinter(invocation.terminal(), format.json.isSet()).print(report.toJson());
       }
-      return 0;
     }
   }
 
@@ -169,8 +198,8 @@ public final class ReplayCommand implements Subcommand {
       description = "Show one job's events.",
       footer = "  daybook replay eventlog f2Ab9")
   static final class EventlogAt implements Subcommand {
-    @Mixin Source source = new Source();
-    @Mixin Moment moment = new Moment();
+    @Mixin SourceArgument source = new SourceArgument();
+    @Mixin InstantOptions moment = new InstantOptions();
     @Mixin JsonOption json = new JsonOption();
 
     @Parameters(
@@ -185,7 +214,8 @@ public final class ReplayCommand implements Subcommand {
     public int run(Invocation invocation) throws IOException {
       String typed = source.operand(id, "a job id");
       Job job =
-          source.ask(invocation, history -> Source.job(moment.scene(history, invocation), typed));
+          source.ask(
+              invocation, history -> SourceArgument.job(moment.scene(history, invocation), typed));
       EventlogPrinter printer = new EventlogPrinter(invocation.terminal(), json.isSet());
       job.datedEventlog().forEach(logged -> printer.print(logged.toJson()));
       return 0;

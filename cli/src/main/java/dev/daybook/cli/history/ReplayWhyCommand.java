@@ -18,8 +18,8 @@ import picocli.CommandLine.Parameters;
     description = "Split a job's wait by its causes, and give the root cause if it failed.",
     footer = "  daybook replay why f2Ab9 --at 03:12")
 final class ReplayWhyCommand implements Subcommand {
-  @Mixin Source source = new Source();
-  @Mixin Moment moment = new Moment();
+  @Mixin SourceArgument source = new SourceArgument();
+  @Mixin InstantOptions moment = new InstantOptions();
   @Mixin JsonOption json = new JsonOption();
 
   @Parameters(
@@ -39,7 +39,10 @@ final class ReplayWhyCommand implements Subcommand {
             history -> {
               History.Scene scene = moment.scene(history, invocation);
               return Explanation.of(
-                      history, scene, Source.job(scene, typed), moment.instant(scene.state()))
+                      history,
+                      scene,
+                      SourceArgument.job(scene, typed),
+                      moment.instant(scene.state()))
                   .toJson();
             });
     WhyPrinter.print(why, invocation.terminal(), json.isSet());

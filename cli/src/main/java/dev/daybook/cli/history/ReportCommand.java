@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import dev.daybook.cli.command.Invocation;
 import dev.daybook.cli.command.Subcommand;
 import dev.daybook.cli.command.UsageException;
-import dev.daybook.replay.input.LocalZone;
-import dev.daybook.replay.report.Report;
+import dev.daybook.replay.report.IncidentReport;
+import dev.daybook.replay.zone.LocalZone;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Files;
@@ -21,7 +21,7 @@ import picocli.CommandLine.Option;
     description = "Write one HTML page, which works offline, for an incident review.",
     footer = "  daybook replay report --since -12h -o incident.html")
 final class ReportCommand implements Subcommand {
-  @Mixin Source source = new Source();
+  @Mixin SourceArgument source = new SourceArgument();
 
   @Option(
       names = {"-o", "--output"},
@@ -39,11 +39,11 @@ final class ReportCommand implements Subcommand {
     Path page = invocation.caller().path(output).toAbsolutePath();
     checkDestination(page, origin);
 
-    Report report =
+    IncidentReport report =
         source.ask(
             invocation,
             history ->
-                new Report(
+                new IncidentReport(
                     history, period.from(history), period.to(history, invocation.terminal())));
     String title = requireNonNullElse(origin.normalize().getFileName(), origin).toString();
     try (Writer out = Files.newBufferedWriter(page)) {

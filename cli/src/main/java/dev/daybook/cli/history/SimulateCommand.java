@@ -2,8 +2,8 @@ package dev.daybook.cli.history;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.backend.engine.ConfigFile;
-import dev.daybook.backend.process.Passwd;
-import dev.daybook.backend.upkeep.NewJournal;
+import dev.daybook.backend.host.Passwd;
+import dev.daybook.backend.repair.NewJournal;
 import dev.daybook.cli.command.Invocation;
 import dev.daybook.cli.command.JsonOption;
 import dev.daybook.cli.command.Subcommand;
@@ -74,7 +74,7 @@ final class SimulateCommand implements Subcommand {
     Path path = invocation.stateDirectory(source).root();
     Trace trace =
         Files.isDirectory(path)
-            ? Source.ask(path, invocation, JournalTrace::read)
+            ? SourceArgument.ask(path, invocation, JournalTrace::read)
             : SwfTrace.read(path);
     Config settings =
         config == null

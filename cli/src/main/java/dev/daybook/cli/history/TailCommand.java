@@ -1,7 +1,7 @@
 package dev.daybook.cli.history;
 
-import dev.daybook.backend.Exporter;
-import dev.daybook.backend.http.ListenAddress;
+import dev.daybook.backend.monitor.MetricsExporter;
+import dev.daybook.backend.monitor.http.ListenAddress;
 import dev.daybook.cli.command.Invocation;
 import dev.daybook.cli.command.Subcommand;
 import dev.daybook.cli.command.UsageException;
@@ -10,7 +10,6 @@ import dev.daybook.cli.command.WallClock;
 import dev.daybook.cli.print.Terminal;
 import dev.daybook.journal.JournalReader;
 import dev.daybook.journal.StateDirectory;
-import dev.daybook.replay.input.LocalZone;
 import dev.daybook.replay.rebuild.JournalHistory;
 import dev.daybook.replay.rebuild.Records;
 import dev.daybook.replay.rebuild.Until;
@@ -18,6 +17,7 @@ import dev.daybook.replay.tail.Cursor;
 import dev.daybook.replay.tail.EventFilter;
 import dev.daybook.replay.tail.EventTail;
 import dev.daybook.replay.tail.JournalEvent;
+import dev.daybook.replay.zone.LocalZone;
 import dev.daybook.statemachine.event.ClusterEventType;
 import dev.daybook.statemachine.event.JobEventType;
 import dev.daybook.statemachine.format.FormatException;
@@ -129,7 +129,7 @@ public final class TailCommand implements Subcommand {
       throw new UsageException("--metrics covers the whole journal, and takes no cursor or filter");
     }
     Terminal terminal = invocation.terminal();
-    Exporter.run(
+    MetricsExporter.run(
         invocation.stateDirectory(),
         address,
         terminal::message,
@@ -191,7 +191,7 @@ public final class TailCommand implements Subcommand {
     Set<JobId> ids = new HashSet<>();
     for (String typed : jobs) {
       ids.add(
-          Source.isLast(typed)
+          SourceArgument.isLast(typed)
               ? lastJob(invocation)
               : UsageException.parsing("--job", typed, JobId::parse));
     }
@@ -203,7 +203,7 @@ public final class TailCommand implements Subcommand {
   }
 
   private Timestamp start() {
-    return since == null ? Timestamp.EPOCH : Moment.past("--since", since);
+    return since == null ? Timestamp.EPOCH : InstantOptions.past("--since", since);
   }
 
   /** Whoever follows is waiting for a time that has yet to come. */
@@ -213,7 +213,7 @@ public final class TailCommand implements Subcommand {
             "--until",
             typed,
             text -> Times.parse(text, WallClock.now(), Times.Day.COMING, LocalZone.rules()))
-        : Moment.end("--until", typed, start());
+        : InstantOptions.end("--until", typed, start());
   }
 
   /**
@@ -241,9 +241,10 @@ public final class TailCommand implements Subcommand {
   }
 
   private static JobId lastJob(Invocation invocation) throws IOException {
-    return Source.ask(
+    return SourceArgument.ask(
         invocation.stateDirectory().root(),
         invocation,
-        history -> Source.jobOf(invocation.caller().userid(), history.at(Until.END), "last").id());
+        history ->
+            SourceArgument.jobOf(invocation.caller().userid(), history.at(Until.END), "last").id());
   }
 }

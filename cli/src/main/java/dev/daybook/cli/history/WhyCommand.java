@@ -58,7 +58,7 @@ public final class WhyCommand implements Subcommand {
 
   private JsonNode readJournal(Invocation invocation, StateDirectory dir) throws IOException {
     Records.requireJournal(dir);
-    return Source.ask(
+    return SourceArgument.ask(
         dir.root(),
         invocation,
         history -> {
@@ -70,7 +70,7 @@ public final class WhyCommand implements Subcommand {
           Timestamp now =
               Timestamp.max(
                   scene.state().time(), WallClock.now().minus(scene.state().clockOffset()));
-          Job job = Source.jobOf(invocation.caller().userid(), scene, id);
+          Job job = SourceArgument.jobOf(invocation.caller().userid(), scene, id);
           return Explanation.of(history, scene, job, now).toJson();
         });
   }

@@ -2,12 +2,12 @@ package dev.daybook.cli.job;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.daybook.backend.protocol.Message;
 import dev.daybook.cli.command.Invocation;
 import dev.daybook.cli.command.Subcommand;
 import dev.daybook.cli.command.UsageException;
 import dev.daybook.cli.command.Users;
 import dev.daybook.cli.print.Terminal;
+import dev.daybook.protocol.Message;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
 import java.util.ArrayList;

@@ -1,12 +1,12 @@
 package dev.daybook.cli.job;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.daybook.backend.protocol.Errno;
-import dev.daybook.backend.protocol.RefusedException;
 import dev.daybook.cli.command.FailureException;
 import dev.daybook.cli.command.Invocation;
 import dev.daybook.cli.command.JsonOption;
 import dev.daybook.cli.command.Subcommand;
+import dev.daybook.protocol.Errno;
+import dev.daybook.protocol.RefusedException;
 import dev.daybook.statemachine.format.JobId;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -23,7 +23,7 @@ public final class EventlogCommand implements Subcommand {
   @Override
   public int run(Invocation invocation) {
     var printer = new EventlogPrinter(invocation.terminal(), json.isSet());
-    Events.parse(lookUp(JobIds.resolve(id, invocation), invocation)).forEach(printer::print);
+    EventlogLines.parse(lookUp(JobIds.resolve(id, invocation), invocation)).forEach(printer::print);
     return 0;
   }
 

@@ -2,11 +2,11 @@ package dev.daybook.cli.job;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.daybook.backend.protocol.Client;
-import dev.daybook.backend.protocol.ConnectionException;
-import dev.daybook.backend.protocol.Errno;
-import dev.daybook.backend.protocol.RefusedException;
 import dev.daybook.cli.command.Invocation;
+import dev.daybook.protocol.Client;
+import dev.daybook.protocol.ConnectionException;
+import dev.daybook.protocol.Errno;
+import dev.daybook.protocol.RefusedException;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
 import java.io.IOException;
@@ -63,7 +63,7 @@ public final class InputForwarder implements AutoCloseable {
               id,
               "eventlog",
               event ->
-                  Events.replacement(id, event)
+                  EventlogLines.replacement(id, event)
                       .filter(next -> !replaced.getAndSet(true))
                       .ifPresent(this::forwardTo));
         });
@@ -75,7 +75,7 @@ public final class InputForwarder implements AutoCloseable {
         JobIds.request(id).put("path", path).put("flags", WAIT_CREATE),
         response -> {
           if (response.errnum() == 0) {
-            Events.parse(response.json().path("event").asText()).forEach(onEvent);
+            EventlogLines.parse(response.json().path("event").asText()).forEach(onEvent);
           }
         });
     client.awaitAtMost(0);

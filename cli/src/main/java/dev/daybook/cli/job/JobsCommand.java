@@ -2,14 +2,14 @@ package dev.daybook.cli.job;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.daybook.backend.protocol.Message;
-import dev.daybook.cli.command.Everyday;
 import dev.daybook.cli.command.Invocation;
 import dev.daybook.cli.command.JsonOption;
 import dev.daybook.cli.command.PlainArguments;
+import dev.daybook.cli.command.QuickParsedCommand;
 import dev.daybook.cli.command.UsageException;
 import dev.daybook.cli.command.WallClock;
 import dev.daybook.cli.print.Terminal;
+import dev.daybook.protocol.Message;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
 import java.util.ArrayList;
@@ -27,7 +27,7 @@ import picocli.CommandLine.Parameters;
 @Command(
     description = "List jobs: your active ones, unless an option says otherwise.",
     footer = {"  daybook jobs -A -f pending -q batch", "  daybook jobs --json last"})
-public final class JobsCommand implements Everyday {
+public final class JobsCommand implements QuickParsedCommand {
   private static final int TABLE_ROWS = 1000;
 
   @Mixin FilterOptions filter = new FilterOptions();

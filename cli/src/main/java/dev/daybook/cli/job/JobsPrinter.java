@@ -6,7 +6,7 @@ import dev.daybook.cli.command.Users;
 import dev.daybook.cli.print.Table;
 import dev.daybook.cli.print.Terminal;
 import dev.daybook.cli.print.Text;
-import dev.daybook.replay.input.LocalZone;
+import dev.daybook.replay.zone.LocalZone;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.format.WaitStatus;
 import dev.daybook.statemachine.job.Prerequisite;

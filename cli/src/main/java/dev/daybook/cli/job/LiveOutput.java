@@ -3,9 +3,9 @@ package dev.daybook.cli.job;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.daybook.backend.protocol.Errno;
-import dev.daybook.backend.protocol.Message;
 import dev.daybook.cli.print.Terminal;
+import dev.daybook.protocol.Errno;
+import dev.daybook.protocol.Message;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.HashMap;
@@ -36,7 +36,7 @@ final class LiveOutput {
 
   void accept(Message response) {
     if (response.errnum() == 0) {
-      Events.parse(response.json().path("event").asText()).forEach(this::show);
+      EventlogLines.parse(response.json().path("event").asText()).forEach(this::show);
       return;
     }
     over = true;

@@ -1,12 +1,12 @@
 package dev.daybook.cli.job;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.daybook.backend.protocol.Client;
-import dev.daybook.backend.protocol.RefusedException;
 import dev.daybook.cli.command.Invocation;
 import dev.daybook.cli.command.JsonOption;
 import dev.daybook.cli.command.Subcommand;
 import dev.daybook.cli.command.UsageException;
+import dev.daybook.protocol.Client;
+import dev.daybook.protocol.RefusedException;
 import dev.daybook.statemachine.format.Fsd;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;

@@ -2,12 +2,12 @@ package dev.daybook.cli.job;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.daybook.backend.protocol.RefusedException;
 import dev.daybook.cli.command.FailureException;
 import dev.daybook.cli.command.Invocation;
 import dev.daybook.cli.command.Subcommand;
 import dev.daybook.cli.command.TypedDuration;
 import dev.daybook.cli.command.UsageException;
+import dev.daybook.protocol.RefusedException;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.Fsd;
 import dev.daybook.statemachine.format.JobId;

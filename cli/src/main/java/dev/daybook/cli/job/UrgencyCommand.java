@@ -1,9 +1,9 @@
 package dev.daybook.cli.job;
 
-import dev.daybook.backend.protocol.RefusedException;
 import dev.daybook.cli.command.FailureException;
 import dev.daybook.cli.command.Invocation;
 import dev.daybook.cli.command.Subcommand;
+import dev.daybook.protocol.RefusedException;
 import dev.daybook.statemachine.format.JobId;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;

@@ -17,6 +17,6 @@ public final class WaitCommand implements Subcommand {
 
   @Override
   public int run(Invocation invocation) {
-    return new Follower(invocation).await(JobIds.resolve(ids, invocation));
+    return new JobFollower(invocation).await(JobIds.resolve(ids, invocation));
   }
 }

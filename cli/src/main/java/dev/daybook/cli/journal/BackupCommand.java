@@ -1,6 +1,6 @@
 package dev.daybook.cli.journal;
 
-import dev.daybook.backend.upkeep.Backup;
+import dev.daybook.backend.repair.Backup;
 import dev.daybook.cli.command.Invocation;
 import dev.daybook.cli.command.JsonOption;
 import dev.daybook.cli.command.Subcommand;

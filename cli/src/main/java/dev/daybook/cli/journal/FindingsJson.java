@@ -1,8 +1,8 @@
 package dev.daybook.cli.journal;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
-import dev.daybook.backend.upkeep.Loss;
-import dev.daybook.backend.upkeep.Problem;
+import dev.daybook.backend.repair.Damage;
+import dev.daybook.backend.repair.LostRecords;
 import dev.daybook.statemachine.format.Json;
 import java.util.List;
 import java.util.Locale;
@@ -11,9 +11,9 @@ import java.util.Locale;
 final class FindingsJson {
   private FindingsJson() {}
 
-  static ArrayNode problems(List<Problem> problems) {
+  static ArrayNode problems(List<Damage> problems) {
     ArrayNode json = Json.array();
-    for (Problem problem : problems) {
+    for (Damage problem : problems) {
       json.addObject()
           .put("part", problem.part().name().toLowerCase(Locale.ROOT))
           .put("message", problem.description());
@@ -21,7 +21,7 @@ final class FindingsJson {
     return json;
   }
 
-  static ArrayNode losses(List<Loss> losses) {
+  static ArrayNode losses(List<LostRecords> losses) {
     ArrayNode json = Json.array();
     losses.forEach(
         loss -> json.addObject().put("first_seq", loss.firstSeq()).put("last_seq", loss.lastSeq()));

@@ -2,7 +2,7 @@ package dev.daybook.cli.journal;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.daybook.backend.upkeep.Salvage;
+import dev.daybook.backend.repair.Salvage;
 import dev.daybook.cli.command.Invocation;
 import dev.daybook.cli.command.JsonOption;
 import dev.daybook.cli.command.Subcommand;

@@ -1,8 +1,8 @@
 package dev.daybook.cli.journal;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.daybook.backend.upkeep.Findings;
-import dev.daybook.backend.upkeep.Verification;
+import dev.daybook.backend.repair.Verification;
+import dev.daybook.backend.repair.VerificationResult;
 import dev.daybook.cli.command.Invocation;
 import dev.daybook.cli.command.JsonOption;
 import dev.daybook.cli.command.Subcommand;
@@ -35,7 +35,7 @@ final class VerifyCommand implements Subcommand {
   public int run(Invocation invocation) throws IOException {
     Terminal terminal = invocation.terminal();
     StateDirectory dir = invocation.stateDirectory(source);
-    Findings findings;
+    VerificationResult findings;
     try (ProgressLine progress = new ProgressLine(terminal, "record")) {
       findings = Verification.of(dir, progress);
     }
@@ -57,7 +57,8 @@ final class VerifyCommand implements Subcommand {
     return 1;
   }
 
-  private static void print(Findings findings, @Nullable String digest, Terminal terminal) {
+  private static void print(
+      VerificationResult findings, @Nullable String digest, Terminal terminal) {
     findings.problems().forEach(problem -> terminal.line("damage:    " + problem.description()));
     findings.notes().forEach(note -> terminal.line("note:      " + note));
     String range = " (%s to %s)".formatted(findings.firstSeq(), findings.lastSeq());
@@ -68,7 +69,7 @@ final class VerifyCommand implements Subcommand {
     terminal.line("result:    " + (findings.problems().isEmpty() ? "ok" : "damaged"));
   }
 
-  private static ObjectNode toJson(Findings findings, @Nullable String digest) {
+  private static ObjectNode toJson(VerificationResult findings, @Nullable String digest) {
     ObjectNode result =
         Json.object()
             .put("ok", findings.problems().isEmpty())

@@ -78,11 +78,7 @@ public final class Table {
     for (String[] row : rows) {
       printRow(row, widths, terminal);
     }
-    int warnings = terminal.sourceWarnings().size();
-    if (warnings > 0) {
-      terminal.line(
-          "This may be incomplete: there were " + warnings + " warning(s) about the source.");
-    }
+    terminal.sourceNote().ifPresent(terminal::line);
   }
 
   private void printRow(String[] row, int[] widths, Terminal terminal) {

@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.IntSupplier;
 
 /**
@@ -90,6 +91,16 @@ public final class Terminal {
 
   public List<String> sourceWarnings() {
     return List.copyOf(sourceWarnings);
+  }
+
+  /** The line with which output for people ends, if there were warnings about its source. */
+  public Optional<String> sourceNote() {
+    return sourceWarnings.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            "This may be incomplete: there were "
+                + sourceWarnings.size()
+                + " warning(s) about the source.");
   }
 
   public void stackTrace(Throwable thrown) {

@@ -1,6 +1,6 @@
 package dev.daybook.cli.print;
 
-import dev.daybook.replay.input.LocalZone;
+import dev.daybook.replay.zone.LocalZone;
 import dev.daybook.statemachine.format.Times;
 import dev.daybook.statemachine.format.Timestamp;
 import java.util.ArrayList;

@@ -1,8 +1,8 @@
 package dev.daybook.cli.serve;
 
 import dev.daybook.backend.Daemon;
-import dev.daybook.backend.attach.FluxInstance;
-import dev.daybook.backend.http.ListenAddress;
+import dev.daybook.backend.attached.FluxInstance;
+import dev.daybook.backend.monitor.http.ListenAddress;
 import dev.daybook.cli.command.Invocation;
 import dev.daybook.cli.command.Subcommand;
 import dev.daybook.cli.command.UsageException;
@@ -80,7 +80,7 @@ public final class ServeCommand implements Subcommand {
               Runtime.getRuntime().halt(0);
             });
     Runtime.getRuntime().addShutdownHook(stop);
-    HangUp.onSignal(
+    SighupHandler.onSignal(
         () -> {
           var unused = daemon.reload(false);
         });

@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.cli.command.PlainArguments;
 import dev.daybook.cli.command.TypedDuration;
 import dev.daybook.cli.command.UsageException;
-import dev.daybook.replay.input.LocalZone;
+import dev.daybook.replay.zone.LocalZone;
 import dev.daybook.statemachine.format.ConstraintQuery;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.Fsd;
@@ -122,7 +122,7 @@ final class AttributeOptions {
     return true;
   }
 
-  void apply(ObjectNode attributes, Expansion words) {
+  void apply(ObjectNode attributes, Placeholders words) {
     ObjectNode system = child(attributes, "system");
     describe(system, words);
     constrain(system, words);
@@ -132,7 +132,7 @@ final class AttributeOptions {
     }
   }
 
-  private void describe(ObjectNode system, Expansion words) {
+  private void describe(ObjectNode system, Placeholders words) {
     if (timeLimit != null) {
       system.put("duration", words.value("--time-limit", timeLimit, AttributeOptions::seconds));
     }
@@ -154,7 +154,7 @@ final class AttributeOptions {
     }
   }
 
-  private void constrain(ObjectNode system, Expansion words) {
+  private void constrain(ObjectNode system, Placeholders words) {
     for (String uri : dependencies) {
       Dependency dependency = words.value("--dependency", uri, Dependency::parseUri);
       if (dependency.value().equalsIgnoreCase("last")) {
@@ -178,7 +178,7 @@ final class AttributeOptions {
     }
   }
 
-  private void prepareProcess(ObjectNode system, Expansion words) {
+  private void prepareProcess(ObjectNode system, Placeholders words) {
     String here = words.caller().directory();
     if (directory != null) {
       String path = words.caller().expandHome(words.text(directory));
@@ -208,7 +208,7 @@ final class AttributeOptions {
     return Fsd.seconds(Fsd.ofSeconds(TypedDuration.limitSeconds(limit)));
   }
 
-  private static void set(ObjectNode attributes, String setting, Expansion words) {
+  private static void set(ObjectNode attributes, String setting, Placeholders words) {
     String[] keyAndValue = setting.split("=", 2);
     boolean fromFile = setting.startsWith("^");
     List<String> path = pathOf(keyAndValue[0].substring(fromFile ? 1 : 0));

@@ -20,9 +20,9 @@ final class EnvironmentRules {
 
   private final ObjectNode system;
   private final ObjectNode environment;
-  private final Expansion words;
+  private final Placeholders words;
 
-  EnvironmentRules(ObjectNode system, Expansion words) {
+  EnvironmentRules(ObjectNode system, Placeholders words) {
     this.system = system;
     this.environment = child(system, "environment");
     this.words = words;

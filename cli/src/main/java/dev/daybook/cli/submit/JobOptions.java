@@ -6,7 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.daybook.cli.command.Caller;
+import dev.daybook.cli.command.CallingProcess;
 import dev.daybook.cli.command.FailureException;
 import dev.daybook.cli.command.PlainArguments;
 import dev.daybook.cli.command.UsageException;
@@ -70,7 +70,7 @@ final class JobOptions {
   boolean takesInput;
 
   /** A fresh jobspec, which the backend has yet to check. */
-  ObjectNode jobspec(Expansion words) {
+  ObjectNode jobspec(Placeholders words) {
     ObjectNode jobspec = file == null ? resources.newJobspec(words) : read(words.text(file), words);
     if (file == null || !command.isEmpty()) {
       setCommand(jobspec, words);
@@ -83,7 +83,7 @@ final class JobOptions {
 
   /** A jobspec is JSON, which has no way to carry other bytes. */
   private static void requireUtf8(JsonNode system) {
-    if (Caller.isGarbled(system.path("cwd").asText())) {
+    if (CallingProcess.isGarbled(system.path("cwd").asText())) {
       throw new FailureException(
           "the working directory's name is not UTF-8; give another with --cwd");
     }
@@ -91,8 +91,8 @@ final class JobOptions {
         .path("environment")
         .forEachEntry(
             (name, value) -> {
-              if (Caller.isGarbled(name) || Caller.isGarbled(value.asText())) {
-                String shown = name.replace(Caller.NOT_UTF_8, "?");
+              if (CallingProcess.isGarbled(name) || CallingProcess.isGarbled(value.asText())) {
+                String shown = name.replace(CallingProcess.NOT_UTF_8, "?");
                 throw new FailureException(
                     "the variable "
                         + shown
@@ -104,7 +104,7 @@ final class JobOptions {
   }
 
   /** The body of a request to submit it. */
-  JsonNode request(ObjectNode jobspec, Expansion words, Signer signer) {
+  JsonNode request(ObjectNode jobspec, Placeholders words, Signer signer) {
     JsonNode system = jobspec.at("/attributes/system");
     if (!takesInput
         && !system.at("/exec").has("test")
@@ -121,13 +121,13 @@ final class JobOptions {
   }
 
   /** Refuses what the backend would refuse on sight, for a dry run. */
-  ObjectNode checked(ObjectNode jobspec, Expansion words) {
+  ObjectNode checked(ObjectNode jobspec, Placeholders words) {
     Urgency.parse(words.text(urgency));
     Submission.parse(jobspec);
     return jobspec;
   }
 
-  private ObjectNode read(String name, Expansion words) {
+  private ObjectNode read(String name, Placeholders words) {
     resources.requireNone();
     String source = name.equals("-") ? "standard input" : name;
     try {
@@ -153,7 +153,7 @@ final class JobOptions {
     }
   }
 
-  private void setCommand(ObjectNode jobspec, Expansion words) {
+  private void setCommand(ObjectNode jobspec, Placeholders words) {
     if (command.isEmpty() && attributes.simulate == null) {
       throw new UsageException("name a command to run, or give --jobspec or --simulate");
     }

@@ -73,7 +73,7 @@ final class ResourceOptions {
   }
 
   /** A jobspec with these resources and no command or attributes yet. */
-  ObjectNode newJobspec(Expansion words) {
+  ObjectNode newJobspec(Placeholders words) {
     if (exclusive && nodes == null && systemCores == null) {
       throw new UsageException("--exclusive needs a number of nodes; add -N");
     }
@@ -114,7 +114,7 @@ final class ResourceOptions {
     }
   }
 
-  void applySystemCores(ObjectNode jobspec, ObjectNode system, Expansion words) {
+  void applySystemCores(ObjectNode jobspec, ObjectNode system, Placeholders words) {
     if (systemCores == null) {
       return;
     }
@@ -126,7 +126,7 @@ final class ResourceOptions {
     system.put("system-cores", words.count("--system-cores", systemCores, 0));
   }
 
-  private void fillSlot(ArrayNode slot, Expansion words) {
+  private void fillSlot(ArrayNode slot, Placeholders words) {
     vertex(slot, "core", cores == null ? 1 : words.count("--cores-per-task", cores, 1));
     int gpuCount = gpus == null ? 0 : words.count("--gpus-per-task", gpus, 0);
     if (gpuCount > 0) {

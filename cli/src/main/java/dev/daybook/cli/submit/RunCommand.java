@@ -2,8 +2,8 @@ package dev.daybook.cli.submit;
 
 import dev.daybook.cli.command.Invocation;
 import dev.daybook.cli.command.TakesCommand;
-import dev.daybook.cli.job.Follower;
 import dev.daybook.cli.job.InputForwarder;
+import dev.daybook.cli.job.JobFollower;
 import dev.daybook.cli.print.ClosedOutputException;
 import dev.daybook.statemachine.format.JobId;
 import java.util.ArrayList;
@@ -29,7 +29,7 @@ public final class RunCommand implements TakesCommand {
       submitter.print();
       return 0;
     }
-    try (var interrupt = new Interrupt(invocation, submitter::stop);
+    try (var interrupt = new CancelOnInterrupt(invocation, submitter::stop);
         var input = new InputForwarder(invocation)) {
       List<JobId> ids = new ArrayList<>();
       submit(submitter, ids, invocation);
@@ -37,7 +37,7 @@ public final class RunCommand implements TakesCommand {
       if (job.takesInput) {
         ids.forEach(input::forwardTo);
       }
-      int code = follow(ids, new Follower(invocation));
+      int code = follow(ids, new JobFollower(invocation));
       interrupt.exitWith(code);
       return code;
     }
@@ -48,13 +48,13 @@ public final class RunCommand implements TakesCommand {
     try {
       submitter.submit(ids::add);
     } catch (RuntimeException e) {
-      new Follower(invocation).cancel(ids, "the rest of its array was not submitted");
+      new JobFollower(invocation).cancel(ids, "the rest of its array was not submitted");
       throw e;
     }
   }
 
   /** An array's output is shown job by job, so that it does not interleave. */
-  private static int follow(List<JobId> ids, Follower follower) {
+  private static int follow(List<JobId> ids, JobFollower follower) {
     try {
       return ids.stream().mapToInt(follower::attach).max().orElse(1);
     } catch (ClosedOutputException e) {

@@ -2,9 +2,9 @@ package dev.daybook.cli.submit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.daybook.backend.protocol.Envelope;
 import dev.daybook.cli.command.FailureException;
 import dev.daybook.cli.command.Invocation;
+import dev.daybook.protocol.JobspecEnvelope;
 import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -41,7 +41,7 @@ final class Signer implements AutoCloseable {
 
   String wrap(byte[] jobspec) {
     String signed = signs ? sign(jobspec) : "";
-    return signed.isEmpty() ? Envelope.wrap(jobspec, userid) : signed;
+    return signed.isEmpty() ? JobspecEnvelope.wrap(jobspec, userid) : signed;
   }
 
   private String sign(byte[] jobspec) {

@@ -1,9 +1,9 @@
 package dev.daybook.cli.submit;
 
-import dev.daybook.cli.command.Everyday;
 import dev.daybook.cli.command.Invocation;
 import dev.daybook.cli.command.JsonOption;
 import dev.daybook.cli.command.PlainArguments;
+import dev.daybook.cli.command.QuickParsedCommand;
 import dev.daybook.cli.command.TakesCommand;
 import dev.daybook.cli.print.ClosedOutputException;
 import dev.daybook.cli.print.Terminal;
@@ -20,7 +20,7 @@ import picocli.CommandLine.Mixin;
       "  daybook submit -N 2 -n 8 -t 30m --output 'solve-{{id}}.out' ./solve",
       "  daybook submit --dependency afterok:last --cc 1-100 ./plot frame{cc}"
     })
-public final class SubmitCommand implements TakesCommand, Everyday {
+public final class SubmitCommand implements TakesCommand, QuickParsedCommand {
   @Mixin JobOptions job = new JobOptions();
   @Mixin JsonOption json = new JsonOption();
 

@@ -4,13 +4,13 @@ import static dev.daybook.cli.submit.AttributeOptions.child;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.daybook.backend.protocol.Client;
-import dev.daybook.backend.protocol.ConnectionException;
-import dev.daybook.backend.protocol.Message;
 import dev.daybook.cli.command.FailureException;
 import dev.daybook.cli.command.Invocation;
 import dev.daybook.cli.command.UsageException;
 import dev.daybook.cli.job.JobIds;
+import dev.daybook.protocol.Client;
+import dev.daybook.protocol.ConnectionException;
+import dev.daybook.protocol.Message;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.format.JobId;
@@ -33,7 +33,7 @@ final class Submitter {
 
   private final JobOptions options;
   private final Invocation invocation;
-  private final Expansion words;
+  private final Placeholders words;
   private final int[] indexes;
   private final @Nullable String arrayId;
   private volatile boolean stopped;
@@ -43,7 +43,7 @@ final class Submitter {
   Submitter(JobOptions options, Invocation invocation) {
     this.options = options;
     this.invocation = invocation;
-    this.words = new Expansion(invocation);
+    this.words = new Placeholders(invocation);
     this.indexes = options.copies == null ? new int[] {0} : indexes(options.copies);
     this.arrayId = options.copies == null ? null : UUID.randomUUID().toString();
   }

@@ -69,28 +69,28 @@ class PlainArgumentsTest {
     List<String> words = List.of(line.split(" ", -1));
     String name = words.contains("submit") ? "submit" : "jobs";
     Invocation invocation = invocation();
-    Everyday command = command(name);
+    QuickParsedCommand command = command(name);
     if (!new PlainArguments(words).readInto(invocation, command)) {
       return false;
     }
     Invocation expectedInvocation = invocation();
-    Everyday expected = command(name);
+    QuickParsedCommand expected = command(name);
     CommandLine picocli = new CommandLine(expectedInvocation).addSubcommand(name, expected);
-    Dispatcher.configure(picocli).parseArgs(words.toArray(String[]::new));
+    CommandRunner.configure(picocli).parseArgs(words.toArray(String[]::new));
 
     assertThat(command).as(line).usingRecursiveComparison().isEqualTo(expected);
     assertThat(invocation.state).as(line).isEqualTo(expectedInvocation.state);
     return true;
   }
 
-  private static Everyday command(String name) {
+  private static QuickParsedCommand command(String name) {
     return name.equals("submit") ? new SubmitCommand() : new JobsCommand();
   }
 
   private static Invocation invocation() {
     OutputStream nowhere = OutputStream.nullOutputStream();
     return new Invocation(
-        new Caller(List.of(), Map.of(), "/", 0, InputStream.nullInputStream()),
+        new CallingProcess(List.of(), Map.of(), "/", 0, InputStream.nullInputStream()),
         new Terminal(nowhere, nowhere, UTF_8, () -> 80));
   }
 }

@@ -4,8 +4,8 @@ import static dev.daybook.cli.launched.RealBackend.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
-import dev.daybook.backend.protocol.Errno;
-import dev.daybook.backend.protocol.RefusedException;
+import dev.daybook.protocol.Errno;
+import dev.daybook.protocol.RefusedException;
 import dev.daybook.statemachine.format.JobId;
 import java.nio.file.Files;
 import java.util.ArrayList;
@@ -33,7 +33,7 @@ class FullDiskIT {
   @Order(2)
   final SmallDisk disk = new SmallDisk(backend);
 
-  private final Jobs jobs = new Jobs(backend);
+  private final CrashTestJobs jobs = new CrashTestJobs(backend);
 
   @ParameterizedTest(name = "killed while full: {0}")
   @ValueSource(booleans = {false, true})

@@ -19,7 +19,7 @@ class PowerLossIT {
   @Order(2)
   final SmallDisk disk = new SmallDisk(backend);
 
-  private final Jobs jobs = new Jobs(backend);
+  private final CrashTestJobs jobs = new CrashTestJobs(backend);
 
   @Test
   void everyAcknowledgedJobSurvivesAPowerCutWithItsEnvironment() throws Exception {

@@ -3,7 +3,7 @@ package dev.daybook.cli.launched;
 import static dev.daybook.cli.launched.RealBackend.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.daybook.backend.protocol.Client;
+import dev.daybook.protocol.Client;
 import dev.daybook.statemachine.format.JobId;
 import java.nio.file.Files;
 import java.util.ArrayList;
@@ -18,7 +18,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 @Timeout(120)
 class RestartIT {
   @RegisterExtension final RealBackend backend = new RealBackend();
-  private final Jobs jobs = new Jobs(backend);
+  private final CrashTestJobs jobs = new CrashTestJobs(backend);
 
   @Test
   void everyAcknowledgedJobSurvivesAKillAndNoIdIsReused() throws Exception {

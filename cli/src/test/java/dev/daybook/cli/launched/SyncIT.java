@@ -4,7 +4,7 @@ import static dev.daybook.cli.launched.RealBackend.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.daybook.backend.protocol.ConnectionException;
+import dev.daybook.protocol.ConnectionException;
 import dev.daybook.statemachine.format.JobId;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -26,7 +26,7 @@ class SyncIT {
           ".*\\(\\d+<socket:.*job-ingest\\.submit.*", "reply");
 
   @RegisterExtension final RealBackend backend = new RealBackend();
-  private final Jobs jobs = new Jobs(backend);
+  private final CrashTestJobs jobs = new CrashTestJobs(backend);
 
   @BeforeEach
   void start() throws Exception {

@@ -1,7 +1,7 @@
 package dev.daybook.cli.launched;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.daybook.backend.protocol.Envelope;
+import dev.daybook.protocol.JobspecEnvelope;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.testing.ThisUser;
 import java.nio.file.Path;
@@ -42,6 +42,6 @@ record TestJob(String script, int limitSeconds) {
         .withObject("/attributes/system")
         .put("duration", limitSeconds)
         .put("cwd", cwd.toString());
-    return Json.object().put("J", Envelope.wrap(Json.bytes(jobspec), ThisUser.ID));
+    return Json.object().put("J", JobspecEnvelope.wrap(Json.bytes(jobspec), ThisUser.ID));
   }
 }

@@ -25,7 +25,7 @@ public interface History {
     Jobs select(Predicate<Job> filter) throws IOException;
   }
 
-  Extent extent() throws IOException;
+  HistoryExtent extent() throws IOException;
 
   Scene at(Until until) throws IOException;
 

@@ -100,7 +100,7 @@ final class JobHistory implements History.Scene {
         at = new Edge(start);
         history.advance(start, end, onPurge(collector));
       }
-    } catch (Start.NotKeptException e) {
+    } catch (ReplayStart.NotKeptException e) {
       history.warn(at.purged() + " purged job(s) cannot be shown, as " + e.getMessage());
     }
   }

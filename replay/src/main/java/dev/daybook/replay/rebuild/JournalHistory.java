@@ -19,7 +19,7 @@ public final class JournalHistory implements History {
   private final StateDirectory dir;
   private final Consumer<String> warnings;
   private final Progress progress;
-  private @Nullable Extent extent;
+  private @Nullable HistoryExtent extent;
 
   public JournalHistory(StateDirectory dir, Consumer<String> warnings, Progress progress)
       throws IOException {
@@ -38,9 +38,9 @@ public final class JournalHistory implements History {
   }
 
   @Override
-  public Extent extent() throws IOException {
+  public HistoryExtent extent() throws IOException {
     if (extent == null) {
-      extent = Extent.of(dir);
+      extent = HistoryExtent.of(dir);
     }
     return extent;
   }
@@ -55,7 +55,7 @@ public final class JournalHistory implements History {
     Rebuild start;
     try {
       start = nearest(from);
-    } catch (Start.NotKeptException e) {
+    } catch (ReplayStart.NotKeptException e) {
       start = nearest(Until.seq(e.oldestSeq()));
     }
     observer.begin(start.state());
@@ -63,7 +63,7 @@ public final class JournalHistory implements History {
   }
 
   Rebuild nearest(Until until) throws IOException {
-    return Start.nearest(
+    return ReplayStart.nearest(
         dir,
         until,
         until.time().equals(Timestamp.NEVER) ? ClockOffsets.NONE : extent().clock(),

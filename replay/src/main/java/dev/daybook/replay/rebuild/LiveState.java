@@ -16,7 +16,7 @@ public final class LiveState implements AutoCloseable {
   private final JournalReader reader;
 
   public LiveState(StateDirectory dir, Consumer<String> warnings) throws IOException {
-    Rebuild start = Start.nearest(dir, Until.END, ClockOffsets.NONE, warnings);
+    Rebuild start = ReplayStart.nearest(dir, Until.END, ClockOffsets.NONE, warnings);
     this.state = start.state();
     this.reader = JournalReader.open(dir, start.seq(), JournalReader.Mode.DURABLE);
   }

@@ -36,7 +36,7 @@ public record Rebuild(State state, long seq, @Nullable Snapshot snapshot, long r
       throws IOException {
     List<IOException> damage = new ArrayList<>();
     Rebuild rebuild =
-        Start.nearest(dir, until, ClockOffsets.NONE, warnings)
+        ReplayStart.nearest(dir, until, ClockOffsets.NONE, warnings)
             .advance(
                 dir, until, Observer.NONE, (seq, total) -> {}, (seq, cause) -> damage.add(cause));
     if (!damage.isEmpty()) {

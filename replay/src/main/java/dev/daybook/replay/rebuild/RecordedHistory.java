@@ -29,8 +29,8 @@ public record RecordedHistory(List<Transaction> records) implements History {
   }
 
   @Override
-  public Extent extent() {
-    return new Extent(
+  public HistoryExtent extent() {
+    return new HistoryExtent(
         ClockOffsets.NONE,
         records.isEmpty() ? Timestamp.EPOCH : records.get(records.size() - 1).time());
   }

@@ -3,8 +3,8 @@ package dev.daybook.replay.rebuild;
 import dev.daybook.statemachine.format.Timestamp;
 
 /**
- * How much of history to read. Its time is the journal's; {@link Extent#clock} finds that for a
- * date.
+ * How much of history to read. Its time is the journal's; {@link HistoryExtent#clock} finds that
+ * for a date.
  */
 public record Until(long seq, Timestamp time) {
   public static final Until END = new Until(Long.MAX_VALUE, Timestamp.NEVER);

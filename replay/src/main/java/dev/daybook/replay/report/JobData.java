@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.replay.why.Cause;
 import dev.daybook.replay.why.Interval;
 import dev.daybook.replay.why.RootCause;
-import dev.daybook.replay.why.Waits;
+import dev.daybook.replay.why.WaitTracker;
 import dev.daybook.statemachine.event.EventJson;
 import dev.daybook.statemachine.event.EventTimes;
 import dev.daybook.statemachine.event.JobEvent;
@@ -24,7 +24,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /** What the page knows of a job. Ids are strings, since JavaScript's numbers have only 53 bits. */
-record JobData(Period period, Waits waits, Failures failures, Rows rows) {
+record JobData(Period period, WaitTracker waits, RootCauseIndex failures, Rows rows) {
   /** What is needed to draw, count and find it, in the order in which model.js reads it. */
   ArrayNode summary(Job job) throws IOException {
     RootCause cause = failures.of(job);
@@ -43,7 +43,7 @@ record JobData(Period period, Waits waits, Failures failures, Rows rows) {
         .add(rows.placement(job))
         .add(suspensions(job))
         .add(mainCauseOfWait(job))
-        .add(cause == null ? null : Failures.heading(cause));
+        .add(cause == null ? null : RootCauseIndex.heading(cause));
   }
 
   /** Its explanation and its eventlog. */

@@ -3,8 +3,8 @@ package dev.daybook.replay.simulate;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.daybook.replay.input.InputFiles;
-import dev.daybook.replay.input.Lines;
+import dev.daybook.replay.source.input.Decompression;
+import dev.daybook.replay.source.input.TextLines;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.Fsd;
@@ -61,8 +61,8 @@ public final class SwfTrace {
 
   public static Trace read(Path file) throws IOException {
     SwfTrace swf = new SwfTrace();
-    try (InputStream content = InputFiles.open(Files.newInputStream(file))) {
-      Lines lines = new Lines(content);
+    try (InputStream content = Decompression.open(Files.newInputStream(file))) {
+      TextLines lines = new TextLines(content);
       for (String line = lines.next(); line != null; line = lines.next()) {
         if (!swf.accept(SPACE.matcher(line).replaceAll(" ").strip())) {
           throw new FormatException(

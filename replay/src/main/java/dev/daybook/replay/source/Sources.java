@@ -1,10 +1,10 @@
 package dev.daybook.replay.source;
 
 import dev.daybook.journal.StateDirectory;
-import dev.daybook.replay.flux.FluxImport;
 import dev.daybook.replay.rebuild.History;
 import dev.daybook.replay.rebuild.JournalHistory;
 import dev.daybook.replay.rebuild.Progress;
+import dev.daybook.replay.source.flux.FluxImport;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,7 +2,7 @@ package dev.daybook.replay.why;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.daybook.replay.input.LocalZone;
+import dev.daybook.replay.zone.LocalZone;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.match.Feasibility;
 import dev.daybook.scheduler.rules.Obstacle;
@@ -105,7 +105,7 @@ final class Diagnosis {
 
   Reason of(Job job, Timestamp now) {
     return switch (job.state()) {
-      case NEW, DEPEND -> job.hasOpenDependencies() ? dependencies(job) : Wait.INTAKE;
+      case NEW, DEPEND -> job.hasOpenDependencies() ? dependencies(job) : JobWait.INTAKE;
       case PRIORITY -> new Reason(Cause.PRIORITY, "waiting for its priority to be worked out");
       default -> Objects.requireNonNullElseGet(obstacleOf(job, now), () -> withRoom(job, now));
     };

@@ -47,7 +47,7 @@ public record Explanation(
             : requireNonNull(
                 job.entered(failed || !job.wasAllocated() ? JobState.CLEANUP : JobState.RUN));
 
-    Waits waits = new Waits(job.id()::equals, Long.MAX_VALUE);
+    WaitTracker waits = new WaitTracker(job.id()::equals, Long.MAX_VALUE);
     NodeEvents nodes = new NodeEvents();
     history.read(
         Until.time(from.minus(MARGIN)),

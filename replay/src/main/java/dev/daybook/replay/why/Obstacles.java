@@ -3,7 +3,7 @@ package dev.daybook.replay.why;
 import static java.util.Objects.requireNonNull;
 
 import dev.daybook.scheduler.config.Config;
-import dev.daybook.scheduler.config.Limits;
+import dev.daybook.scheduler.config.QueueLimits;
 import dev.daybook.scheduler.match.Demand;
 import dev.daybook.scheduler.match.Feasibility;
 import dev.daybook.scheduler.match.Fit;
@@ -58,10 +58,10 @@ final class Obstacles {
   }
 
   Reason describe(Obstacle obstacle, Job job) {
-    Limits allowed = config.queue(job.queue()).limits();
+    QueueLimits allowed = config.queue(job.queue()).limits();
     return switch (obstacle) {
       case HELD -> new Reason(Cause.HELD, "held by user " + whoHeld(job));
-      case AWAITING_HOOK -> Wait.HOOK_CALL;
+      case AWAITING_HOOK -> JobWait.HOOK_CALL;
       case AWAITING_VICTIMS ->
           new Reason(
               Cause.RESOURCES_BUSY,

@@ -110,7 +110,7 @@ class PageTest {
 
   @Test
   void aNarrowedReportKeepsOnlyItsPeriodsJobsButTheirWholeWaits() throws IOException {
-    Browser page = open(new Report(incident().history(), Story.time(210), Story.time(290)));
+    Browser page = open(new IncidentReport(incident().history(), Story.time(210), Story.time(290)));
     assertThat(page.text("period")).contains("00:03:30", "00:04:50");
     assertThat(page.text("totals")).startsWith("Jobs2Did not complete0");
     assertThat(page.text("waits")).contains("resources-busy 1m30s", "dependency 4m30s");
@@ -160,10 +160,10 @@ class PageTest {
   }
 
   private static Browser open(Story story) throws IOException {
-    return open(new Report(story.history(), Timestamp.EPOCH, Timestamp.NEVER));
+    return open(new IncidentReport(story.history(), Timestamp.EPOCH, Timestamp.NEVER));
   }
 
-  private static Browser open(Report report) throws IOException {
+  private static Browser open(IncidentReport report) throws IOException {
     Path file = Files.createTempFile(files, "report", ".html");
     try (Writer out = Files.newBufferedWriter(file)) {
       report.write("test", List.of(), ZoneOffset.UTC.getRules(), out);

@@ -1,10 +1,10 @@
 package dev.daybook.replay.source;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.daybook.replay.input.InputFiles;
 import dev.daybook.replay.rebuild.History;
 import dev.daybook.replay.rebuild.Observer;
 import dev.daybook.replay.rebuild.Until;
+import dev.daybook.replay.source.input.Decompression;
 import dev.daybook.replay.why.Explanation;
 import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.format.Json;
@@ -54,7 +54,7 @@ record Imported(History history, List<String> warnings) {
   }
 
   static List<JsonNode> lines(Path file) throws IOException {
-    try (BufferedReader text = InputFiles.text(InputFiles.open(Files.newInputStream(file)))) {
+    try (BufferedReader text = Decompression.text(Decompression.open(Files.newInputStream(file)))) {
       return text.lines().map(Json::parse).toList();
     }
   }

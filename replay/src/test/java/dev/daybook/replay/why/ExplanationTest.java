@@ -64,7 +64,7 @@ class ExplanationTest {
 
   @Test
   void aMomentOfHandlingThatIsTheWholeWaitHasAKnownCause() {
-    Wait wait = new Wait(FakeClock.START);
+    JobWait wait = new JobWait(FakeClock.START);
     wait.note(FakeClock.START, new Reason(Cause.UNKNOWN, "there was room for it"));
 
     assertThat(wait.until(FakeClock.START.plus(Duration.ofMillis(3))))
@@ -88,10 +88,10 @@ class ExplanationTest {
 
   @Test
   void theSameRefusalOverAndOverIsOneInterval() {
-    Wait wait = new Wait(FakeClock.START);
+    JobWait wait = new JobWait(FakeClock.START);
     Reason refused = new Reason(Cause.RUN_HOOK, "refused: over budget");
     for (int second = 0; second < 5; second++) {
-      wait.note(FakeClock.at(second), Wait.HOOK_CALL);
+      wait.note(FakeClock.at(second), JobWait.HOOK_CALL);
       wait.note(FakeClock.at(second).plus(Duration.ofMillis(30)), refused);
     }
 

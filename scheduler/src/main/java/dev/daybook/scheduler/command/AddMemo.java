@@ -10,8 +10,8 @@ import dev.daybook.statemachine.job.Job;
 public record AddMemo(Caller caller, JobId id, ObjectNode memo, boolean isVolatile)
     implements Command<JobId> {
   @Override
-  public JobId execute(Context context) {
-    String json = Notes.checked("memo", memo);
+  public JobId execute(CommandContext context) {
+    String json = FreeText.checked("memo", memo);
     Job job =
         context.activeJob(
             caller,

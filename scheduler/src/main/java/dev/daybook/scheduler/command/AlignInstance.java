@@ -22,7 +22,7 @@ public record AlignInstance(Map<String, IdSet> properties, Timestamp expiration)
     implements Command<Boolean> {
 
   @Override
-  public Boolean execute(Context context) {
+  public Boolean execute(CommandContext context) {
     ResourceGraph graph = context.state().resources();
     List<ClusterEvent> events = new ArrayList<>();
     SortedSet<String> names = new TreeSet<>(graph.properties());

@@ -45,7 +45,7 @@ public record AlignNodes(Map<Integer, Condition> byRank, String undrainReason)
 
   /** Replies with the ranks that it changed. */
   @Override
-  public IdSet execute(Context context) {
+  public IdSet execute(CommandContext context) {
     Ledger ledger = context.ledger();
     ResourceGraph graph = context.state().resources();
     Map<Change, BitSet> changes =
@@ -92,12 +92,12 @@ public record AlignNodes(Map<Integer, Condition> byRank, String undrainReason)
     }
     NodeStatus.Mark drain = status.drained();
     if (wanted.drained != null) {
-      String reason = Notes.cut(wanted.drained);
+      String reason = FreeText.cut(wanted.drained);
       if (drain == null || !status.drainedInFlux() || !drain.reason().equals(reason)) {
         changes.add(new Change(ClusterEventType.DRAIN, reason, drain == null ? 0 : 1));
       }
     } else if (status.drainedInFlux()) {
-      changes.add(new Change(ClusterEventType.UNDRAIN, Notes.cut(undrainReason), 0));
+      changes.add(new Change(ClusterEventType.UNDRAIN, FreeText.cut(undrainReason), 0));
     }
     return changes;
   }

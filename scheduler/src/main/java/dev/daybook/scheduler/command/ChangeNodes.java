@@ -36,9 +36,9 @@ public record ChangeNodes(
   private static final Pattern RANKS = Pattern.compile("[\\[\\]\\d,-]+");
 
   @Override
-  public IdSet execute(Context context) {
+  public IdSet execute(CommandContext context) {
     caller.requireOwner();
-    Notes.checked("reason", reason);
+    FreeText.checked("reason", reason);
     ResourceGraph graph = context.state().resources();
     Map<ClusterEventType, IdSet> named = new EnumMap<>(ClusterEventType.class);
     targets.forEach(

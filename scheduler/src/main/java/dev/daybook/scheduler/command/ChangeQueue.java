@@ -11,9 +11,9 @@ public record ChangeQueue(
     Caller caller, ClusterEventType change, @Nullable String name, String reason)
     implements Command<List<String>> {
   @Override
-  public List<String> execute(Context context) {
+  public List<String> execute(CommandContext context) {
     caller.requireOwner();
-    Notes.checked("reason", reason);
+    FreeText.checked("reason", reason);
     List<String> queues =
         name == null
             ? context.config().queueNames()

@@ -38,5 +38,5 @@ public sealed interface Command<R>
    *
    * @throws Rejection only before anything is posted
    */
-  R execute(Context context);
+  R execute(CommandContext context);
 }

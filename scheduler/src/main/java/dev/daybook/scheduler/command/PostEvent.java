@@ -19,12 +19,12 @@ public record PostEvent(Caller caller, JobId id, String name, Fields details)
   private static final Pattern NAME = Pattern.compile("[^\\s\\p{Cc}]{1,64}");
 
   @Override
-  public JobId execute(Context context) {
+  public JobId execute(CommandContext context) {
     Job job = context.activeJob(caller, context.whileRunning(id));
     if (!NAME.matcher(name).matches()) {
       throw Rejection.invalid("name: expected 1 to 64 characters, without spaces");
     }
-    String json = Notes.checked("context", details.node());
+    String json = FreeText.checked("context", details.node());
     return switch (FluxEvents.typeOf(name, details)) {
       case OTHER -> context.ledger().post(job.id(), new JobEvent.Other(name, json)).id();
       case MEMO -> new AddMemo(caller, id, details.node(), false).execute(context);
@@ -44,7 +44,7 @@ public record PostEvent(Caller caller, JobId id, String name, Fields details)
     return (int) details.integer(key, 0, Integer.MAX_VALUE);
   }
 
-  private JobId removeDependency(Context context, Job job, String description) {
+  private JobId removeDependency(CommandContext context, Job job, String description) {
     if (job.state() != JobState.DEPEND || !job.openDependencies().contains(description)) {
       throw Rejection.invalid("the job does not wait for " + FormatException.quote(description));
     }

@@ -9,7 +9,7 @@ import dev.daybook.scheduler.core.Ledger;
 public record Purge(Caller caller, PurgeLimits limits, int batch, boolean force)
     implements Command<Long> {
   @Override
-  public Long execute(Context context) {
+  public Long execute(CommandContext context) {
     caller.requireOwner();
     return force
         ? context.purger().purge(limits, Math.min(batch, Ledger.BATCH_EVENTS))

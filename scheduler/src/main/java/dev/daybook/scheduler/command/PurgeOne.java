@@ -9,7 +9,7 @@ import dev.daybook.statemachine.job.JobState;
 /** Purges one inactive job or, unless forced, only checks that it could be. */
 public record PurgeOne(Caller caller, JobId id, boolean force) implements Command<JobId> {
   @Override
-  public JobId execute(Context context) {
+  public JobId execute(CommandContext context) {
     caller.requireOwner();
     Job job = context.state().jobs().find(id);
     if (job == null) {

@@ -2,8 +2,8 @@ package dev.daybook.scheduler.command;
 
 import dev.daybook.scheduler.config.Account;
 import dev.daybook.scheduler.config.JobtapConfig;
-import dev.daybook.scheduler.config.Limits;
 import dev.daybook.scheduler.config.QueueConfig;
+import dev.daybook.scheduler.config.QueueLimits;
 import dev.daybook.scheduler.core.Rejection;
 import dev.daybook.scheduler.match.Demand;
 import dev.daybook.statemachine.format.Fsd;
@@ -45,7 +45,7 @@ record QueueRules(QueueConfig queue, JobtapConfig jobtap) {
 
   private void checkSize(long nodes, long cores, long gpus) {
     if (jobtap.has(JobtapConfig.LIMIT_JOB_SIZE)) {
-      Limits limits = queue.limits();
+      QueueLimits limits = queue.limits();
       checkCount("nnodes", nodes, limits.least().nodes(), limits.most().nodes());
       checkCount("ncores", cores, limits.least().cores(), limits.most().cores());
       checkCount("ngpus", gpus, limits.least().gpus(), limits.most().gpus());
@@ -53,7 +53,7 @@ record QueueRules(QueueConfig queue, JobtapConfig jobtap) {
   }
 
   void checkUserLimits(Demand demand) {
-    Limits limits = queue.limits();
+    QueueLimits limits = queue.limits();
     if (limits.userJobs() == 0 || !demand.fitsWithin(limits.userNodes())) {
       throw Rejection.invalid(
           "it could never start: in "

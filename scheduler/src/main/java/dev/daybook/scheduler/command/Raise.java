@@ -20,7 +20,7 @@ public record Raise(Caller caller, JobId id, String type, int severity, String n
   }
 
   @Override
-  public JobId execute(Context context) {
+  public JobId execute(CommandContext context) {
     JobEvent.Raised event = event(caller, type, severity, note);
     Job job =
         context.activeJob(
@@ -46,6 +46,6 @@ public record Raise(Caller caller, JobId id, String type, int severity, String n
     if (severity < JobEvent.Raised.FATAL || severity > JobEvent.Raised.MILDEST) {
       throw Rejection.invalid("invalid exception severity");
     }
-    return new JobEvent.Raised(type, severity, Notes.checked("note", note), caller.userid());
+    return new JobEvent.Raised(type, severity, FreeText.checked("note", note), caller.userid());
   }
 }

@@ -14,7 +14,7 @@ public record RaiseMany(
     Caller caller, List<JobId> ids, int stateMask, String type, int severity, String note)
     implements Command<Integer> {
   @Override
-  public Integer execute(Context context) {
+  public Integer execute(CommandContext context) {
     JobEvent.Raised event = Raise.event(caller, type, severity, note);
     List<Job> jobs =
         ids.stream()

@@ -21,14 +21,14 @@ import org.jspecify.annotations.Nullable;
 public sealed interface Report {
   JobId id();
 
-  void record(Context context, Job job);
+  void record(CommandContext context, Job job);
 
   /** For a job that has been purged since. */
-  default void recordWithoutJob(Context context) {}
+  default void recordWithoutJob(CommandContext context) {}
 
   record Started(JobId id) implements Report {
     @Override
-    public void record(Context context, Job job) {
+    public void record(CommandContext context, Job job) {
       if (isExecuting(job) && job.started() == null) {
         context.ledger().post(id, JobEvent.Plain.START);
       }
@@ -39,7 +39,7 @@ public sealed interface Report {
   record StillThere(JobId id) implements Report {
 
     @Override
-    public void record(Context context, Job job) {
+    public void record(CommandContext context, Job job) {
       context.timeLimits().stillThere(job);
       context.evictions().stillThere(context.state().job(id));
     }
@@ -51,7 +51,7 @@ public sealed interface Report {
     }
 
     @Override
-    public void record(Context context, Job job) {
+    public void record(CommandContext context, Job job) {
       var raised = new JobEvent.Raised(type, severity, note, context.ledger().owner());
       if (job.state() == JobState.RUN && !job.hasLogged(raised)) {
         context.ledger().post(id, raised);
@@ -71,7 +71,7 @@ public sealed interface Report {
     }
 
     @Override
-    public void record(Context context, Job job) {
+    public void record(CommandContext context, Job job) {
       if (isExecuting(job) && job.waitStatus().isEmpty()) {
         Timestamp now = context.ledger().now();
         Timestamp ended =
@@ -88,7 +88,7 @@ public sealed interface Report {
   /** The executor has let go of some of its nodes. As in Flux, they are freed with the rest. */
   record PartlyReleased(JobId id, String ranks) implements Report {
     @Override
-    public void record(Context context, Job job) {
+    public void record(CommandContext context, Job job) {
       var release = new JobEvent.Release(ranks, false);
       if (isExecuting(job) && !job.hasLogged(release)) {
         context.ledger().post(id, release);
@@ -103,8 +103,8 @@ public sealed interface Report {
    */
   record Housekept(JobId id, IdSet ranks, String problem) implements Report {
     @Override
-    public void record(Context context, Job job) {
-      context.housekeeper().finished(id, ranks, Notes.cut(problem));
+    public void record(CommandContext context, Job job) {
+      context.housekeeper().finished(id, ranks, FreeText.cut(problem));
     }
   }
 
@@ -116,13 +116,13 @@ public sealed interface Report {
     }
 
     @Override
-    public void record(Context context, Job job) {
+    public void record(CommandContext context, Job job) {
       report.record(context, job);
       context.ledger().afterCommit(onDurable);
     }
 
     @Override
-    public void recordWithoutJob(Context context) {
+    public void recordWithoutJob(CommandContext context) {
       report.recordWithoutJob(context);
       context.ledger().afterCommit(onDurable);
     }
@@ -140,7 +140,7 @@ public sealed interface Report {
     }
 
     @Override
-    public void record(Context context, Job job) {
+    public void record(CommandContext context, Job job) {
       if (!isExecuting(job)) {
         return;
       }
@@ -160,7 +160,7 @@ public sealed interface Report {
 
   record Priority(JobId id, long priority) implements Report {
     @Override
-    public void record(Context context, Job job) {
+    public void record(CommandContext context, Job job) {
       context.prioritizer().assign(job, priority);
     }
   }
@@ -173,7 +173,7 @@ public sealed interface Report {
    */
   record Suspended(JobId id, Timestamp actAt, String problem) implements Report {
     @Override
-    public void record(Context context, Job job) {
+    public void record(CommandContext context, Job job) {
       context.evictions().answered(job, actAt, problem);
     }
   }
@@ -181,12 +181,12 @@ public sealed interface Report {
   /** The run hook's answer to a call. It is an acceptance only if there is no refusal. */
   record HookAnswer(JobId id, long call, @Nullable String refusal) implements Report {
     @Override
-    public void record(Context context, Job job) {
+    public void record(CommandContext context, Job job) {
       recordWithoutJob(context);
     }
 
     @Override
-    public void recordWithoutJob(Context context) {
+    public void recordWithoutJob(CommandContext context) {
       context.dispatcher().answered(id, call, refusal);
     }
   }
@@ -205,7 +205,7 @@ public sealed interface Report {
     }
 
     @Override
-    public void record(Context context, Job job) {
+    public void record(CommandContext context, Job job) {
       context.scripts().ended(job, script, waitStatus, note, failures);
     }
   }

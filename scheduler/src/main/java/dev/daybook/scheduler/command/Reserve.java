@@ -38,7 +38,7 @@ public record Reserve(
   private static final Pattern NAME = Pattern.compile("[\\w.-]{1,64}");
 
   @Override
-  public Added execute(Context context) {
+  public Added execute(CommandContext context) {
     caller.requireOwner();
     StateView state = context.state();
     String chosen = name != null ? name : unusedName(state);
@@ -87,7 +87,7 @@ public record Reserve(
   }
 
   private void check(StateView state, String chosen) {
-    Notes.checked("reason", reason);
+    FreeText.checked("reason", reason);
     if (!NAME.matcher(chosen).matches()) {
       throw Rejection.invalid("name: expected 1 to 64 letters, digits or characters of _.-");
     }

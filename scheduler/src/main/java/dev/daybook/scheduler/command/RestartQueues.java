@@ -12,7 +12,7 @@ public record RestartQueues() implements Command<List<String>> {
   private static final String REASON = "Automatically stopped due to restart";
 
   @Override
-  public List<String> execute(Context context) {
+  public List<String> execute(CommandContext context) {
     post(context.ledger(), context.config());
     return context.config().queueNames();
   }

@@ -9,7 +9,7 @@ import dev.daybook.statemachine.job.JobState;
 /** Lets a suspended job go on as soon as its cores are free. */
 public record Resume(Caller caller, JobId id) implements Command<JobId> {
   @Override
-  public JobId execute(Context context) {
+  public JobId execute(CommandContext context) {
     Job job = context.activeJob(caller, context.latest(id));
     if (job.state() != JobState.RUN || !job.isSuspended()) {
       throw Rejection.invalid("job is not suspended");

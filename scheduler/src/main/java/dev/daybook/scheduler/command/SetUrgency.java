@@ -8,7 +8,7 @@ import dev.daybook.statemachine.job.Job;
 /** Changes a pending job's urgency (RFC 30), and replies with the old one. */
 public record SetUrgency(Caller caller, JobId id, int urgency) implements Command<Integer> {
   @Override
-  public Integer execute(Context context) {
+  public Integer execute(CommandContext context) {
     Job job =
         context.activeJob(
             caller,

@@ -7,7 +7,7 @@ import dev.daybook.statemachine.job.Job;
 /** Sends a signal to a running job's tasks. */
 public record Signal(Caller caller, JobId id, int signal) implements Command<JobId> {
   @Override
-  public JobId execute(Context context) {
+  public JobId execute(CommandContext context) {
     Job job =
         context.activeJob(
             caller,

@@ -15,7 +15,7 @@ public record SignalHousekeeping(
     Caller caller, @Nullable JobId job, @Nullable IdSet ranks, int signal)
     implements Command<Integer> {
   @Override
-  public Integer execute(Context context) {
+  public Integer execute(CommandContext context) {
     caller.requireOwner();
     List<Housekeeping> chosen =
         context.state().housekeeping().values().stream()

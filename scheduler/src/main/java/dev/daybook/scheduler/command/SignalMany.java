@@ -8,7 +8,7 @@ import java.util.List;
 /** Sends a signal to each of some jobs that is still running, and counts them. */
 public record SignalMany(Caller caller, List<JobId> ids, int signal) implements Command<Integer> {
   @Override
-  public Integer execute(Context context) {
+  public Integer execute(CommandContext context) {
     List<Job> jobs =
         ids.stream()
             .map(context.state().jobs()::find)

@@ -13,7 +13,7 @@ public record StopRestoredQueues() implements Command<List<String>> {
       "restored from a backup, so pending jobs may have run since; cancel those, then use daybook queue start";
 
   @Override
-  public List<String> execute(Context context) {
+  public List<String> execute(CommandContext context) {
     for (String queue : context.config().queueNames()) {
       QueueStatus status = context.state().queue(queue);
       if (status.isStarted() || status.isStoppedUntilRestart()) {

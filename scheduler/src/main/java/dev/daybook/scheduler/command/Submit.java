@@ -32,7 +32,7 @@ public record Submit(
   }
 
   @Override
-  public Job execute(Context context) {
+  public Job execute(CommandContext context) {
     Ledger ledger = context.ledger();
     Job known = givenId == null ? null : context.state().jobs().find(givenId);
     if (known != null) {
@@ -82,7 +82,7 @@ public record Submit(
     return context.state().job(id);
   }
 
-  private boolean bypassesScheduler(Context context, Jobspec jobspec) {
+  private boolean bypassesScheduler(CommandContext context, Jobspec jobspec) {
     boolean asks =
         context.config().jobtap().has(JobtapConfig.ALLOC_BYPASS)
             && AllocBypass.resourcesOf(jobspec, context.state().resources()).isPresent();

@@ -10,7 +10,7 @@ import dev.daybook.statemachine.job.JobState;
 /** Asks for a running job to be stopped until {@link Resume}. The reply does not wait for that. */
 public record Suspend(Caller caller, JobId id) implements Command<JobId> {
   @Override
-  public JobId execute(Context context) {
+  public JobId execute(CommandContext context) {
     Job job = context.activeJob(caller, context.latest(id));
     if (job.state() != JobState.RUN || job.started() == null) {
       throw Rejection.invalid("job is not running");

@@ -7,7 +7,7 @@ import dev.daybook.statemachine.format.FormatException;
 /** Ends a maintenance window early, or before it begins. */
 public record Unreserve(Caller caller, String name) implements Command<String> {
   @Override
-  public String execute(Context context) {
+  public String execute(CommandContext context) {
     caller.requireOwner();
     if (!context.state().reservations().containsKey(name)) {
       throw new Rejection(

@@ -33,7 +33,7 @@ public record Update(Caller caller, JobId id, ObjectNode changes) implements Com
       new JobEvent.SetFlags(List.of(JobEvent.SetFlags.IMMUTABLE));
 
   @Override
-  public JobId execute(Context context) {
+  public JobId execute(CommandContext context) {
     Job job =
         context.activeJob(
             caller,
@@ -98,7 +98,7 @@ public record Update(Caller caller, JobId id, ObjectNode changes) implements Com
   }
 
   /** Flux writes a queue's properties into each job's constraints, so they must move with it. */
-  private ObjectNode withConstraints(Context context, Job job) {
+  private ObjectNode withConstraints(CommandContext context, Job job) {
     QueueConfig target = context.admission().queueNamed(changes.path(QUEUE).asText());
     if (target.name().equals(job.queue())) {
       throw Rejection.invalid("the job queue is already set to " + target.name());
@@ -118,7 +118,8 @@ public record Update(Caller caller, JobId id, ObjectNode changes) implements Com
     return constraints;
   }
 
-  private Timestamp newExpiration(Job job, Duration duration, Context context, boolean isExempt) {
+  private Timestamp newExpiration(
+      Job job, Duration duration, CommandContext context, boolean isExempt) {
     Ledger ledger = context.ledger();
     if (job.state() != JobState.RUN) {
       throw Rejection.invalid("job is ending");

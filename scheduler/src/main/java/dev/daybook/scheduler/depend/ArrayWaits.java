@@ -23,7 +23,7 @@ final class ArrayWaits {
 
   /** All who wait for one thing of one array. */
   private static final class Group {
-    final Set<Wait> waits = new LinkedHashSet<>();
+    final Set<OpenDependency> waits = new LinkedHashSet<>();
     final Set<JobId> undecided = new HashSet<>();
     @Nullable JobId culprit;
 
@@ -44,7 +44,7 @@ final class ArrayWaits {
     this.jobs = jobs;
   }
 
-  void add(Job job, Wait wait) {
+  void add(Job job, OpenDependency wait) {
     Map<Prerequisite.Kind, Group> byKind =
         groups.computeIfAbsent(
             arrayOf(job, wait), unused -> new EnumMap<>(Prerequisite.Kind.class));
@@ -52,7 +52,7 @@ final class ArrayWaits {
     byKind.computeIfAbsent(wait.prerequisite().kind(), unused -> new Group()).waits.add(wait);
   }
 
-  void remove(Job job, Wait wait) {
+  void remove(Job job, OpenDependency wait) {
     groups.computeIfPresent(
         arrayOf(job, wait),
         (array, byKind) -> {
@@ -64,7 +64,7 @@ final class ArrayWaits {
   }
 
   /** Takes news of a job, and hands on the waits that this decides. */
-  void follow(Job member, Consumer<Wait> decided) {
+  void follow(Job member, Consumer<OpenDependency> decided) {
     if (!groups.isEmpty()) {
       groups
           .getOrDefault(new Array(member.userid(), member.jobspec().arrayId()), Map.of())
@@ -83,7 +83,7 @@ final class ArrayWaits {
    * Does one of two things if a wait is open and decided. The second is given the job that fails
    * it.
    */
-  void check(Job job, Wait wait, Runnable ifMet, Consumer<JobId> ifFailed) {
+  void check(Job job, OpenDependency wait, Runnable ifMet, Consumer<JobId> ifFailed) {
     if (needsLook) {
       needsLook = false;
       // Each new group's waits are about to be checked anyway.
@@ -107,8 +107,9 @@ final class ArrayWaits {
 
   /** A requeued job's replacement is of the same array, and is judged in its place. */
   private static void judge(Job member, Prerequisite.Kind kind, Group group) {
-    Verdict verdict = member.successor() != null ? Verdict.MET : Verdict.of(kind, member);
-    if (verdict == Verdict.WAIT) {
+    DependencyVerdict verdict =
+        member.successor() != null ? DependencyVerdict.MET : DependencyVerdict.of(kind, member);
+    if (verdict == DependencyVerdict.WAIT) {
       group.undecided.add(member.id());
     } else {
       group.undecided.remove(member.id());
@@ -116,7 +117,7 @@ final class ArrayWaits {
     }
   }
 
-  private static Array arrayOf(Job job, Wait wait) {
+  private static Array arrayOf(Job job, OpenDependency wait) {
     return new Array(job.userid(), wait.prerequisite().array());
   }
 }

@@ -1,9 +1,9 @@
 package dev.daybook.scheduler.depend;
 
-import dev.daybook.scheduler.core.Agenda;
 import dev.daybook.scheduler.core.Deadlines;
 import dev.daybook.scheduler.core.Ledger;
 import dev.daybook.scheduler.core.Manager;
+import dev.daybook.scheduler.core.WorkQueue;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Timestamp;
@@ -20,17 +20,17 @@ public final class Dependencies implements Manager {
   private final DependencyGraph graph = new DependencyGraph();
   private final Singletons singletons;
   private final ArrayWaits arrays;
-  private final Deadlines<Wait> beginTimes;
-  private final Agenda<Wait> toCheck;
-  private final Agenda<JobId> unblocked;
+  private final Deadlines<OpenDependency> beginTimes;
+  private final WorkQueue<OpenDependency> toCheck;
+  private final WorkQueue<JobId> unblocked;
 
   public Dependencies(Ledger ledger) {
     this.ledger = ledger;
     this.singletons = new Singletons(ledger.state().jobs());
     this.arrays = new ArrayWaits(ledger.state().jobs());
     this.beginTimes = new Deadlines<>(ledger);
-    this.toCheck = new Agenda<>(ledger);
-    this.unblocked = new Agenda<>(ledger);
+    this.toCheck = new WorkQueue<>(ledger);
+    this.unblocked = new WorkQueue<>(ledger);
   }
 
   @Override
@@ -98,7 +98,7 @@ public final class Dependencies implements Manager {
   }
 
   private void watch(Job job, String description) {
-    Wait wait = waitOf(job, description);
+    OpenDependency wait = waitOf(job, description);
     switch (wait.prerequisite().kind()) {
       case BEGIN_TIME -> beginTimes.set(wait, wait.prerequisite().beginTime());
       case SINGLETON -> {
@@ -117,7 +117,7 @@ public final class Dependencies implements Manager {
   }
 
   private void unwatch(Job job, String description) {
-    Wait wait = waitOf(job, description);
+    OpenDependency wait = waitOf(job, description);
     switch (wait.prerequisite().kind()) {
       case BEGIN_TIME -> beginTimes.clear(wait);
       case SINGLETON -> singletons.remove(job, wait);
@@ -128,7 +128,7 @@ public final class Dependencies implements Manager {
     }
   }
 
-  private void check(Wait wait) {
+  private void check(OpenDependency wait) {
     Prerequisite prerequisite = wait.prerequisite();
     if (prerequisite.kind() == Prerequisite.Kind.SINGLETON) {
       Optional.ofNullable(ledger.state().jobs().find(wait.job()))
@@ -142,12 +142,12 @@ public final class Dependencies implements Manager {
     } else if (graph.contains(wait)) {
       Job antecedent = ledger.state().job(prerequisite.antecedent());
       JobId successor = antecedent.successor();
-      Verdict verdict = Verdict.of(prerequisite.kind(), antecedent);
+      DependencyVerdict verdict = DependencyVerdict.of(prerequisite.kind(), antecedent);
       if (successor != null
           && !successor.equals(wait.job())
           && ledger.state().jobs().find(successor) != null) {
         follow(wait, successor);
-      } else if (verdict == Verdict.MET) {
+      } else if (verdict == DependencyVerdict.MET) {
         release(wait);
       } else if (verdict.fails()) {
         ledger.raise(
@@ -163,15 +163,16 @@ public final class Dependencies implements Manager {
    * Moves a wait to the job that replaces a requeued one, or from an array to the job that fails
    * it.
    */
-  private void follow(Wait wait, JobId other) {
-    Wait next = new Wait(wait.job(), Prerequisite.after(wait.prerequisite().kind(), other));
+  private void follow(OpenDependency wait, JobId other) {
+    OpenDependency next =
+        new OpenDependency(wait.job(), Prerequisite.after(wait.prerequisite().kind(), other));
     if (!graph.contains(next)) {
       ledger.post(wait.job(), new JobEvent.DependencyAdd(next.prerequisite().description()));
     }
     release(wait);
   }
 
-  private void release(Wait wait) {
+  private void release(OpenDependency wait) {
     ledger.post(wait.job(), new JobEvent.DependencyRemove(wait.prerequisite().description()));
   }
 
@@ -181,7 +182,7 @@ public final class Dependencies implements Manager {
     }
   }
 
-  private static Wait waitOf(Job job, String description) {
-    return new Wait(job.id(), Prerequisite.parse(description).orElseThrow());
+  private static OpenDependency waitOf(Job job, String description) {
+    return new OpenDependency(job.id(), Prerequisite.parse(description).orElseThrow());
   }
 }

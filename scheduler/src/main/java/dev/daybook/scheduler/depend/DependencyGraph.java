@@ -17,27 +17,28 @@ import org.jgrapht.graph.EdgeSetFactory;
  * replaces that.
  */
 final class DependencyGraph {
-  private final Graph<JobId, Wait> graph =
+  private final Graph<JobId, OpenDependency> graph =
       new AbstractBaseGraph<>(
           null, null, DefaultGraphType.directedMultigraph(), new HashedEdges()) {};
 
   /** The default edge lists would make releasing a wide fan-out quadratic. */
-  private static final class HashedEdges extends DefaultGraphSpecificsStrategy<JobId, Wait> {
+  private static final class HashedEdges
+      extends DefaultGraphSpecificsStrategy<JobId, OpenDependency> {
     private static final long serialVersionUID = 1;
 
     @Override
-    public EdgeSetFactory<JobId, Wait> getEdgeSetFactory() {
+    public EdgeSetFactory<JobId, OpenDependency> getEdgeSetFactory() {
       return vertex -> new LinkedHashSet<>(2);
     }
   }
 
-  void add(Wait wait) {
+  void add(OpenDependency wait) {
     JobId antecedent = wait.prerequisite().antecedent();
     Graphs.addAllVertices(graph, List.of(antecedent, wait.job()));
     graph.addEdge(antecedent, wait.job(), wait);
   }
 
-  void remove(Wait wait) {
+  void remove(OpenDependency wait) {
     if (graph.removeEdge(wait)) {
       for (JobId end : List.of(wait.prerequisite().antecedent(), wait.job())) {
         if (graph.degreeOf(end) == 0) {
@@ -47,11 +48,11 @@ final class DependencyGraph {
     }
   }
 
-  boolean contains(Wait wait) {
+  boolean contains(OpenDependency wait) {
     return graph.containsEdge(wait);
   }
 
-  Set<Wait> waitingOn(JobId antecedent) {
+  Set<OpenDependency> waitingOn(JobId antecedent) {
     return graph.containsVertex(antecedent) ? graph.outgoingEdgesOf(antecedent) : Set.of();
   }
 }

@@ -135,7 +135,7 @@ public final class Schemes {
       throw refusal(
           dependency, "Permission denied for job " + id.f58Plain() + ", which is another user's");
     }
-    Verdict verdict = Verdict.of(kind, antecedent);
+    DependencyVerdict verdict = DependencyVerdict.of(kind, antecedent);
     if (verdict.fails()) {
       throw refusal(
           dependency,

@@ -29,7 +29,7 @@ final class Singletons {
   private final Set<Long> usersToCount = new HashSet<>();
 
   private final Map<Name, Integer> active = new HashMap<>();
-  private final Map<Name, Set<Wait>> waiting = new HashMap<>();
+  private final Map<Name, Set<OpenDependency>> waiting = new HashMap<>();
 
   Singletons(Jobs jobs) {
     this.jobs = jobs;
@@ -42,20 +42,20 @@ final class Singletons {
     }
   }
 
-  void add(Job job, Wait wait) {
+  void add(Job job, OpenDependency wait) {
     if (!countedUsers.contains(job.userid())) {
       usersToCount.add(job.userid());
     }
     waiting.computeIfAbsent(new Name(job), unused -> new LinkedHashSet<>()).add(wait);
   }
 
-  void remove(Job job, Wait wait) {
+  void remove(Job job, OpenDependency wait) {
     waiting.computeIfPresent(
         new Name(job), (unused, waits) -> waits.remove(wait) && waits.isEmpty() ? null : waits);
   }
 
   /** The singleton of this job's name whose turn it is, if any. */
-  Optional<Wait> next(Job job) {
+  Optional<OpenDependency> next(Job job) {
     if (waiting.isEmpty()) {
       return Optional.empty();
     }
@@ -63,7 +63,7 @@ final class Singletons {
       countNewUsers();
     }
     Name name = new Name(job);
-    Set<Wait> waits = waiting.get(name);
+    Set<OpenDependency> waits = waiting.get(name);
     return waits != null && waits.size() == active.getOrDefault(name, 0)
         ? Optional.of(waits.iterator().next())
         : Optional.empty();

@@ -41,7 +41,7 @@ public final class Dispatcher implements AllocationManager {
   private final Scripts scripts;
   private final Backoff backoff;
 
-  private final Takeovers takeovers;
+  private final PreemptingHolds takeovers;
   private final Map<JobId, Call> calls = new HashMap<>();
   private final Deadlines<JobId> retries;
   private Consumer<Job> onReady = job -> {};
@@ -62,7 +62,7 @@ public final class Dispatcher implements AllocationManager {
     this.forecast = forecast;
     this.backoff = new Backoff(config.maxBackoff());
 
-    this.takeovers = new Takeovers(ledger, evictions);
+    this.takeovers = new PreemptingHolds(ledger, evictions);
     this.retries = new Deadlines<>(ledger);
     // Above the numbers of every earlier start, in case one of its answers is still to come.
     this.lastCall = ledger.lastSeq() * Ledger.BATCH_EVENTS;

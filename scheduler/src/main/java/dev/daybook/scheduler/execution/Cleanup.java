@@ -1,8 +1,8 @@
 package dev.daybook.scheduler.execution;
 
-import dev.daybook.scheduler.core.Agenda;
 import dev.daybook.scheduler.core.Ledger;
 import dev.daybook.scheduler.core.Manager;
+import dev.daybook.scheduler.core.WorkQueue;
 import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.event.ClusterEventType;
 import dev.daybook.statemachine.event.JobEvent;
@@ -16,13 +16,13 @@ public final class Cleanup implements Manager {
   private final Ledger ledger;
   private final Scripts scripts;
   private final Housekeeper housekeeper;
-  private final Agenda<JobId> done;
+  private final WorkQueue<JobId> done;
 
   public Cleanup(Ledger ledger, Scripts scripts, Housekeeper housekeeper) {
     this.housekeeper = housekeeper;
     this.scripts = scripts;
     this.ledger = ledger;
-    this.done = new Agenda<>(ledger);
+    this.done = new WorkQueue<>(ledger);
   }
 
   @Override

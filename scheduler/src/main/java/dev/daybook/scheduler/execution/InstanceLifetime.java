@@ -1,9 +1,9 @@
 package dev.daybook.scheduler.execution;
 
 import dev.daybook.scheduler.config.Config;
-import dev.daybook.scheduler.core.Agenda;
 import dev.daybook.scheduler.core.AllocationManager;
 import dev.daybook.scheduler.core.Ledger;
+import dev.daybook.scheduler.core.WorkQueue;
 import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.event.ClusterEventType;
 import dev.daybook.statemachine.event.JobEvent;
@@ -20,12 +20,12 @@ import dev.daybook.statemachine.job.JobState;
 public final class InstanceLifetime implements AllocationManager {
   private final Ledger ledger;
   private final boolean attached;
-  private final Agenda<JobId> jobs;
+  private final WorkQueue<JobId> jobs;
 
   public InstanceLifetime(Ledger ledger, Config config) {
     this.ledger = ledger;
     this.attached = config.attached();
-    this.jobs = new Agenda<>(ledger);
+    this.jobs = new WorkQueue<>(ledger);
   }
 
   @Override

@@ -1,9 +1,9 @@
 package dev.daybook.scheduler.execution;
 
 import dev.daybook.scheduler.config.Config;
-import dev.daybook.scheduler.core.Agenda;
 import dev.daybook.scheduler.core.AllocationManager;
 import dev.daybook.scheduler.core.Ledger;
+import dev.daybook.scheduler.core.WorkQueue;
 import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.event.ClusterEventType;
 import dev.daybook.statemachine.event.JobEvent;
@@ -32,12 +32,12 @@ public final class NodeFailures implements AllocationManager {
 
   private final Ledger ledger;
   private final boolean attached;
-  private final Agenda<Loss> losses;
+  private final WorkQueue<Loss> losses;
 
   public NodeFailures(Ledger ledger, Config config) {
     this.attached = config.attached();
     this.ledger = ledger;
-    this.losses = new Agenda<>(ledger);
+    this.losses = new WorkQueue<>(ledger);
   }
 
   @Override

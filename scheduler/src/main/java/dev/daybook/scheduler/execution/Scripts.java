@@ -2,10 +2,10 @@ package dev.daybook.scheduler.execution;
 
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.config.ScriptConfig;
-import dev.daybook.scheduler.core.Agenda;
 import dev.daybook.scheduler.core.AllocationManager;
 import dev.daybook.scheduler.core.Deadlines;
 import dev.daybook.scheduler.core.Ledger;
+import dev.daybook.scheduler.core.WorkQueue;
 import dev.daybook.scheduler.port.ScriptRunner;
 import dev.daybook.scheduler.port.SiteScript;
 import dev.daybook.statemachine.event.ClusterEvent;
@@ -43,7 +43,7 @@ public final class Scripts implements AllocationManager {
   private final Ledger ledger;
   private final Supplier<Config> config;
   private final ScriptRunner runner;
-  private final Agenda<JobId> epilogs;
+  private final WorkQueue<JobId> epilogs;
   private final Deadlines<Run> timeouts;
   private final Set<Run> timedOut = new HashSet<>();
   private final Set<Run> cancelled = new HashSet<>();
@@ -56,7 +56,7 @@ public final class Scripts implements AllocationManager {
     this.ledger = ledger;
     this.config = config;
     this.runner = runner;
-    this.epilogs = new Agenda<>(ledger);
+    this.epilogs = new WorkQueue<>(ledger);
     this.timeouts = new Deadlines<>(ledger);
   }
 

@@ -2,10 +2,10 @@ package dev.daybook.scheduler.execution;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.daybook.scheduler.core.Agenda;
 import dev.daybook.scheduler.core.AllocationManager;
 import dev.daybook.scheduler.core.Deadlines;
 import dev.daybook.scheduler.core.Ledger;
+import dev.daybook.scheduler.core.WorkQueue;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Timestamp;
@@ -23,13 +23,13 @@ public final class SimulatedExecutor implements AllocationManager {
 
   private final Ledger ledger;
   private final Scripts scripts;
-  private final Agenda<JobId> toStartOrKill;
+  private final WorkQueue<JobId> toStartOrKill;
   private final Deadlines<JobId> ends;
 
   public SimulatedExecutor(Ledger ledger, Scripts scripts) {
     this.scripts = scripts;
     this.ledger = ledger;
-    this.toStartOrKill = new Agenda<>(ledger);
+    this.toStartOrKill = new WorkQueue<>(ledger);
     this.ends = new Deadlines<>(ledger);
   }
 

@@ -26,9 +26,9 @@ public final class TimeLimits implements AllocationManager {
   private final boolean attached;
   private final Deadlines<JobId> limits;
 
-  private final Launcher launcher;
+  private final ExecutorDriver launcher;
 
-  public TimeLimits(Ledger ledger, Config config, Launcher launcher) {
+  public TimeLimits(Ledger ledger, Config config, ExecutorDriver launcher) {
     this.launcher = launcher;
     this.attached = config.attached();
     this.ledger = ledger;

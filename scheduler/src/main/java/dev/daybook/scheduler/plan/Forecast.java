@@ -202,7 +202,8 @@ public final class Forecast implements AllocationManager {
   }
 
   private void hold(Job job, Timestamp until) {
-    Concession concession = until.equals(Timestamp.NEVER) ? null : Concession.of(job, config);
+    Preemptibility concession =
+        until.equals(Timestamp.NEVER) ? null : Preemptibility.of(job, config);
     ResourceGraph graph = ledger.state().resources();
     Occupancy occupancy = job.occupancy();
     Span span =

@@ -72,7 +72,7 @@ public final class Span {
   private int @Nullable [] ranks;
   private boolean window;
   private @Nullable JobId job;
-  private @Nullable Concession concession;
+  private @Nullable Preemptibility concession;
 
   /** Orders spans that end together, the same way on every run. */
   long serial;
@@ -96,7 +96,7 @@ public final class Span {
       Occupancy occupancy,
       Timestamp start,
       Timestamp end,
-      @Nullable Concession concession) {
+      @Nullable Preemptibility concession) {
     Span span = new Span(graph, start, end, occupancy.exclusive());
     span.job = job;
     span.concession = concession;
@@ -170,7 +170,7 @@ public final class Span {
     return requireNonNull(job);
   }
 
-  @Nullable Concession concession() {
+  @Nullable Preemptibility concession() {
     return concession;
   }
 

@@ -7,8 +7,8 @@ import dev.daybook.scheduler.config.PreemptConfig;
 import dev.daybook.scheduler.core.AllocationManager;
 import dev.daybook.scheduler.core.Deadlines;
 import dev.daybook.scheduler.core.Ledger;
-import dev.daybook.scheduler.execution.Launcher;
-import dev.daybook.scheduler.plan.Concession;
+import dev.daybook.scheduler.execution.ExecutorDriver;
+import dev.daybook.scheduler.plan.Preemptibility;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.event.JobEventType;
 import dev.daybook.statemachine.event.PreemptMode;
@@ -35,11 +35,11 @@ public final class Evictions implements AllocationManager {
 
   private final Ledger ledger;
   private final Supplier<Config> config;
-  private final Launcher launcher;
+  private final ExecutorDriver launcher;
   private final Deadlines<JobId> graceEnds;
   private final Deadlines<JobId> confirmations;
 
-  public Evictions(Ledger ledger, Supplier<Config> config, Launcher launcher) {
+  public Evictions(Ledger ledger, Supplier<Config> config, ExecutorDriver launcher) {
     this.ledger = ledger;
     this.config = config;
     this.launcher = launcher;
@@ -181,7 +181,7 @@ public final class Evictions implements AllocationManager {
    */
   private void failedToSuspend(Job job, String problem) {
     ledger.raise(
-        job.id(), Concession.FAILED_SUSPENSION, WARNING, "could not be suspended: " + problem);
+        job.id(), Preemptibility.FAILED_SUSPENSION, WARNING, "could not be suspended: " + problem);
     if (requireNonNull(requestOf(job)).by() == null || config.get().attached()) {
       ledger.post(job.id(), JobEvent.Plain.RESUME);
     } else {

@@ -6,9 +6,9 @@ import dev.daybook.scheduler.core.AllocationManager;
 import dev.daybook.scheduler.core.Ledger;
 import dev.daybook.scheduler.match.Vacancy;
 import dev.daybook.scheduler.plan.Claim;
-import dev.daybook.scheduler.plan.Concession;
 import dev.daybook.scheduler.plan.Forecast;
 import dev.daybook.scheduler.plan.Plan;
+import dev.daybook.scheduler.plan.Preemptibility;
 import dev.daybook.scheduler.plan.Span;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.IdSet;
@@ -85,7 +85,7 @@ public final class Suspensions implements AllocationManager {
               regained,
               from,
               until,
-              new Concession(tier, Timestamp.EPOCH, false, false));
+              new Preemptibility(tier, Timestamp.EPOCH, false, false));
       plan.add(span);
       booked.add(span);
       span.parts()

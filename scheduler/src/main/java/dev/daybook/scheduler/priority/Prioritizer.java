@@ -1,9 +1,9 @@
 package dev.daybook.scheduler.priority;
 
 import dev.daybook.scheduler.config.PriorityConfig;
-import dev.daybook.scheduler.core.Agenda;
 import dev.daybook.scheduler.core.Ledger;
 import dev.daybook.scheduler.core.Manager;
+import dev.daybook.scheduler.core.WorkQueue;
 import dev.daybook.scheduler.port.PrioritySource;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.event.JobEventType;
@@ -22,7 +22,7 @@ public final class Prioritizer implements Manager {
   private final PriorityConfig.Type type;
   private final Multifactor multifactor;
   private final PrioritySource plugin;
-  private final Agenda<JobId> waiting;
+  private final WorkQueue<JobId> waiting;
 
   public Prioritizer(
       Ledger ledger, PriorityConfig.Type type, Multifactor multifactor, PrioritySource plugin) {
@@ -30,7 +30,7 @@ public final class Prioritizer implements Manager {
     this.type = type;
     this.multifactor = multifactor;
     this.plugin = plugin;
-    this.waiting = new Agenda<>(ledger);
+    this.waiting = new WorkQueue<>(ledger);
   }
 
   @Override

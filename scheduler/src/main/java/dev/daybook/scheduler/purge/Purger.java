@@ -46,11 +46,11 @@ public final class Purger implements Manager {
 
   private final Ledger ledger;
   private final PurgeLimits limits;
-  private final Ages ages;
+  private final AgeCutoffs ages;
   private final Dependencies dependencies;
   private final NavigableSet<Ended> inactive = new TreeSet<>();
 
-  public Purger(Ledger ledger, PurgeLimits limits, Ages ages, Dependencies dependencies) {
+  public Purger(Ledger ledger, PurgeLimits limits, AgeCutoffs ages, Dependencies dependencies) {
     this.ages = ages;
     this.ledger = ledger;
     this.limits = limits;

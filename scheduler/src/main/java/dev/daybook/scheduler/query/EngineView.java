@@ -1,6 +1,6 @@
 package dev.daybook.scheduler.query;
 
-import dev.daybook.scheduler.command.Context;
+import dev.daybook.scheduler.command.CommandContext;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.config.PriorityConfig;
 import dev.daybook.scheduler.config.QueueConfig;
@@ -16,9 +16,9 @@ import java.util.Optional;
 
 /** What a query may read. It is valid only while that query runs, apart from {@link #events}. */
 public final class EngineView {
-  private final Context context;
+  private final CommandContext context;
 
-  public EngineView(Context context) {
+  public EngineView(CommandContext context) {
     this.context = context;
   }
 

@@ -1,7 +1,7 @@
 package dev.daybook.scheduler.rules;
 
 import dev.daybook.scheduler.config.Config;
-import dev.daybook.scheduler.config.Limits;
+import dev.daybook.scheduler.config.QueueLimits;
 import dev.daybook.scheduler.match.Demand;
 import dev.daybook.scheduler.match.Matcher;
 import dev.daybook.scheduler.match.Placement;
@@ -137,7 +137,7 @@ public final class UserLimits {
     return held.isEmpty() ? NOTHING : held.getOrDefault(new Holder(job), NOTHING);
   }
 
-  private Limits limitsOf(Job job) {
+  private QueueLimits limitsOf(Job job) {
     return config.queue(job.queue()).limits();
   }
 }

@@ -1,10 +1,10 @@
 package dev.daybook.scheduler.schedule;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.daybook.scheduler.core.Agenda;
 import dev.daybook.scheduler.core.Ledger;
 import dev.daybook.scheduler.core.Manager;
 import dev.daybook.scheduler.core.Rejection;
+import dev.daybook.scheduler.core.WorkQueue;
 import dev.daybook.scheduler.execution.Scripts;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.FormatException;
@@ -24,12 +24,12 @@ import java.util.Optional;
 public final class AllocBypass implements Manager {
   private final Ledger ledger;
   private final Scripts scripts;
-  private final Agenda<JobId> waiting;
+  private final WorkQueue<JobId> waiting;
 
   public AllocBypass(Ledger ledger, Scripts scripts) {
     this.ledger = ledger;
     this.scripts = scripts;
-    this.waiting = new Agenda<>(ledger);
+    this.waiting = new WorkQueue<>(ledger);
   }
 
   /** The R that a jobspec brings, if any. Its hosts are named as the graph names them. */

@@ -92,13 +92,14 @@ public final class Allocator implements Manager {
     if (!mayMove) {
       return;
     }
-    if (before.state() == JobState.SCHED && pending.remove(before, new Place(before, config))) {
+    if (before.state() == JobState.SCHED
+        && pending.remove(before, new QueuePosition(before, config))) {
       // A new priority alone takes no promise away; the pass does, if another job goes ahead.
       if (event.type() != JobEventType.PRIORITY) {
         bookings.withdraw(before.id());
       }
       if (UserLimits.charged(after) == null) {
-        reconsider(new Place(before, config));
+        reconsider(new QueuePosition(before, config));
       }
     }
     enqueue(after);
@@ -106,13 +107,13 @@ public final class Allocator implements Manager {
 
   private void enqueue(Job job) {
     if (tools.isWaiting(job)) {
-      Place place = new Place(job, config);
+      QueuePosition place = new QueuePosition(job, config);
       pending.add(job, place);
       reconsider(place);
     }
   }
 
-  private void reconsider(Place place) {
+  private void reconsider(QueuePosition place) {
     if (pass != null && pass.isUnaffectedBy(place)) {
       pass.offer(place);
     } else {

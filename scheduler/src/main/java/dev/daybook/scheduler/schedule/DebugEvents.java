@@ -1,8 +1,8 @@
 package dev.daybook.scheduler.schedule;
 
-import dev.daybook.scheduler.core.Agenda;
 import dev.daybook.scheduler.core.Ledger;
 import dev.daybook.scheduler.core.Manager;
+import dev.daybook.scheduler.core.WorkQueue;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Timestamp;
@@ -14,11 +14,11 @@ public final class DebugEvents implements Manager {
   private record Note(JobId job, String name) {}
 
   private final Ledger ledger;
-  private final Agenda<Note> notes;
+  private final WorkQueue<Note> notes;
 
   public DebugEvents(Ledger ledger) {
     this.ledger = ledger;
-    this.notes = new Agenda<>(ledger);
+    this.notes = new WorkQueue<>(ledger);
   }
 
   @Override

@@ -73,10 +73,10 @@ final class Pass {
   private final Predicate<Node> allowed = this::isAllowed;
 
   /** Jobs to try that the walk over the heads of lines would miss. */
-  private final NavigableSet<Place> extra = new TreeSet<>();
+  private final NavigableSet<QueuePosition> extra = new TreeSet<>();
 
-  private Place cursor = Place.FRONT;
-  private Place lastWaiter = Place.FRONT;
+  private QueuePosition cursor = QueuePosition.FRONT;
+  private QueuePosition lastWaiter = QueuePosition.FRONT;
   private boolean walked;
 
   Pass(Tools tools) {
@@ -94,11 +94,11 @@ final class Pass {
   /**
    * Whether a job that joins or leaves here is behind every job that this pass has made room for.
    */
-  boolean isUnaffectedBy(Place place) {
+  boolean isUnaffectedBy(QueuePosition place) {
     return place.isBehind(lastWaiter);
   }
 
-  void offer(Place place) {
+  void offer(QueuePosition place) {
     if (walked || !place.isBehind(cursor)) {
       extra.add(place);
     }
@@ -114,7 +114,7 @@ final class Pass {
         && !tools.ledger.isFull()
         && !isFinished()
         && !tools.dispatcher.isWindowFull()) {
-      Place place = next();
+      QueuePosition place = next();
       Job job = place == null ? null : state.jobs().find(place.job());
       if (job != null && tools.isWaiting(job) && open.contains(job.queue())) {
         consider(job);
@@ -123,17 +123,17 @@ final class Pass {
     }
     if (isFinished() && tools.bookings.withdrawUnconfirmed()) {
       // They stood in the way of the jobs that were tried, for jobs that no longer wait.
-      cursor = Place.FRONT;
+      cursor = QueuePosition.FRONT;
       walked = false;
     }
   }
 
-  private @Nullable Place next() {
+  private @Nullable QueuePosition next() {
     if (isPointless()) {
       walked = true;
       extra.clear();
     }
-    Place head = walked ? null : tools.pending.headBehind(cursor);
+    QueuePosition head = walked ? null : tools.pending.headBehind(cursor);
     walked = head == null;
     if (head != null && (extra.isEmpty() || !head.isBehind(extra.first()))) {
       cursor = head;
@@ -220,14 +220,14 @@ final class Pass {
   }
 
   private void offerNextInLine(Job job) {
-    Place next = tools.pending.behind(job, new Place(job, tools.config));
+    QueuePosition next = tools.pending.behind(job, new QueuePosition(job, tools.config));
     if (next != null) {
       extra.add(next);
     }
   }
 
   private void noteWaiter(Job job) {
-    Place place = new Place(job, tools.config);
+    QueuePosition place = new QueuePosition(job, tools.config);
     lastWaiter = place.isBehind(lastWaiter) ? place : lastWaiter;
   }
 }

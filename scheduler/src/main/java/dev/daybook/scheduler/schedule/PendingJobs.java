@@ -44,19 +44,19 @@ final class PendingJobs {
     }
   }
 
-  private final Map<Kind, Line> lines = new HashMap<>();
-  private final NavigableSet<Place> heads = new TreeSet<>();
+  private final Map<Kind, OrderedPositions> lines = new HashMap<>();
+  private final NavigableSet<QueuePosition> heads = new TreeSet<>();
 
   /** Jobs come in runs, and comparing with the last kind is much cheaper than hashing. */
   private @Nullable Kind recentKind;
 
-  private @Nullable Line recentLine;
+  private @Nullable OrderedPositions recentLine;
 
-  void add(Job job, Place place) {
+  void add(Job job, QueuePosition place) {
     Kind kind = new Kind(job);
-    Line line = lineOf(kind);
+    OrderedPositions line = lineOf(kind);
     if (line == null) {
-      recentLine = new Line(place);
+      recentLine = new OrderedPositions(place);
       lines.put(kind, recentLine);
       heads.add(place);
       return;
@@ -69,9 +69,9 @@ final class PendingJobs {
   }
 
   /** Returns whether the job was there. */
-  boolean remove(Job job, Place place) {
+  boolean remove(Job job, QueuePosition place) {
     Kind kind = new Kind(job);
-    Line line = lineOf(kind);
+    OrderedPositions line = lineOf(kind);
     if (line == null || !line.remove(place)) {
       return false;
     }
@@ -86,7 +86,7 @@ final class PendingJobs {
     return true;
   }
 
-  private @Nullable Line lineOf(Kind kind) {
+  private @Nullable OrderedPositions lineOf(Kind kind) {
     if (!kind.equals(recentKind)) {
       recentKind = kind;
       recentLine = lines.get(kind);
@@ -95,13 +95,13 @@ final class PendingJobs {
   }
 
   /** The first head of a line that stands behind a place. */
-  @Nullable Place headBehind(Place place) {
+  @Nullable QueuePosition headBehind(QueuePosition place) {
     return heads.higher(place);
   }
 
   /** The job behind one in its line. */
-  @Nullable Place behind(Job job, Place place) {
-    Line line = lineOf(new Kind(job));
+  @Nullable QueuePosition behind(Job job, QueuePosition place) {
+    OrderedPositions line = lineOf(new Kind(job));
     return line == null ? null : line.behind(place);
   }
 }

@@ -1,10 +1,10 @@
 package dev.daybook.scheduler.schedule;
 
 import dev.daybook.scheduler.config.Config;
-import dev.daybook.scheduler.core.Agenda;
 import dev.daybook.scheduler.core.Ledger;
 import dev.daybook.scheduler.core.Manager;
 import dev.daybook.scheduler.core.Sweep;
+import dev.daybook.scheduler.core.WorkQueue;
 import dev.daybook.scheduler.match.Feasibility;
 import dev.daybook.scheduler.match.Fit;
 import dev.daybook.statemachine.event.ClusterEvent;
@@ -37,14 +37,14 @@ public final class Unsatisfiable implements Manager {
   private final Sweep sweep;
 
   /** Jobs that admission did not measure. A requeued one was admitted long ago. */
-  private final Agenda<JobId> unmeasured;
+  private final WorkQueue<JobId> unmeasured;
 
   public Unsatisfiable(Ledger ledger, Config config, Feasibility feasibility) {
     this.config = config;
     this.ledger = ledger;
     this.feasibility = feasibility;
     this.sweep = new Sweep(ledger);
-    this.unmeasured = new Agenda<>(ledger);
+    this.unmeasured = new WorkQueue<>(ledger);
   }
 
   @Override

@@ -1,9 +1,9 @@
 package dev.daybook.scheduler.simulation;
 
 import dev.daybook.scheduler.fake.FakeLog;
-import dev.daybook.statemachine.state.Cut;
 import dev.daybook.statemachine.state.State;
 import dev.daybook.statemachine.state.StateCodec;
+import dev.daybook.statemachine.state.StateCut;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -12,7 +12,7 @@ import java.util.List;
 
 /** Snapshots in memory, written from a cut some time after it was taken, and sometimes damaged. */
 final class FakeSnapshots {
-  record Taken(Cut cut, long seq) {}
+  record Taken(StateCut cut, long seq) {}
 
   private record Published(List<byte[]> chunks, long seq, boolean damaged) {}
 

@@ -75,14 +75,14 @@ final class Eventlog {
   }
 
   /** Packs in the restarts that were kept apart, and the event that follows them. */
-  Eventlog append(Timestamp previous, Restarts restarts, Timestamp time, JobEvent event) {
+  Eventlog append(Timestamp previous, RestartEvents restarts, Timestamp time, JobEvent event) {
     Encoder out = new Encoder(CHUNK_BYTES);
     pack(out, pack(out, previous, restarts), time, event);
     return new Eventlog(this, out.toByteArray());
   }
 
   /** Drops the restarts that it ends with, which follow an event at some time. */
-  Eventlog without(Restarts restarts, Timestamp previous) {
+  Eventlog without(RestartEvents restarts, Timestamp previous) {
     Encoder end = new Encoder(32);
     pack(end, previous, restarts);
     byte[] packed = packed();
@@ -90,7 +90,7 @@ final class Eventlog {
   }
 
   /** Returns the time of the last. */
-  private static Timestamp pack(Encoder out, Timestamp previous, Restarts restarts) {
+  private static Timestamp pack(Encoder out, Timestamp previous, RestartEvents restarts) {
     Timestamp[] last = {previous};
     restarts.forEach(
         (time, event) -> {

@@ -49,9 +49,9 @@ public final class Job implements Cloneable {
   /** The time of the last event in {@link #eventlog}, which {@link #restarts} follow. */
   Timestamp lastLogged;
 
-  Restarts restarts = Restarts.NONE;
+  RestartEvents restarts = RestartEvents.NONE;
 
-  Course course = Course.QUIET;
+  JobDetails course = JobDetails.QUIET;
   ClockOffsets clock = ClockOffsets.NONE;
 
   /** An entry of the eventlog. */
@@ -93,7 +93,7 @@ public final class Job implements Cloneable {
   }
 
   /** Gives a job that nobody else can see yet a course of its own, to be changed. */
-  Course changeCourse() {
+  JobDetails changeCourse() {
     course = course.copy();
     return course;
   }
@@ -281,7 +281,7 @@ public final class Job implements Cloneable {
   }
 
   public OptionalInt waitStatus() {
-    return course.waitStatus == Course.NO_STATUS
+    return course.waitStatus == JobDetails.NO_STATUS
         ? OptionalInt.empty()
         : OptionalInt.of(course.waitStatus);
   }

@@ -45,7 +45,7 @@ public final class JobCodec {
   private final InstantsCodec instants = new InstantsCodec();
   private @Nullable Jobspec previousJobspec;
   private int previousNumber;
-  private Restarts previousRestarts = Restarts.NONE;
+  private RestartEvents previousRestarts = RestartEvents.NONE;
   private long previousId;
   private @Nullable Model model;
 
@@ -141,7 +141,7 @@ public final class JobCodec {
           if (job.restarts.takes(job.state, event.type())) {
             job.restarts = job.restarts.append(time, event);
           } else {
-            job.restarts = Restarts.NONE;
+            job.restarts = RestartEvents.NONE;
             job.lastLogged = time;
           }
           JobMachine.advance(job, time, event);

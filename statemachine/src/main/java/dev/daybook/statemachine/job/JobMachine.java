@@ -27,7 +27,7 @@ public final class JobMachine {
           job.restarts.isEmpty()
               ? job.eventlog.append(job.lastLogged, time, event)
               : job.eventlog.append(job.lastLogged, job.restarts, time, event);
-      next.restarts = Restarts.NONE;
+      next.restarts = RestartEvents.NONE;
       next.lastLogged = time;
     }
     return next;
@@ -95,7 +95,7 @@ public final class JobMachine {
           job.changeCourse().expiration = ((JobEvent.ResourceUpdate) event).expiration();
       case START -> job.changeCourse().started = time;
       case FINISH -> {
-        Course course = job.changeCourse();
+        JobDetails course = job.changeCourse();
         course.waitStatus = ((JobEvent.Finish) event).status();
         course.succeeded |= job.state == JobState.RUN && course.waitStatus == 0;
       }
@@ -103,7 +103,7 @@ public final class JobMachine {
       case FREE, DISPLACE -> job.changeCourse().occupancy = null;
       case PROLOG_START -> job.changeCourse().prolog = Phase.RUNNING;
       case PROLOG_FINISH -> {
-        Course course = job.changeCourse();
+        JobDetails course = job.changeCourse();
         course.prolog = Phase.DONE;
         course.prologEnded = time;
       }
@@ -139,7 +139,7 @@ public final class JobMachine {
     }
   }
 
-  private static void allocate(Course course, JobEvent.Alloc alloc, Jobspec jobspec) {
+  private static void allocate(JobDetails course, JobEvent.Alloc alloc, Jobspec jobspec) {
     course.alloc = alloc;
     course.expiration = alloc.resources().expiration();
     course.hold = null;
@@ -164,7 +164,7 @@ public final class JobMachine {
 
   /** A hold on victims' resources takes up nothing yet: they still do. */
   private static void hold(Job job, JobEvent.@Nullable Dispatch hold) {
-    Course course = job.changeCourse();
+    JobDetails course = job.changeCourse();
     course.hold = hold;
     course.occupancy =
         hold != null && hold.victims().isEmpty()
@@ -173,7 +173,7 @@ public final class JobMachine {
   }
 
   private static void raise(Job job, JobEvent.Raised raised) {
-    Course course = job.changeCourse();
+    JobDetails course = job.changeCourse();
     course.endedByException |= raised.isFatal() && job.state != JobState.CLEANUP;
     if (course.worstException == null || raised.severity() < course.worstException.severity()) {
       course.worstException = raised;

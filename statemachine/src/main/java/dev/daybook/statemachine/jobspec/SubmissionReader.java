@@ -44,7 +44,7 @@ public final class SubmissionReader {
     if (system.has("cwd") && !system.text("cwd").startsWith("/")) {
       throw system.expected("cwd", "an absolute path");
     }
-    TreeCheck.check(jobspec);
+    JobspecTreeCheck.check(jobspec);
     Fields job = system.optionalObject("job");
     Fields array = system.optionalObject("array");
 

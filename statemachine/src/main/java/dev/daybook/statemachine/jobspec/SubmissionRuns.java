@@ -50,7 +50,7 @@ public final class SubmissionRuns {
     byte[] secrets = run.model.secrets();
     for (int gap = 0; gap < values.size(); gap++) {
       JsonNode value = values.get(gap);
-      TreeCheck.check(value);
+      JobspecTreeCheck.check(value);
       String key = run.stencil.gaps().get(gap).last().getMatchingProperty();
       Fields part = Fields.of(Json.object().set(key, value), "");
       switch (key) {

@@ -9,11 +9,11 @@ import org.jspecify.annotations.Nullable;
 
 /** One host, and what jobs hold of it. A shrunk one is outside the graph but keeps its accounts. */
 public final class Node implements Vertex {
-  private final Subtree rack;
+
   private final Capacity total;
   private final int rank;
   private final String name;
-  private final Tenants jobs = new Tenants();
+  private final NodeJobs jobs = new NodeJobs();
 
   final IdPool cores;
   final IdPool gpus;
@@ -27,10 +27,10 @@ public final class Node implements Vertex {
   /** Out of date while it is held exclusively. */
   private Capacity free;
 
-  Node(Inventory.Host host, Subtree rack, NodeStatus status) {
+  Node(Inventory.Host host, NodeStatus status) {
     Inventory.Traits traits = host.traits();
     this.host = host;
-    this.rack = rack;
+
     this.status = status;
     this.state = stateOf(status, traits);
     this.rank = host.rank();
@@ -52,10 +52,6 @@ public final class Node implements Vertex {
 
   public Inventory.Traits traits() {
     return host.traits();
-  }
-
-  Subtree rack() {
-    return rack;
   }
 
   public NodeStatus status() {

@@ -16,7 +16,6 @@ import dev.daybook.statemachine.job.Occupancy;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
@@ -24,10 +23,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.jgrapht.Graph;
-import org.jgrapht.Graphs;
-import org.jgrapht.graph.DefaultEdge;
-import org.jgrapht.graph.SimpleDirectedGraph;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,8 +30,7 @@ import org.jspecify.annotations.Nullable;
  * the nodes concerned and the counts above them.
  */
 public final class ResourceGraph implements Constraint.Nodes {
-  private final Graph<Vertex, DefaultEdge> contains = new SimpleDirectedGraph<>(DefaultEdge.class);
-  private final Subtree cluster = new Subtree("cluster");
+  private final Containment containment;
   private final Vacancies vacancies = new Vacancies();
   private Inventory inventory;
 
@@ -50,7 +44,6 @@ public final class ResourceGraph implements Constraint.Nodes {
   private final Map<NodeState, BitSet> byState = new EnumMap<>(NodeState.class);
   private Map<String, IdSet> byProperty;
   private final IdSet ranks;
-  private List<Subtree> racks = List.of();
 
   public ResourceGraph(Inventory inventory, Map<String, NodeStatus> statuses) {
     ResourceSet everything = inventory.toResourceSet();
@@ -59,11 +52,9 @@ public final class ResourceGraph implements Constraint.Nodes {
     this.byProperty = everything.properties();
     this.ranks = everything.ranks();
     this.byRank = new Node[ranks.isEmpty() ? 0 : ranks.last() + 1];
-    contains.addVertex(cluster);
-    Map<String, Subtree> racksByName = new HashMap<>();
+    this.containment = new Containment(byRank.length);
     for (Inventory.Host host : inventory.hosts()) {
-      Subtree rack = racksByName.computeIfAbsent(host.traits().rack(), Subtree::new);
-      Node node = new Node(host, rack, statuses.getOrDefault(host.name(), NodeStatus.HEALTHY));
+      Node node = new Node(host, statuses.getOrDefault(host.name(), NodeStatus.HEALTHY));
       nodes.add(node);
       byName.put(host.name(), node);
       if (!NodeNames.hostOf(host.name()).equals(host.name())) {
@@ -75,7 +66,6 @@ public final class ResourceGraph implements Constraint.Nodes {
       connect(node);
       count(node, +1);
     }
-    listRacks();
   }
 
   public Inventory inventory() {
@@ -88,12 +78,16 @@ public final class ResourceGraph implements Constraint.Nodes {
   }
 
   public Subtree cluster() {
-    return cluster;
+    return containment.cluster();
   }
 
   /** The racks that have a node in the graph, by name. */
   public List<Subtree> racks() {
-    return racks;
+    return containment.racks();
+  }
+
+  Containment containment() {
+    return containment;
   }
 
   public Vacancies vacancies() {
@@ -121,7 +115,7 @@ public final class ResourceGraph implements Constraint.Nodes {
   }
 
   public boolean isInGraph(Node node) {
-    return contains.containsVertex(node);
+    return containment.has(node);
   }
 
   public IdSet ranksIn(NodeState state) {
@@ -179,15 +173,14 @@ public final class ResourceGraph implements Constraint.Nodes {
       NodeStatus status = node.status().after(time, change);
       count(node, -1);
       node.setStatus(status);
-      count(node, +1);
       connect(node);
+      count(node, +1);
       if (status.equals(NodeStatus.HEALTHY)) {
         statuses.remove(node.name());
       } else {
         statuses.put(node.name(), status);
       }
     }
-    listRacks();
   }
 
   /**
@@ -264,14 +257,16 @@ public final class ResourceGraph implements Constraint.Nodes {
   }
 
   private void countUse(Node node, int change) {
-    cluster.countUse(node, change);
-    node.rack().countUse(node, change);
+    for (Subtree subtree : containment.above(node)) {
+      subtree.countUse(node, change);
+    }
     vacancies.count(node, change);
   }
 
   private void count(Node node, int change) {
-    cluster.count(node, change);
-    node.rack().count(node, change);
+    for (Subtree subtree : containment.above(node)) {
+      subtree.count(node, change);
+    }
     countUse(node, change);
     stateSet(node.state()).set(node.rank(), change > 0);
   }
@@ -280,26 +275,11 @@ public final class ResourceGraph implements Constraint.Nodes {
     return byState.computeIfAbsent(state, unused -> new BitSet());
   }
 
-  /** Puts a node and its pools into the graph or, if it is shrunk, takes them out. */
   private void connect(Node node) {
-    List<Vertex> pools = List.of(node.cores, node.gpus, node.memory);
-    if (node.state() != NodeState.SHRUNK) {
-      Graphs.addEdgeWithVertices(contains, cluster, node.rack());
-      Graphs.addEdgeWithVertices(contains, node.rack(), node);
-      Graphs.addOutgoingEdges(contains, node, pools);
-    } else if (contains.removeVertex(node)) {
-      contains.removeAllVertices(pools);
-      if (!Graphs.vertexHasSuccessors(contains, node.rack())) {
-        contains.removeVertex(node.rack());
-      }
+    if (node.state() == NodeState.SHRUNK) {
+      containment.remove(node);
+    } else {
+      containment.add(node);
     }
-  }
-
-  private void listRacks() {
-    racks =
-        Graphs.successorListOf(contains, cluster).stream()
-            .map(Subtree.class::cast)
-            .sorted(Comparator.comparing(Subtree::name))
-            .toList();
   }
 }

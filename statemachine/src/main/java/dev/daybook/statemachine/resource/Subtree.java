@@ -37,7 +37,7 @@ public final class Subtree implements Vertex {
     return new Capacity(freeCores, freeGpus, freeMemoryBytes);
   }
 
-  /** The cores of those that count that jobs hold, or keep from others. */
+  /** The cores of those nodes that jobs hold, or keep from other jobs. */
   public long allocatedCores() {
     return allocatedCores;
   }
@@ -54,17 +54,17 @@ public final class Subtree implements Vertex {
 
   /** Counts a node in (+1) or out (-1). */
   void count(Node node, int change) {
-    if (counts(node)) {
+    if (node.state() != NodeState.EXCLUDED) {
       ranks.set(node.rank(), change > 0);
       nodes += change;
       total = total.plus(node.total().times(change));
     }
   }
 
-  /** The same for what jobs hold of it, which changes far more often. */
+  /** Counts in or out what jobs hold of a node, which changes far more often. */
   void countUse(Node node, int change) {
     Capacity free = node.free();
-    if (counts(node)) {
+    if (node.state() != NodeState.EXCLUDED) {
       allocatedCores += change * (node.total().cores() - free.cores());
     }
     if (node.state() == NodeState.UP) {
@@ -73,9 +73,5 @@ public final class Subtree implements Vertex {
       freeMemoryBytes += change * free.memoryBytes();
       idleNodes += node.isIdle() ? change : 0;
     }
-  }
-
-  private static boolean counts(Node node) {
-    return node.state() != NodeState.SHRUNK && node.state() != NodeState.EXCLUDED;
   }
 }

@@ -66,7 +66,7 @@ public final class State implements StateView {
   public State() {}
 
   /** The state of a snapshot, before its jobs are restored. */
-  State(Cut cut) {
+  State(StateCut cut) {
     resources = new ResourceGraph(cut.inventory(), cut.nodes());
     queues.putAll(cut.queues());
     reservations.putAll(cut.reservations());
@@ -383,8 +383,8 @@ public final class State implements StateView {
   }
 
   @Override
-  public Cut cut() {
-    return new Cut(
+  public StateCut cut() {
+    return new StateCut(
         jobs.cut(),
         resources.inventory(),
         resources.statuses(),

@@ -50,12 +50,12 @@ public final class StateCodec {
   }
 
   /** Any thread may call it. */
-  public static <E extends Exception> void write(Cut cut, Sink<E> sink) throws E {
+  public static <E extends Exception> void write(StateCut cut, Sink<E> sink) throws E {
     write(cut, cut.clock().newestFirst().filter(step -> step.earlier() != null).toList(), sink);
   }
 
-  private static <E extends Exception> void write(Cut cut, List<ClockOffsets> steps, Sink<E> sink)
-      throws E {
+  private static <E extends Exception> void write(
+      StateCut cut, List<ClockOffsets> steps, Sink<E> sink) throws E {
     Encoder out = new Encoder(4096);
     sink.accept(writeOptionalParts(writeHead(out, cut), cut, steps).view());
     for (Iterator<Job> jobs = cut.jobs().iterator(); jobs.hasNext(); ) {
@@ -72,7 +72,7 @@ public final class StateCodec {
    * SHA-256 of the chunks, in hex. It leaves out the clock's past steps, which older snapshots
    * lack.
    */
-  public static String digest(Cut cut) {
+  public static String digest(StateCut cut) {
     try {
       MessageDigest digest = MessageDigest.getInstance("SHA-256");
       write(cut, List.of(), digest::update);
@@ -83,7 +83,7 @@ public final class StateCodec {
   }
 
   /** A state of its own that is equal to a cut. */
-  public static State copy(Cut cut) {
+  public static State copy(StateCut cut) {
     State copy = new State(cut);
     cut.jobs().forEach(copy::restore);
     return copy;
@@ -125,7 +125,7 @@ public final class StateCodec {
     ClockOffsets clock =
         in.hasMore() ? readClockSteps(in) : ClockOffsets.NONE.after(Timestamp.EPOCH, clockOffset);
     return new State(
-        new Cut(
+        new StateCut(
             new JobTable(),
             inventory,
             nodes,
@@ -160,7 +160,7 @@ public final class StateCodec {
   }
 
   /** The end of the head. Trailing parts with nothing to say are left out, so digests stay. */
-  private static Encoder writeOptionalParts(Encoder out, Cut cut, List<ClockOffsets> steps) {
+  private static Encoder writeOptionalParts(Encoder out, StateCut cut, List<ClockOffsets> steps) {
     List<String> drained =
         cut.nodes().entrySet().stream()
             .filter(node -> node.getValue().drainedInFlux())
@@ -194,7 +194,7 @@ public final class StateCodec {
     }
   }
 
-  private static Encoder writeHead(Encoder out, Cut cut) {
+  private static Encoder writeHead(Encoder out, StateCut cut) {
     ResourceCodec.writeInventory(out.unsigned(VERSION), cut.inventory());
     writeMap(
         out,

@@ -90,5 +90,5 @@ public interface StateView {
   Jobs cutJobs();
 
   /** Everything as it is now, for any thread to read. It takes a moment, however many jobs. */
-  Cut cut();
+  StateCut cut();
 }

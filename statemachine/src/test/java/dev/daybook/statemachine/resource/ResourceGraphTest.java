@@ -3,6 +3,7 @@ package dev.daybook.statemachine.resource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.event.ClusterEventType;
 import dev.daybook.statemachine.event.JobEvent;
@@ -62,7 +63,7 @@ class ResourceGraphTest {
                   recount(
                       rack,
                       graph().nodes().stream()
-                          .filter(member -> member.rack().equals(rack))
+                          .filter(member -> member.traits().rack().equals(rack.name()))
                           .toList()));
       for (Node each : graph().nodes()) {
         boolean up = each.state() == NodeState.UP;
@@ -100,6 +101,26 @@ class ResourceGraphTest {
     change(ClusterEventType.GROW, "0");
     assertThat(graph().isInGraph(graph().node(0))).isTrue();
     assertThat(graph().racks()).hasSize(3);
+  }
+
+  @Test
+  void theExportHasWhatIsInTheGraphAndWhatJobsHoldOfIt() {
+    JobId job = run(false, Samples.share(3, "1-2"));
+    change(ClusterEventType.SHRINK, "0-2,4-5");
+
+    GraphExport export = new GraphExport(graph());
+
+    JsonNode json = export.toJson().path("graph");
+    assertThat(json.path("nodes").findValuesAsText("label"))
+        .containsExactly("cluster", "r1", "n3", "cores", "gpus", "memory");
+    assertThat(json.path("edges").findValuesAsText("source"))
+        .containsExactly("0", "1", "2", "2", "2");
+    assertThat(json.at("/nodes/2/metadata/jobs")).containsExactly(job.toJson());
+    assertThat(export.toDot())
+        .contains(
+            "  1 [label=\"r1\\n2 of 4 cores free\"];",
+            "  3 [label=\"cores 0-3\\nallocated 1-2\"];",
+            "  2 -> 3;");
   }
 
   @Test

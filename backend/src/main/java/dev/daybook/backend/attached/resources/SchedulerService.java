@@ -1,0 +1,37 @@
+package dev.daybook.backend.attached.resources;
+
+import dev.daybook.backend.engine.EngineThread;
+import dev.daybook.backend.rpc.Call;
+import dev.daybook.backend.rpc.Router;
+import dev.daybook.backend.rpc.RpcException;
+import dev.daybook.protocol.Errno;
+import dev.daybook.statemachine.jobspec.FluxJobspecs;
+import dev.daybook.statemachine.jobspec.Submission;
+import dev.daybook.statemachine.jobspec.SubmissionReader;
+import dev.daybook.statemachine.query.ResourceReport;
+
+/** What Flux's own modules ask about resources, of the job manager and the scheduler. */
+record SchedulerService(EngineThread engine) {
+  void addTo(Router router) {
+    router.add("job-manager.resource-status", this::allocated);
+    router.openToGuests().add("feasibility.check", this::check);
+
+    router.add(
+        "job-manager.sched-hello",
+        call -> {
+          throw new RpcException(
+              Errno.EBUSY, "Daybook is this instance's scheduler, and takes no other");
+        });
+  }
+
+  private void allocated(Call call) {
+    call.reply(
+        engine.ask(view -> new ResourceReport(view.state())), ResourceReport::toFluxAllocated);
+  }
+
+  private void check(Call call) {
+    Submission submission =
+        FluxJobspecs.toRun(call.fields().object("jobspec").node(), new SubmissionReader());
+    call.acknowledge(engine.ask(view -> view.queueThatFits(submission.jobspec())));
+  }
+}

@@ -1,2 +1,0 @@
-/** The topics of nodes, queues and maintenance windows, and of the daemon as a whole. */
-package dev.daybook.backend.cluster;

@@ -1,2 +1,0 @@
-/** Read-only HTTP for monitoring: {@code /healthz}, {@code /metrics} and {@code /events}. */
-package dev.daybook.backend.http;

@@ -1,2 +1,0 @@
-/** The topics that submit jobs, change them, wait for them and purge them. */
-package dev.daybook.backend.jobcontrol;

@@ -1,2 +1,0 @@
-/** The topics that tell of jobs: listings, eventlogs, output, priorities and reasons. */
-package dev.daybook.backend.jobquery;

@@ -1,0 +1,17 @@
+package dev.daybook.backend.monitor.http;
+
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a server shows, once there is something to show.
+ *
+ * @param problems none if all is well
+ * @param events null if they are not served
+ */
+public record MonitoringRoutes(
+    Supplier<CompletableFuture<String>> metrics,
+    Supplier<CompletableFuture<List<String>>> problems,
+    @Nullable EventFeed events) {}

@@ -1,0 +1,2 @@
+/** The topics of nodes, queues and maintenance windows, and of the daemon as a whole. */
+package dev.daybook.backend.rpc.cluster;

@@ -1,0 +1,18 @@
+package dev.daybook.backend.rpc.jobcontrol;
+
+import dev.daybook.backend.rpc.Router;
+import dev.daybook.backend.rpc.service.Services;
+
+/** This package's services. */
+public final class JobControlTopics {
+  private JobControlTopics() {}
+
+  public static void addTo(Router router, Services services) {
+    new JobManagerService(services).addTo(router);
+    new SuspensionService(services).addTo(router);
+    WaitService waits = new WaitService(services);
+    waits.addTo(router);
+    new InspectionService(services, waits).addTo(router);
+    new PurgeService(services).addTo(router);
+  }
+}

@@ -1,0 +1,71 @@
+package dev.daybook.backend.rpc.jobquery;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.daybook.backend.rpc.Call;
+import dev.daybook.backend.rpc.ResponseStream;
+import dev.daybook.statemachine.format.Json;
+import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.job.JobState;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Streams one of a job's eventlogs until the job is inactive and all of it has been sent. */
+final class EventlogWatch implements ResponseStream, Consumer<Job> {
+  private static final Duration POLL_INTERVAL = Duration.ofMillis(50);
+
+  private final Call call;
+  private final JobLog log;
+  private final Consumer<Consumer<Job>> onClose;
+  private final Queue<ObjectNode> unsent = new ArrayDeque<>();
+
+  /** Only the latest value is kept: it holds the whole eventlog, so nothing queues up. */
+  private volatile @Nullable Job latest;
+
+  private boolean finished;
+  private long nextPollNanos = System.nanoTime();
+
+  EventlogWatch(Call call, JobLog log, Consumer<Consumer<Job>> onClose) {
+    this.call = call;
+    this.log = log;
+    this.onClose = onClose;
+  }
+
+  /** On the engine's thread. */
+  @Override
+  public void accept(Job job) {
+    latest = job;
+    call.wake();
+  }
+
+  @Override
+  public @Nullable JsonNode poll() throws IOException {
+    Job job = latest;
+    if (unsent.isEmpty() && job != null) {
+      unsent.addAll(log.more(job));
+      finished = job.state() == JobState.INACTIVE;
+      if (unsent.isEmpty()
+          && log.isInSpool()
+          && job.holdsResources()
+          && System.nanoTime() - nextPollNanos >= 0) {
+        nextPollNanos = System.nanoTime() + POLL_INTERVAL.toNanos();
+        call.wakeAfter(POLL_INTERVAL);
+      }
+    }
+    return unsent.isEmpty() ? null : Json.object().put("event", Json.text(unsent.remove()) + "\n");
+  }
+
+  @Override
+  public boolean isFinished() {
+    return finished;
+  }
+
+  @Override
+  public void close() {
+    onClose.accept(this);
+  }
+}

@@ -1,0 +1,19 @@
+package dev.daybook.backend.rpc.jobquery;
+
+import dev.daybook.backend.rpc.Router;
+import dev.daybook.backend.rpc.service.JobWatchers;
+import dev.daybook.backend.rpc.service.Services;
+
+/** This package's services. */
+public final class JobQueryTopics {
+  private JobQueryTopics() {}
+
+  public static void addTo(Router router, Services services, JobLog.GuestLogs guestLogs) {
+    JobWatchers watchers = new JobWatchers();
+    new JobListService(services, watchers).addTo(router);
+    new JobInfoService(services, watchers, guestLogs).addTo(router);
+    new HistoryService(services).addTo(router);
+    new PriorityService(services).addTo(router);
+    new WhyService(services).addTo(router);
+  }
+}

@@ -1,2 +1,0 @@
-/** Turns what plain Flux records (dumps, journal streams and eventlogs) into a history. */
-package dev.daybook.replay.flux;

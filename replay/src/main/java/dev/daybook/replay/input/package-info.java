@@ -1,2 +1,0 @@
-/** Opening the files that users bring. */
-package dev.daybook.replay.input;

@@ -1,0 +1,2 @@
+/** Opening the files that users bring. */
+package dev.daybook.replay.source.input;

@@ -1,7 +1,0 @@
-package dev.daybook.scheduler.depend;
-
-import dev.daybook.statemachine.format.JobId;
-import dev.daybook.statemachine.job.Prerequisite;
-
-/** One open dependency of one job. */
-record Wait(JobId job, Prerequisite prerequisite) {}
