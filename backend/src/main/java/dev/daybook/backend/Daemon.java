@@ -67,7 +67,7 @@ public final class Daemon implements AutoCloseable {
     return mode.reload(force);
   }
 
-  /** What its socket serves. */
+  /** The topics that the daemon's socket serves. */
   Set<String> topics() {
     return router.topics();
   }

@@ -80,7 +80,8 @@ final class Startup {
         options.broker() == null
             ? new Standalone(dir, options.configFile(), engine, parts)
             : new Attached(dir, options.broker(), options.configFile(), engine, parts);
-    // It listens during recovery, so that a probe can tell a recovering daemon from a dead one.
+    // The server listens during recovery, so that a probe can tell a recovering daemon from a dead
+    // one.
     Optional<HttpServer> http =
         options.http() == null
             ? Optional.empty()

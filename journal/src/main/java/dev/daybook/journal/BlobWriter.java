@@ -38,7 +38,10 @@ final class BlobWriter implements Closeable {
   private volatile boolean unsynced;
   private volatile @Nullable OpenFile name;
 
-  /** Also syncs the newest file, which a killed writer's surviving records may refer to. */
+  /**
+   * Opens the blobs, and syncs the newest file, since a killed writer's surviving records may refer
+   * to it.
+   */
   BlobWriter(StateDirectory dir, Disk disk, long fileBytes) throws IOException {
     this.dir = dir;
     this.disk = disk;

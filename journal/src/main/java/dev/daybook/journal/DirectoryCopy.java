@@ -124,7 +124,7 @@ public final class DirectoryCopy implements AutoCloseable {
         }
       }
     } catch (NoSuchFileException e) {
-      // Whoever checks the copy names the jobs that this affects.
+      // A missing blob is left out. Verifying the copy then names the jobs that needed it.
       return;
     }
   }
@@ -188,7 +188,7 @@ public final class DirectoryCopy implements AutoCloseable {
     Files.setAttribute(path, "unix:mode", (mode & MODE_BITS & ~withheld) | OWNER_WRITE);
   }
 
-  /** Only root may give a file away, and others only to their own groups. */
+  /** Tries to give a copy its original's owner or group. Only root may give a file away. */
   private static boolean tryToMatch(Path path, Path original, String owner) throws IOException {
     try {
       Files.setAttribute(path, owner, Files.getAttribute(original, owner));

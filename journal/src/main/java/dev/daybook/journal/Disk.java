@@ -31,7 +31,7 @@ class Disk {
     file.force(false);
   }
 
-  /** As durable as a sync of the file, for the pages of one range. */
+  /** Syncs the pages of one range, as durably as a sync of the whole file would. */
   void force(MappedByteBuffer mapping, int from, int length) throws IOException {
     try {
       mapping.force(from, length);

@@ -14,7 +14,7 @@ public final class JournalReader implements AutoCloseable {
   public enum Mode {
     /** Up to the watermark: nothing that a crash could take back. For live followers. */
     DURABLE,
-    /** Also the valid records past the watermark, which recovery keeps. For offline replay. */
+    /** Includes the valid records past the watermark, which recovery keeps. For offline replay. */
     ALL_VALID
   }
 

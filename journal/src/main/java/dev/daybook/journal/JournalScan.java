@@ -66,7 +66,7 @@ public final class JournalScan {
     return new JournalScan(dir, mark, Optional.empty());
   }
 
-  /** What tells a watermark of a newer format from a damaged one. */
+  /** A watermark of a newer format passes its checksum, and a damaged one does not. */
   private static boolean passesChecksum(Path watermark) throws IOException {
     if (Files.notExists(watermark)) {
       return false;

@@ -100,7 +100,8 @@ public final class Retention {
         base = next;
         left = holdings.bytes() - freedBy(snapshot, holdings);
       } else if (snapshot.timeMicros() <= nowMicros) {
-        // One that a wrong clock has dated in the future does not hold up those after it.
+        // A snapshot that a wrong clock has dated in the future must not keep later ones from
+        // ageing.
         break;
       }
     }

@@ -96,7 +96,7 @@ final class SegmentWriter implements Closeable {
     }
   }
 
-  /** Only a real write tells: the free space that a file system reports ignores quotas. */
+  /** Tries a real write, because the free space that a file system reports ignores quotas. */
   private static void proveRoomToCreate(Segment segment, Disk disk) throws IOException {
     Path probe = segment.directory().resolve("probe");
     try (FileChannel file = FileAccess.OWNER.open(probe)) {

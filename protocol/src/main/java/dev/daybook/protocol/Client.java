@@ -96,7 +96,7 @@ public final class Client implements AutoCloseable {
     return call(-1, topic, body);
   }
 
-  /** The same, for a service on one rank of a Flux instance. */
+  /** Calls a service on one rank of a Flux instance. */
   public JsonNode call(int rank, String topic, @Nullable JsonNode body) {
     List<Message> answer = new ArrayList<>(1);
     await(send(request(topic, body, false).toRank(rank), answer::add));
@@ -167,7 +167,8 @@ public final class Client implements AutoCloseable {
     boolean sent = connection.write(request);
     outstanding.put(matchtag, new Request(request.isStreaming(), handler));
     if (!sent) {
-      // This ends in a ConnectionException, but not before earlier answers have been handed over.
+      // The wait will throw a ConnectionException, but first hands over the answers that came
+      // earlier.
       await(matchtag);
     }
     return matchtag;

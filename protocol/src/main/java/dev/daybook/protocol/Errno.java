@@ -14,7 +14,7 @@ public final class Errno {
   public static final int EPIPE = 32;
   public static final int ENOSYS = 38;
 
-  /** Not a failure: it ends a stream. */
+  /** Marks the normal end of a stream. */
   public static final int ENODATA = 61;
 
   public static final int EPROTO = 71;

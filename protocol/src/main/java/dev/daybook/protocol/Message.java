@@ -64,7 +64,7 @@ public final class Message {
     return new Message(header, List.of(), topic, payload);
   }
 
-  /** What tells this request's service that its sender has gone. */
+  /** The message that tells this request's service that its sender has gone. */
   public Message disconnection() {
     return silent(service() + ".disconnect", NO_PAYLOAD).toRank(nodeid());
   }
@@ -74,7 +74,7 @@ public final class Message {
     return silent(topic, body == null ? NO_PAYLOAD : terminated(Json.bytes(body)));
   }
 
-  /** The same with a payload that is not JSON. */
+  /** A request that wants no response, with a payload that is not JSON. */
   public static Message rawNotice(String topic, byte[] payload) {
     return silent(topic, payload);
   }
@@ -86,7 +86,7 @@ public final class Message {
     return new Message(header, List.of(), topic, payload);
   }
 
-  /** What asks for the end of this request's stream. */
+  /** The message that asks for the end of this request's stream. */
   public Message cancellation() {
     String body = "{\"matchtag\":" + Integer.toUnsignedString(matchtag()) + "}";
     return silent(topic + "-cancel", terminated(body.getBytes(UTF_8)))

@@ -16,7 +16,7 @@ import dev.daybook.statemachine.state.StateView;
 import java.util.List;
 import java.util.stream.Collectors;
 
-/** What taking up a configuration does to the state, at a start or at a reload. */
+/** The events that a new configuration leads to, at a start or at a reload. */
 final class Reconfiguration {
   private static final int MAX_NAMED = 3;
 

@@ -28,7 +28,8 @@ public record Attached(
     CloseStack parts)
     implements Mode {
   /**
-   * It connects only now that the state directory is locked, so as not to displace a live daemon.
+   * Connects to the broker only now that the state directory is locked, so as not to displace a
+   * live daemon.
    */
   @Override
   public Configured configure(State state) throws IOException {

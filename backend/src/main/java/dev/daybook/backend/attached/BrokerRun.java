@@ -53,7 +53,7 @@ public final class BrokerRun {
     return isRestart;
   }
 
-  /** What {@code flux jobtap} has loaded and removed during it. */
+  /** The plugins that {@code flux jobtap} has loaded and removed during this run of the broker. */
   synchronized List<JsonNode> jobtapChanges() {
     return jobtapChanges;
   }

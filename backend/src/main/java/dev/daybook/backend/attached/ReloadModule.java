@@ -23,7 +23,7 @@ public final class ReloadModule {
 
   private ReloadModule() {}
 
-  /** One that an earlier daemon loaded stays. */
+  /** Loads the module, unless an earlier daemon already has. */
   public static CompletableFuture<?> load(Broker broker, StateDirectory dir) throws IOException {
     Path file = dir.root().resolve(NAME + ".py").toAbsolutePath();
     try (InputStream source =
@@ -39,7 +39,7 @@ public final class ReloadModule {
                     : CompletableFuture.failedFuture(failure));
   }
 
-  /** It never fails: Flux's shutdown may have removed the module already. */
+  /** Removes the module. This never fails, since Flux's shutdown may have removed it already. */
   public static CompletableFuture<?> remove(Broker broker) {
     return broker
         .call("module.remove", Json.object().put("name", NAME))

@@ -33,7 +33,7 @@ public final class SiteConfiguration {
   /** How many runs of {@code daybook reload --force} are waiting for Flux to offer its files. */
   private final AtomicInteger forcing = new AtomicInteger();
 
-  // These two are what is in force. They change only in the reloader's turn.
+  // The two parts of the configuration in force. Only a reload changes them.
   private volatile JsonNode ofFlux;
   private volatile JsonNode ofFile;
 

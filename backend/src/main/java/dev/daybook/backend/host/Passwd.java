@@ -31,7 +31,7 @@ public final class Passwd {
     return names;
   }
 
-  /** The same the other way. A directory may answer with a name in another case. */
+  /** The ids of some named users. A directory may answer with a name in another case. */
   public static Map<String, Long> idsOf(Collection<String> names) {
     Map<String, Long> exact = new HashMap<>();
     Map<String, Long> anyCase = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);

@@ -32,7 +32,7 @@ public interface Mode {
     Executing openExecutors(Reloader config, Clock clock, JournalLog log) throws IOException;
   }
 
-  /** It has the ports that an engine needs. */
+  /** The mode has the ports that an engine needs. */
   interface Executing {
     JobExecutor executor();
 
@@ -42,7 +42,7 @@ public interface Mode {
     Running follow(Engine core);
   }
 
-  /** It follows the engine. Any thread may call it. */
+  /** The mode follows the engine. Any thread may call these methods. */
   interface Running {
     JobLog.GuestLogs guestLogs();
 

@@ -44,7 +44,7 @@ record CommandTransport(List<String> command) implements PluginRun.Transport {
       run.whenEnded(plugin.toHandle()::destroyForcibly);
       guard.getOutputStream().write((plugin.pid() + "\n").getBytes(UTF_8));
       guard.getOutputStream().flush();
-      // Its children could otherwise hold its pipes open, and hide its end.
+      // The plugin's children could otherwise hold its pipes open, and hide that it has ended.
       plugin.onExit().thenRun(() -> dismiss(guard));
       run.thread("answers", () -> readAnswers(run, plugin)).start();
       run.thread("stderr", () -> log(run.name(), plugin.getErrorStream())).start();
@@ -63,7 +63,10 @@ record CommandTransport(List<String> command) implements PluginRun.Transport {
     }
   }
 
-  /** It flushes only when it runs out of questions, so a burst costs few writes. */
+  /**
+   * Writes requests to the plugin. It flushes only when it has no more, so a burst costs few
+   * writes.
+   */
   private static void writeQuestions(PluginRun run, Process plugin) {
     try (OutputStream out = new BufferedOutputStream(plugin.getOutputStream(), PIPE_BYTES)) {
       for (ObjectNode question = run.take(); question != null; question = run.take()) {
@@ -74,7 +77,7 @@ record CommandTransport(List<String> command) implements PluginRun.Transport {
         out.flush();
       }
     } catch (IOException e) {
-      // Its exit status or the timeout will name the cause better.
+      // The plugin's exit status or its timeout will name the cause better.
       LOG.debug("The {} has stopped reading", run.name(), e);
     }
   }

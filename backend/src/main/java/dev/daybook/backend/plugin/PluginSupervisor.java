@@ -127,7 +127,7 @@ final class PluginSupervisor implements AutoCloseable {
     return Duration.ofNanos(System.nanoTime() - nanos);
   }
 
-  /** What is unanswered is left so: the next start asks again. */
+  /** Stops the plugin. Open requests get no answer, as the next start makes them again. */
   @Override
   public void close() {
     closed = true;

@@ -86,7 +86,10 @@ final class PriorityRequests implements PluginRequests {
     return sent.isEmpty() && unsent.isEmpty();
   }
 
-  /** Only silence counts, and not while it is the engine that holds the answers up. */
+  /**
+   * Whether the plugin has been silent too long. Time for which the engine held its answers up does
+   * not count.
+   */
   @Override
   public boolean isOverdue(Duration timeout) {
     if (progressed) {

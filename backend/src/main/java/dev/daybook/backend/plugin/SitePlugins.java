@@ -52,7 +52,7 @@ public final class SitePlugins
           config, timeout, questions, new PluginSupervisor(name, questions, transport, timeout));
     }
 
-    /** One whose settings are the same goes on undisturbed. */
+    /** Starts the next plugin in place of this one, unless their settings are the same. */
     Plugin<Q> replacedBy(Plugin<Q> next) {
       if (Objects.equals(config, next.config) && timeout.equals(next.timeout)) {
         return this;

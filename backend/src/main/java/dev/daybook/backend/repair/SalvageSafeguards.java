@@ -21,7 +21,7 @@ import java.util.Set;
 
 /** Guards against what lost records may have said, where no later record settles it. */
 final class SalvageSafeguards {
-  /** Only a job that has not run has these, or in the case of alloc, one whose run is known. */
+  /** Events that prove that a job had not run before them. */
   private static final Set<JobEventType> BEFORE_A_RUN =
       EnumSet.of(
           JobEventType.SUBMIT,

@@ -23,7 +23,10 @@ final class Credentials {
     return peer.userid();
   }
 
-  /** It never fails, and is complete already unless a user must be looked up. */
+  /**
+   * The caller behind a request. The future never fails, and is complete already unless a user must
+   * be looked up.
+   */
   CompletableFuture<Caller> of(Message request) {
     boolean namesUser = request.userid() != Message.USERID_UNKNOWN;
     boolean namesRole = request.rolemask() != Message.ROLE_NONE;

@@ -21,7 +21,7 @@ public interface ResponseStream {
   /** The stream has ended, for whatever reason. */
   default void close() {}
 
-  /** One that never has a response. */
+  /** A stream that stays open and never has a response. */
   static ResponseStream silent(Runnable onClose) {
     return new ResponseStream() {
       @Override

@@ -98,7 +98,7 @@ public final class Router {
     routes.put(otherName, requireNonNull(routes.get(topic)));
   }
 
-  /** The same handlers, for a second way in that will have some of its own. */
+  /** A router with the same handlers, to which others can be added without changing this one. */
   public Router copy() {
     return new Router(new HashMap<>(routes), new HashMap<>(families), turns, addsOpen);
   }

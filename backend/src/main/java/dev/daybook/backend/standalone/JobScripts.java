@@ -70,7 +70,7 @@ public final class JobScripts implements ScriptRunner, Reloader.Dependent, AutoC
     }
   }
 
-  /** It runs once, here, for all the ranks. */
+  /** Housekeeping runs once on this host, and stands for all the ranks. */
   @Override
   public void runHousekeeping(Job job, IdSet ranks) {
     runScript(job, SiteScript.HOUSEKEEPING);
@@ -130,7 +130,7 @@ public final class JobScripts implements ScriptRunner, Reloader.Dependent, AutoC
     runners.values().forEach(runner -> runner.processes.close());
   }
 
-  /** It runs as a job of one node, so the count of the real job's nodes is put back afterwards. */
+  /** A script runs as a job of one node, so FLUX_JOB_NNODES is set back to the real job's count. */
   private static Launch launch(Job job, SiteScript script, List<String> command) {
     ResourceSet all = job.resources();
     ObjectNode jobspec = Json.object();

@@ -142,7 +142,10 @@ public final class Standalone implements Mode {
         });
   }
 
-  /** Not an error: a site may mean to let in only the members of a group. */
+  /**
+   * Warns if guests cannot reach the socket. It is no error, as a site may mean to admit only one
+   * group.
+   */
   private void warnIfOutOfGuestsReach(Config config) throws IOException {
     if (!config.access().allowsGuests()) {
       return;

@@ -33,7 +33,10 @@ public final class StoredSecrets {
     return Submission.restore(job.jobspecJson(), ref == null ? null : Blobs.read(dir, blobOf(ref)));
   }
 
-  /** The same, for running it. A job that replaces a requeued one adds to that one's output. */
+  /**
+   * The whole jobspec as it is to be run. A job that replaces a requeued one appends to that one's
+   * output.
+   */
   public static ObjectNode jobspecToRun(StateDirectory dir, Job job) throws IOException {
     ObjectNode jobspec = wholeJobspec(dir, job);
     return job.firstId().equals(job.id()) ? jobspec : FluxJobspecs.appendingOutput(jobspec);

@@ -68,7 +68,10 @@ public final class Load implements AutoCloseable {
         });
   }
 
-  /** It looks less often as time passes, so it errs by a hundredth and adds little load. */
+  /**
+   * Polls a condition at intervals of a hundredth of the time waited, which adds little load and
+   * little error.
+   */
   public void await(BooleanSupplier condition) {
     long start = System.nanoTime();
     while (!condition.getAsBoolean()) {

@@ -100,7 +100,10 @@ public final class Server implements AutoCloseable {
     return process.toHandle();
   }
 
-  /** Its children, and an attached daemon and its relay, which are known by their directory. */
+  /**
+   * The server's children, and any attached daemon and relay, which are recognised by their
+   * directory.
+   */
   public List<ProcessHandle> otherProcesses() {
     Stream<ProcessHandle> detached =
         ProcessHandle.allProcesses()
@@ -108,7 +111,7 @@ public final class Server implements AutoCloseable {
     return Stream.concat(process.descendants(), detached).distinct().toList();
   }
 
-  /** As {@code kill -9}, which leaves the jobs running. */
+  /** Kills the server as {@code kill -9} does, which leaves its jobs running. */
   public void kill() {
     process.destroyForcibly().onExit().join();
   }

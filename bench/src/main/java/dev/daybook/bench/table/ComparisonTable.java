@@ -68,7 +68,9 @@ public final class ComparisonTable {
     System.out.print(results.markdown());
   }
 
-  /** Those that are named, whose names it takes out of the words, or else all. */
+  /**
+   * The choices that the words name, or all if they name none. It removes the names from the words.
+   */
   private static <T> List<T> chosen(List<T> all, Function<T, String> name, List<String> words) {
     List<T> named = all.stream().filter(each -> words.contains(name.apply(each))).toList();
     named.forEach(each -> words.remove(name.apply(each)));

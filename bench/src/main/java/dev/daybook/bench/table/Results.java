@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 final class Results {
   private final Map<Measure, Map<Column, Readings>> cells = new EnumMap<>(Measure.class);
 
-  /** Each is shown as it comes, for a whole table takes many minutes. */
+  /** Records a reading and prints it at once, because a whole table takes many minutes. */
   void add(Measure measure, Column column, double value) {
     System.err.println(column.heading + ": " + measure.label + ": " + figure(value) + measure.unit);
     cells

@@ -57,7 +57,10 @@ public record Endpoint(Path socket) {
     }
   }
 
-  /** It waits for no greeting, so that a backend that hangs cannot hang the command too. */
+  /**
+   * Whether anything accepts connections there. It waits for no greeting, so a hung backend cannot
+   * hang the command.
+   */
   public boolean isListening() {
     try {
       SocketChannel.open(UnixDomainSocketAddress.of(socket)).close();

@@ -109,7 +109,9 @@ public final class Invocation implements AutoCloseable {
     return endpoint().connect();
   }
 
-  /** It is chosen once, so that a command waits for a backend that restarts. */
+  /**
+   * Where the backend is. It is chosen once, so that a command waits for a backend that restarts.
+   */
   public synchronized Endpoint endpoint() {
     if (endpoint == null) {
       boolean isNamed = state != null || !caller.variable("DAYBOOK_STATE").isEmpty();

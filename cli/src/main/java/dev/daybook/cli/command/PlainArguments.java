@@ -49,7 +49,7 @@ public final class PlainArguments {
     return value;
   }
 
-  /** The same, for an option that splits it at commas. */
+  /** The values of an option that takes a list separated by commas. */
   public List<String> values() {
     String value = value();
     List<String> values = List.of(value.split(",", -1));

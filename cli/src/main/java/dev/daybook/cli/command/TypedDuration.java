@@ -30,7 +30,7 @@ public final class TypedDuration {
     return ((part(face, 1) * 24 + part(face, 2)) * 60 + part(face, 3)) * 60 + part(face, 4);
   }
 
-  /** The same for a time limit, where a bare number is minutes. */
+  /** Reads a time limit, in which a bare number is minutes. */
   public static double limitSeconds(String typed) {
     return seconds(typed) * (typed.strip().matches("\\+?[\\d.]+([eE][-+]?\\d+)?") ? 60 : 1);
   }

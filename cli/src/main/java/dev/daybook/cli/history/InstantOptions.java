@@ -85,7 +85,10 @@ final class InstantOptions {
         text -> Times.parse(text, WallClock.now(), Times.Day.PAST, LocalZone.rules()));
   }
 
-  /** The same for the end of a period, which is not put before its start if it can come after. */
+  /**
+   * Reads the end of a period. A time of day that would come before the start is taken to be the
+   * next one after it.
+   */
   static Timestamp end(String option, String typed, Timestamp start) {
     Timestamp end = past(option, typed);
     return end.isBefore(start)

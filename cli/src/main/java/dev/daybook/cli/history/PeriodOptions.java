@@ -24,7 +24,7 @@ final class PeriodOptions {
     return since == null ? Timestamp.EPOCH : history.extent().clock().toJournal(start());
   }
 
-  /** The same, or {@link Timestamp#NEVER} for the end. */
+  /** The period's end in the journal's time, or {@link Timestamp#NEVER} for the end of history. */
   Timestamp to(History history, Terminal terminal) throws IOException {
     if (until == null) {
       return Timestamp.NEVER;

@@ -78,7 +78,8 @@ final class SourceArgument {
   }
 
   /**
-   * The same, but the last job is a user's own, as for every live command, unless there is none.
+   * Finds a job by its typed id. As in live commands, 'last' is the user's own newest job, if they
+   * have one.
    */
   static Job jobOf(long userid, History.Scene scene, String typed) throws IOException {
     Optional<Job> own =

@@ -206,7 +206,7 @@ public final class TailCommand implements Subcommand {
     return since == null ? Timestamp.EPOCH : InstantOptions.past("--since", since);
   }
 
-  /** Whoever follows is waiting for a time that has yet to come. */
+  /** Reads {@code --until}. With {@code --follow}, a time of day is one that has yet to come. */
   private Timestamp end(String typed) {
     return follow
         ? UsageException.parsing(

@@ -33,7 +33,10 @@ public final class InputForwarder implements AutoCloseable {
 
   private final Invocation invocation;
 
-  /** What has been read, which the backend's limit bounds. An empty piece is the end. */
+  /**
+   * All the input read so far, kept for a replacement job. The backend's limit bounds it. An empty
+   * piece marks the end.
+   */
   private final List<byte[]> pieces = new CopyOnWriteArrayList<>();
 
   private volatile boolean closed;

@@ -1,6 +1,6 @@
 package dev.daybook.cli.print;
 
-/** Whoever read our output has had enough, as {@code head} does. Not a failure. */
+/** The reader of our output has closed it, as {@code head} does. That is not a failure. */
 public final class ClosedOutputException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 

@@ -14,7 +14,7 @@ public final class Table {
   private static final int NARROWEST_TEXT = 8;
   private static final int READABLE_TEXT = 16;
 
-  /** So that one enormous cell does not pad every row of an unlimited table to its size. */
+  /** A cap on a column's width, so that one enormous cell does not pad every row to its size. */
   private static final int WIDEST_INNER_TEXT = 200;
 
   private enum Kind {

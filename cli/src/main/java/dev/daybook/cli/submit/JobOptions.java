@@ -141,7 +141,10 @@ final class JobOptions {
     }
   }
 
-  /** What opens with a brace and is neither language was meant as JSON, and gets JSON's error. */
+  /**
+   * Reads JSON or YAML. Invalid text that opens with a brace was meant as JSON, and gets JSON's
+   * error.
+   */
   private static JsonNode parse(byte[] text) {
     try {
       return Json.parseYaml(text);

@@ -12,7 +12,7 @@ import java.util.function.Predicate;
 public interface History {
   /** One instant. */
   interface Scene {
-    /** It lacks the jobs that had been purged by then. */
+    /** The state then, which lacks the jobs that had been purged. */
     State state();
 
     /** The last record that it includes; 0 if there is none by then. */
@@ -21,7 +21,7 @@ public interface History {
     /** Purged or not. */
     Optional<Job> find(JobId id) throws IOException;
 
-    /** All that pass a filter, purged or not. */
+    /** The jobs that pass a filter, including purged ones. */
     Jobs select(Predicate<Job> filter) throws IOException;
   }
 

@@ -20,7 +20,7 @@ import java.util.function.Predicate;
  * time, and no further than the question needs.
  */
 final class JobHistory implements History.Scene {
-  /** What was true where a fold began. */
+  /** The record at which a replay began, with the count of purged jobs and the last id by then. */
   private record Edge(long seq, long purged, JobId lastId) {
     Edge(Rebuild start) {
       this(start.seq(), start.state().purged(), start.state().lastId());

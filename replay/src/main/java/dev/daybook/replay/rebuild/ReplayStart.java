@@ -35,7 +35,10 @@ final class ReplayStart implements Snapshot.ChunkConsumer {
     }
   }
 
-  /** So that the instant in a message, which is rounded to the millisecond, can be asked for. */
+  /**
+   * Messages round an instant to the millisecond. This margin lets a user ask for the instant that
+   * one gave.
+   */
   private static final long ROUND_UP_MICROS = 499;
 
   private @Nullable State state;

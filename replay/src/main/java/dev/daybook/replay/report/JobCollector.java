@@ -25,7 +25,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps each job as it last was, purged or not, and the events that the timeline marks. */
 final class JobCollector implements Observer {
-  /** Only a restart lasts: from when the backend was last alive. */
+  /**
+   * An event on the timeline. Only a restart has a length, from when the backend was last alive.
+   */
   private record Mark(Timestamp from, Timestamp time, String kind, String text, String job) {}
 
   private final Timestamp since;
@@ -126,7 +128,9 @@ final class JobCollector implements Observer {
     return beginning != null;
   }
 
-  /** It ends at the time given or, if that is NEVER, with the last record. */
+  /**
+   * The period that was read. It ends at the time given or, if that is NEVER, with the last record.
+   */
   Period period(Timestamp until) {
     Timestamp from = requireNonNullElse(beginning, Timestamp.max(state.time(), since));
     Timestamp to = until.equals(Timestamp.NEVER) || isEmpty() ? state.time() : until;
@@ -137,7 +141,7 @@ final class JobCollector implements Observer {
     return jobs;
   }
 
-  /** Those active at some time in the period, in the order of their submission. */
+  /** The jobs that were active at some time in the period, in the order of their submission. */
   List<Job> jobsIn(Period period) {
     return jobs.values().stream()
         .filter(

@@ -25,7 +25,10 @@ import java.util.stream.Collectors;
 
 /** What the page knows of a job. Ids are strings, since JavaScript's numbers have only 53 bits. */
 record JobData(Period period, WaitTracker waits, RootCauseIndex failures, Rows rows) {
-  /** What is needed to draw, count and find it, in the order in which model.js reads it. */
+  /**
+   * The fields that the page needs to draw, count and find a job, in the order in which model.js
+   * reads them.
+   */
   ArrayNode summary(Job job) throws IOException {
     RootCause cause = failures.of(job);
     Timestamp started = job.entered(JobState.RUN);
@@ -46,7 +49,7 @@ record JobData(Period period, WaitTracker waits, RootCauseIndex failures, Rows r
         .add(cause == null ? null : RootCauseIndex.heading(cause));
   }
 
-  /** Its explanation and its eventlog. */
+  /** A job's explanation and its eventlog. */
   ObjectNode details(Job job) throws IOException {
     ObjectNode json =
         Json.object().put("nodes", job.wasAllocated() ? job.grantedResources().nodelist() : "");

@@ -47,7 +47,10 @@ final class Page {
     out.write(head);
   }
 
-  /** As gzip in Base64, which is small, and in which nothing that users wrote can be markup. */
+  /**
+   * Embeds data as gzip in Base64, which is small, and in which nothing that users wrote can be
+   * markup.
+   */
   void data(String id, JsonNode json) throws IOException {
     ByteArrayOutputStream packed = new ByteArrayOutputStream();
     try (OutputStream gzip = new GZIPOutputStream(packed)) {

@@ -56,7 +56,7 @@ final class BankUsers implements UserDirectory {
     banksByName
         .keySet()
         .removeIf(name -> userids.containsKey(name) && charged.containsKey(userids.get(name)));
-    // Those in the most banks have the fewest names that could be theirs.
+    // Users in the most banks go first, because the fewest names could be theirs.
     strangers.stream()
         .sorted(Comparator.comparing(userid -> -requireNonNull(charged.get(userid)).size()))
         .forEachOrdered(userid -> name(userid, requireNonNull(charged.get(userid)), banksByName));

@@ -161,7 +161,7 @@ public final class Simulator {
       newIds.put(arrival.id(), id);
       active.put(id, arrival);
     } catch (CompletionException e) {
-      // Only the kind of refusal, so that like ones are counted together.
+      // Only the kind of refusal is kept, so that like refusals are counted together.
       String why = String.valueOf(requireNonNull(e.getCause()).getMessage());
       skip(
           why.startsWith("unsatisfiable")

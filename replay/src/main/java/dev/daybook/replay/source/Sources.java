@@ -14,7 +14,10 @@ import java.util.function.Consumer;
 public final class Sources {
   private Sources() {}
 
-  /** What cannot be read is named in a warning, and the rest is used. */
+  /**
+   * Opens whatever a path holds. A part that cannot be read is named in a warning, and the rest is
+   * used.
+   */
   public static History open(Path path, Consumer<String> warnings, Progress progress)
       throws IOException {
     StateDirectory dir = new StateDirectory(path);

@@ -47,7 +47,7 @@ final class Diagnosis {
   private final Obstacles obstacles;
   private final NavigableSet<Job> queue;
 
-  /** Those of the queue that have been promised a start. */
+  /** The queued jobs that have been promised a start. */
   private final NavigableSet<Job> promised;
 
   private final Set<JobId> onHold = new LinkedHashSet<>();

@@ -65,7 +65,9 @@ public record Explanation(
         failed ? RootCause.of(chain, nodes.changes()) : null);
   }
 
-  /** The same for a reader who may know of only some jobs. A job depends only on its user's. */
+  /**
+   * This explanation with only some other jobs named, for a reader who may not know of the rest.
+   */
   public Explanation naming(Predicate<JobId> known) {
     return new Explanation(
         job,

@@ -38,7 +38,8 @@ final class JobWait {
     List<Interval> all = new ArrayList<>(closed);
     add(all, new Interval(since, Timestamp.max(since, end), reason));
     if (all.size() == 1 && isHandling(all.get(0)) && all.get(0).reason().cause() == Cause.UNKNOWN) {
-      // It has no neighbour to join, and is no mystery.
+      // The whole wait was a moment of intake, so there is no neighbour to join and nothing to
+      // explain.
       return List.of(new Interval(all.get(0).from(), all.get(0).to(), INTAKE));
     }
     return all;

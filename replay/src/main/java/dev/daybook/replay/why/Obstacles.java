@@ -42,7 +42,7 @@ final class Obstacles {
   static final Reason UNKNOWN_REQUEST =
       new Reason(Cause.UNKNOWN, "the source does not say what it asked for");
 
-  /** So many holders are compared, which bounds a look at a large cluster. */
+  /** How many holders are compared, which bounds the work on a large cluster. */
   private static final int MAX_HOLDERS = 256;
 
   private final State state;

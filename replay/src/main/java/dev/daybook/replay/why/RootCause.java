@@ -105,7 +105,10 @@ public record RootCause(List<Job> chain, NodeEvents.@Nullable Change nodeEvent) 
             .orElse(null));
   }
 
-  /** What came after a failure is its cause only if the failure was put down to that node. */
+  /**
+   * Whether an exception names a changed node. A change that came after a failure is its cause only
+   * then.
+   */
   private static boolean names(JobEvent.Raised raised, ClusterEvent.NodeChange change) {
     Set<String> words = Set.copyOf(List.of(raised.note().split("[^\\w.-]+", -1)));
     return change.isByFlux()

@@ -41,7 +41,7 @@ public final class MemoryAllowances implements Follower {
   /** The rest of the heap is for a restart, which copies every pending job, and for listings. */
   private final long jobsLimit;
 
-  /** So that guests cannot keep the owner from working. */
+  /** Lower than the owner's limit, so that guests cannot keep the owner from working. */
   private final long guestsLimit;
 
   private final Map<Long, Long> byUser = new HashMap<>();

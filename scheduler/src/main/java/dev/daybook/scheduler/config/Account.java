@@ -4,7 +4,7 @@ import java.util.Set;
 
 /** A user, by the names that a configuration knows users by. */
 public record Account(String name, Set<String> groups) {
-  /** One that every access list admits. No real name is empty. */
+  /** An account that every access list admits. No real name is empty. */
   public static final Account ANYONE = new Account("", Set.of());
 
   /** A user that the system has no name for goes by number. */

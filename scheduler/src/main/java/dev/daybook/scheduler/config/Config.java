@@ -66,13 +66,15 @@ public record Config(
         .withKnownHosts();
   }
 
-  /** The same for a simulation on given nodes, in which Flux has no part. */
+  /** Reads a configuration for a simulation on given nodes, in which Flux has no part. */
   public static Config simulated(JsonNode document, Inventory nodes) {
     return parse(document, false, resource -> InventoryConfig.annotate(resource, nodes))
         .withKnownHosts();
   }
 
-  /** One that was journaled, for reading history. It is not checked against the nodes again. */
+  /**
+   * Reads a journaled configuration, to explain history. It is not checked against the nodes again.
+   */
   public static Config recorded(JsonNode document, Inventory nodes) {
     JsonNode lenient = document.deepCopy();
     // Explaining the past does not need it, and the journal may hold one that is too short to be

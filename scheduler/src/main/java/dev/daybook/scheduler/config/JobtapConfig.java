@@ -101,7 +101,10 @@ public record JobtapConfig(Set<String> loaded, boolean runsScripts, boolean owne
     return new JobtapConfig(more, runsScripts || name.equals(PERILOG), mayExceed);
   }
 
-  /** It is brief because Flux cuts a refusal off at 160 characters. */
+  /**
+   * The keys to use in place of a plugin. The text is brief because Flux cuts a refusal off at 160
+   * characters.
+   */
   private static String replacementOf(String plugin) {
     return plugin.equals("mf_priority.so")
         ? "use daybook.priority.banks and daybook.policy.limits.per-user"

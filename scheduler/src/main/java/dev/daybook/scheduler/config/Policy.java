@@ -3,7 +3,7 @@ package dev.daybook.scheduler.config;
 import dev.daybook.statemachine.format.FormatException;
 import java.util.Arrays;
 
-/** What may start while a job ahead of it waits. */
+/** The backfill policy, which says what may start while a job ahead of it waits. */
 public enum Policy {
   /** Nothing. */
   FCFS,

@@ -8,7 +8,10 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Those who are told of events: the engine's managers, then listeners in the order they came. */
+/**
+ * Tells each event to the engine's managers, and then to outside followers in the order in which
+ * they were added.
+ */
 final class Followers {
   private final List<Follower> listeners = new ArrayList<>();
   private List<Manager> managers = List.of();

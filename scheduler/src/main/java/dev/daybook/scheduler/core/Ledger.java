@@ -63,7 +63,7 @@ public final class Ledger implements EventSource {
     followers.add(follower);
   }
 
-  /** Those that were added by {@link #addFollower} stay. */
+  /** Replaces the engine's managers at a reload. Followers from {@link #addFollower} stay. */
   public void replaceManagers(List<Manager> managers) {
     followers.replaceManagers(managers);
   }

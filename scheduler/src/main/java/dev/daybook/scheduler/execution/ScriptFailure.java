@@ -12,9 +12,9 @@ public record ScriptFailure(IdSet ranks, int waitStatus, String note, Ending end
 
   public enum Ending {
     BY_ITSELF,
-    /** It was told to end, and did. */
+    /** The script was told to end, and did. */
     TERMINATED,
-    /** It was told to end, and was not waited for any longer. */
+    /** The script was told to end, and Daybook gave up waiting for that. */
     ABANDONED
   }
 

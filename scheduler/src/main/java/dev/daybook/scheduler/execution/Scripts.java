@@ -258,7 +258,7 @@ public final class Scripts implements AllocationManager {
     }
     if (!causes.isEmpty()) {
       int severity = run.script == SiteScript.PROLOG ? JobEvent.Raised.FATAL : EPILOG_SEVERITY;
-      // Its own exception must not cancel a script that has ended.
+      // The exception below must not cancel the script that caused it, which has ended already.
       cancelled.add(run);
       ledger.raise(job.id(), name, severity, name + " " + summary(causes));
     }

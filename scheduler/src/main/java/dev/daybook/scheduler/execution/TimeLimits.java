@@ -82,7 +82,7 @@ public final class TimeLimits implements AllocationManager {
   private void expire(JobId id) {
     Job job = ledger.state().job(id);
     if (job.jobspec().simulation() == null) {
-      // It may have ended in good time while the backend was down or stalled.
+      // The job may have ended in good time while the backend was down or stalled.
       launcher.confirm(job);
     } else if (job.started() == null || SimulatedExecutor.endOf(job).isAfter(job.expiration())) {
       stillThere(job);

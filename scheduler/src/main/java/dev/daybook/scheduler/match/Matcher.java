@@ -95,7 +95,8 @@ public final class Matcher {
   }
 
   /**
-   * As many units as these ranks have, up to those wanted, from nodes that take at least so many.
+   * Takes units from these ranks until the demand is met or they run out. A node with room for
+   * fewer than leastEach is skipped.
    */
   private List<Placement.Pick> gather(BitSet ranks, int leastEach) {
     Vacancies vacancies = graph.vacancies();

@@ -75,7 +75,7 @@ public final class Plan {
             units, room(claim, node, now, span -> !span.isHeld() && span.yieldsTo(claim, now)));
   }
 
-  /** The same, were some jobs preempted. */
+  /** How many units of a claim a node could take now, if some jobs were preempted. */
   public long roomWithout(Claim claim, Node node, Timestamp now, Set<Span> victims) {
     long units = claim.demand().unitsIn(node, vacancyWithout(node, victims));
     return units == 0 || !isBooked(node)

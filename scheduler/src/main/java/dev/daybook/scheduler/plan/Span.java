@@ -104,7 +104,7 @@ public final class Span {
     return span;
   }
 
-  /** What housekeeping holds. It is no job's, so it cannot be made to give way. */
+  /** A span for what housekeeping holds. It belongs to no job, so it cannot be preempted. */
   static Span housekeeping(ResourceGraph graph, Occupancy occupancy, Timestamp end) {
     Span span = new Span(graph, Timestamp.EPOCH, end, occupancy.exclusive());
     span.shares = occupancy.shares();
@@ -154,10 +154,7 @@ public final class Span {
     return parts;
   }
 
-  /**
-   * Those of its parts. A search goes through these far more often than through the parts
-   * themselves.
-   */
+  /** The ranks of its parts. A search reads these far more often than the parts themselves. */
   int[] ranks() {
     if (ranks == null) {
       ranks = parts().stream().mapToInt(part -> part.node.rank()).toArray();

@@ -114,7 +114,7 @@ public final class Evictions implements AllocationManager {
       }
       case REQUEUE, CHECKPOINT, CANCEL -> {
         if (job.jobspec().simulation() == null) {
-          // It may have finished while the backend was down or stalled.
+          // The job may have finished while the backend was down or stalled.
           launcher.confirm(job);
         } else {
           stillThere(job);

@@ -139,12 +139,14 @@ public final class Suspensions implements AllocationManager {
     }
   }
 
-  /** Its time limit is paused while it is suspended. */
+  /** When a suspended job would expire if it resumed then. Its time limit is paused meanwhile. */
   private static Timestamp expirationIfResumedAt(Job job, Timestamp time) {
     return job.expiration().plus(requireNonNull(job.interruption().suspendedAt()).until(time));
   }
 
-  /** What it gave up: its cores, and its memory if that was swapped out. */
+  /**
+   * What a suspended job takes back on resuming: its cores, and its memory if that was swapped out.
+   */
   private static Occupancy regained(Job job) {
     boolean swapped = job.interruption().swapped();
     return new Occupancy(

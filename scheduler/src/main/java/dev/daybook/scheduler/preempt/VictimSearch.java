@@ -86,7 +86,8 @@ public final class VictimSearch {
   }
 
   /**
-   * Those that are going anyway; then the lowest tier, the lowest priority, the least work lost.
+   * The order in which victims are taken: jobs that are ending anyway, then the lowest tier, the
+   * lowest priority and the least work lost.
    */
   private Comparator<Span> cheapestFirst() {
     Comparator<Job> byJob =

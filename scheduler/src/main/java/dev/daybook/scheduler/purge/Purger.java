@@ -90,7 +90,7 @@ public final class Purger implements Manager {
     }
   }
 
-  /** Its user knows the job that replaces it by its id. */
+  /** Whether a job was requeued and its replacement is active. Its user still uses the old id. */
   private boolean standsForAnActiveJob(Job job) {
     return ledger.state().latestAttempt(job).state().isActive();
   }

@@ -5,7 +5,7 @@ public enum Obstacle {
   HELD,
   AWAITING_HOOK,
   AWAITING_VICTIMS,
-  /** Its last hold was refused, and it has yet to sit that out. */
+  /** The job's last hold was refused, and its backoff has not passed. */
   REFUSED,
   QUEUE_STOPPED,
   QUEUE_UNKNOWN,

@@ -44,7 +44,7 @@ public final class UserLimits {
     this.config = config;
   }
 
-  /** What counts against a job's user: what is allocated to it, or held for it. */
+  /** The resources that count against a job's user: those allocated to the job, or held for it. */
   public static @Nullable ResourceSet charged(Job job) {
     return job.holdsResources()
         ? job.grantedResources()

@@ -24,7 +24,7 @@ final class Bookings {
   private final Plan plan;
   private final Map<JobId, Span> booked = new LinkedHashMap<>();
 
-  /** Those made by an earlier pass, whose jobs this pass has not reached. */
+  /** The jobs that an earlier pass booked, and that this pass has not reached. */
   private final Set<JobId> unconfirmed = new LinkedHashSet<>();
 
   /** The jobs whose estimate may be out of date. */

@@ -122,7 +122,7 @@ final class Pass {
       tools.plan.addWork(ATTEMPT_COST);
     }
     if (isFinished() && tools.bookings.withdrawUnconfirmed()) {
-      // They stood in the way of the jobs that were tried, for jobs that no longer wait.
+      // Bookings of jobs that no longer wait may have blocked the jobs just tried, so walk again.
       cursor = QueuePosition.FRONT;
       walked = false;
     }
@@ -173,7 +173,7 @@ final class Pass {
 
   private void startOrWait(Job job, Claim claim, @Nullable Timestamp promised) {
     if (promised == null && wantsBooking(job.queue())) {
-      // It has gone ahead of the jobs that hold the older promises.
+      // This job has gone ahead of the jobs that hold the older bookings, so theirs are made anew.
       tools.bookings.withdrawUnconfirmed();
     }
     if (start(job, claim)) {
@@ -207,7 +207,8 @@ final class Pass {
     boolean slipped =
         promised != null && span.filter(found -> !found.start().isAfter(promised)).isEmpty();
     if (slipped && tools.bookings.withdrawUnconfirmed()) {
-      // What it counted on is gone. It must not now queue behind the promises of lower jobs.
+      // The room that this job was promised is gone. It must not now queue behind the bookings of
+      // lower jobs.
       consider(job);
     } else if (span.isPresent()) {
       tools.bookings.book(job.id(), span.get());

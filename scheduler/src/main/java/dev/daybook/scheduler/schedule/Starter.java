@@ -47,7 +47,7 @@ record Starter(
   boolean preempt(Job job, Claim claim, Predicate<Node> allowed) {
     Optional<VictimSearch.Choice> choice = search(claim, allowed);
     if (choice.isPresent() && !limits.allows(job, choice.get().resources())) {
-      // Its user may have no more nodes, but the ones that they have cost nothing.
+      // The job's user may have no more nodes, so look again on those that the user already has.
       choice = search(claim, allowed.and(limits.ownNodesOf(job)));
     }
     choice.ifPresent(found -> dispatcher.dispatch(job, found.resources(), found.victims()));

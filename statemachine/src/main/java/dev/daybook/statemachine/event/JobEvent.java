@@ -245,7 +245,7 @@ public sealed interface JobEvent extends Event {
   }
 
   record SetFlags(List<String> flags) implements JobEvent {
-    /** Its R came with its jobspec, and takes nothing from other jobs. */
+    /** The job's R came with its jobspec, and takes nothing from other jobs. */
     public static final String ALLOC_BYPASS = "alloc-bypass";
 
     /** The instance's owner has updated it, so its user may not. */

@@ -40,7 +40,9 @@ public enum JobEventType {
   RESUME_REQUEST(32, "resume-request"),
   RESUME(33, "resume"),
   REQUEUE(34, "requeue"),
-  /** Only in imported histories: Flux gave its cores to another job before it freed them. */
+  /**
+   * Only in imported histories: Flux gave the job's cores to another before this one freed them.
+   */
   DISPLACE(35, "displace"),
   /** A memo that joins no eventlog, and lasts until the next restart. */
   VOLATILE_MEMO(36, "memo");

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 public final class Fields {
   private final ObjectNode node;
 
-  /** It is spelled out only for a refusal. */
+  /** The dotted path is built lazily, since only a refusal needs it. */
   private final Supplier<String> path;
 
   private Fields(ObjectNode node, Supplier<String> path) {

@@ -115,7 +115,9 @@ public final class IdSet {
     return set.build();
   }
 
-  /** This takes a bit for every id up to {@link #last}, so bound a user's set first. */
+  /**
+   * The result has a bit for every id up to {@link #last}, so check the size of a user's set first.
+   */
   public BitSet toBitSet() {
     BitSet bits = new BitSet();
     for (int i = 0; i < edges.length; i += 2) {

@@ -92,7 +92,7 @@ public record ResourceSet(
     return new ResourceSet(shares, slots, properties, start, newExpiration);
   }
 
-  /** The same at another time. A start that is not set stays so. */
+  /** These resources with their start and expiration moved. A start that is not set stays so. */
   public ResourceSet shifted(Duration offset) {
     return offset.isZero()
         ? this

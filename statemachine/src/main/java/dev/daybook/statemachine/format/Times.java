@@ -63,9 +63,7 @@ public final class Times {
     return parse(text, now, now, day, zone);
   }
 
-  /**
-   * The same for the end of a period, where a time of day is the first after the period's start.
-   */
+  /** Reads the end of a period, where a time of day is the first after the period's start. */
   public static Timestamp parseEnd(String text, Timestamp now, Timestamp start, ZoneRules zone) {
     return parse(text, now, start.plus(Duration.ofMinutes(1)), Day.COMING, zone);
   }

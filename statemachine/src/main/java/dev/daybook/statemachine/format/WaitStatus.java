@@ -12,13 +12,15 @@ public final class WaitStatus {
 
   private WaitStatus() {}
 
-  /** As a shell gives it: 128 more than the number of a fatal signal. */
+  /**
+   * The exit code that a shell would give, which for a fatal signal is 128 more than its number.
+   */
   public static int exitCode(int waitStatus) {
     int signal = waitStatus & 0x7f;
     return signal == 0 ? waitStatus >> 8 : SIGNALLED + signal;
   }
 
-  /** As strsignal(3) names them, from 1. Flux's clients print these words. */
+  /** The signals as strsignal(3) names them, from 1. Flux's clients print these words. */
   private static final List<String> SIGNALS =
       List.of(
           "Hangup",

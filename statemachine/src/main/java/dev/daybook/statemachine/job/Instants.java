@@ -14,7 +14,10 @@ final class Instants {
   final Timestamp last;
   final int size;
 
-  /** Only a cache: threads that race for it lose some sharing, and nothing else. */
+  /**
+   * A cache of the last extension, which other jobs can share. Threads that race for it lose only
+   * some sharing.
+   */
   private @Nullable Instants extended;
 
   private Instants(@Nullable Instants earlier, Timestamp last) {

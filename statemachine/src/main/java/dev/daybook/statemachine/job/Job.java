@@ -177,7 +177,7 @@ public final class Job implements Cloneable {
     return course.bypassesScheduler;
   }
 
-  /** It reads the whole eventlog. */
+  /** Whether the eventlog has an equal event. This reads the whole eventlog. */
   public boolean hasLogged(JobEvent event) {
     return eventlog().stream().anyMatch(logged -> logged.event().equals(event));
   }
@@ -196,7 +196,7 @@ public final class Job implements Cloneable {
     return course.occupancy;
   }
 
-  /** What is held for it in SCHED. */
+  /** The resources that are held for the job while it is still in SCHED, if any. */
   public JobEvent.@Nullable Dispatch hold() {
     return course.hold;
   }
@@ -249,7 +249,7 @@ public final class Job implements Cloneable {
         : null;
   }
 
-  /** Its own id or, if it replaces a requeued job, that of the first in their line. */
+  /** The job's own id or, if it replaces a requeued job, the id of the first attempt. */
   public JobId firstId() {
     return course.requeue == null ? id() : course.requeue.first();
   }

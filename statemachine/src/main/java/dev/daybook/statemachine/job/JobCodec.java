@@ -89,7 +89,8 @@ public final class JobCodec {
 
   public Job read(Decoder in) {
     Job job = readLogged(in);
-    // These are in the journal but not in the eventlog.
+    // The latest priority and estimate are in the journal but not in the eventlog, so they are
+    // stored apart.
     long priority = in.signed();
     Timestamp estimate = Objects.requireNonNullElse(in.optional(Decoder::time), Timestamp.NEVER);
     int parts = in.unsignedInt();

@@ -38,7 +38,7 @@ final class JobDetails implements Cloneable {
   @Nullable Timestamp prologEnded;
   @Nullable Timestamp started;
 
-  /** Its memos of both kinds, from the first volatile one on, without their times. */
+  /** The job's memos of both kinds, from the first volatile one on, without their times. */
   @Nullable Eventlog recentMemos;
 
   JobDetails copy() {

@@ -134,7 +134,7 @@ public final class JobMachine {
       case SET_FLAGS ->
           job.changeCourse().bypassesScheduler |=
               ((JobEvent.SetFlags) event).flags().contains(JobEvent.SetFlags.ALLOC_BYPASS);
-      // These change the state at most; the rest of their meaning is in the eventlog.
+      // These events change at most the job's state. The rest of their meaning is in the eventlog.
       case SUBMIT, VALIDATE, INVALIDATE, DEPEND, CLEAN, OTHER, PURGE -> {}
     }
   }

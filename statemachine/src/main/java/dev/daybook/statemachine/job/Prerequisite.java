@@ -63,7 +63,10 @@ public record Prerequisite(Kind kind, String value) {
         : description;
   }
 
-  /** The same for a job that is named in any of its forms. Scripts look for the one they typed. */
+  /**
+   * A dependency on a job whose id keeps the form in which it was typed, since scripts look for
+   * that form.
+   */
   public static Prerequisite afterAsTyped(Kind kind, String antecedent) {
     return new Prerequisite(kind, antecedent);
   }

@@ -23,7 +23,10 @@ final class RestartEvents {
   /** For each earlier priority, how many events there were when it changed, and its value. */
   private final byte[] changes;
 
-  /** Only a cache, as in {@link Instants}: neighbours in the queue mostly fare alike. */
+  /**
+   * A cache of the last extension, as in {@link Instants}. Neighbours in the queue mostly get the
+   * same events.
+   */
   private @Nullable RestartEvents extended;
 
   private RestartEvents(Instants times, long priority, byte[] changes) {

@@ -42,7 +42,7 @@ public record Jobspec(
     return Submission.parse(documentWith(dottedKeys)).jobspec();
   }
 
-  /** The same, for an executor that does any simulating itself. */
+  /** This jobspec as a real job's, for an executor that does any simulating itself. */
   public Jobspec withoutSimulation() {
     return simulation == null
         ? this

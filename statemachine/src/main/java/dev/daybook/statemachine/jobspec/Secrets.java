@@ -26,7 +26,7 @@ final class Secrets {
     return copy(system.node());
   }
 
-  /** The same, unchecked but for their size. */
+  /** Copies the environment and files, checking only their size. */
   static byte @Nullable [] copy(JsonNode system) {
     ObjectNode secrets = Json.object();
     for (String key : KEYS) {
@@ -62,7 +62,10 @@ final class Secrets {
     }
   }
 
-  /** Each is written under the job's temporary directory, so its name must not lead out of it. */
+  /**
+   * Each file is written under the job's temporary directory, so its name must not lead out of
+   * that.
+   */
   private static void checkFiles(Fields files) {
     for (String name : files.keys()) {
       if (Stream.of(name.split("/", -1)).anyMatch(step -> step.isEmpty() || step.equals(".."))) {

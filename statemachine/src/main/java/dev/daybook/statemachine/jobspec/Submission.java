@@ -45,7 +45,7 @@ public record Submission(
     return new SubmissionReader().read(jobspec);
   }
 
-  /** Only the {@link #secrets} of a jobspec that Flux has accepted. */
+  /** Takes the {@link #secrets} from a jobspec that Flux has accepted, and checks nothing else. */
   public static byte @Nullable [] secretsOf(JsonNode jobspec) {
     return Secrets.copy(jobspec.at("/attributes/system"));
   }

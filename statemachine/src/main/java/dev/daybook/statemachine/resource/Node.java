@@ -111,7 +111,7 @@ public final class Node implements Vertex {
     return jobs.toList();
   }
 
-  /** Only its properties may differ. */
+  /** Replaces the node's description, which may differ only in its properties. */
   void setHost(Inventory.Host newHost) {
     host = newHost;
   }

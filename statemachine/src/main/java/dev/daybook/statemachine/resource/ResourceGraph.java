@@ -34,7 +34,9 @@ public final class ResourceGraph implements Constraint.Nodes {
   private final Vacancies vacancies = new Vacancies();
   private Inventory inventory;
 
-  /** Also of hosts that the inventory has lost, in case they come back. */
+  /**
+   * Statuses by host name. Hosts that the inventory has lost keep theirs, in case they come back.
+   */
   private final Map<String, NodeStatus> statuses;
 
   private final Map<String, Node> byName = new HashMap<>();

@@ -27,7 +27,7 @@ public final class Subtree implements Vertex {
     return nodes;
   }
 
-  /** What those nodes offer. */
+  /** What the nodes that {@link #nodes} counts offer together. */
   public Capacity total() {
     return total;
   }

@@ -48,7 +48,7 @@ public record Housekeeping(
         type, job(), ranks, start.resources().on(ranks).nodelist(), problem);
   }
 
-  /** What it still takes up in the resource graph. */
+  /** The resources that it has not yet released. */
   public Occupancy occupancy() {
     return new Occupancy(start.resources().on(held).shares(), start.exclusive());
   }

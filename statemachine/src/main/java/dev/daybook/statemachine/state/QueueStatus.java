@@ -31,7 +31,7 @@ public record QueueStatus(
     return stopped != null && stopped.reason().endsWith(UNTIL_RESTART);
   }
 
-  /** As RFC 33 gives a queue's status. */
+  /** The status in the form of RFC 33. */
   public ObjectNode toJson() {
     ObjectNode json = Json.object().put("enable", disabled == null).put("start", stopped == null);
     if (disabled != null) {

@@ -56,7 +56,7 @@ public interface StateView {
   /** When the Flux instance ends, by the wall clock, or {@link Timestamp#NEVER}. */
   Timestamp expiration();
 
-  /** The same in the journal's time. No job is given time beyond it. */
+  /** When the Flux instance ends, in the journal's time. No job is given time beyond it. */
   Timestamp endOfInstance();
 
   ClusterEvent.Configure configuration();

@@ -48,7 +48,9 @@ public final class Usage {
     return amounts;
   }
 
-  /** What has been charged, and what some jobs that are still computing have run up. */
+  /**
+   * Each payer's usage: what has been charged, and what the given running jobs have used so far.
+   */
   Map<Payer, Double> at(Timestamp now, Duration halfLife, Stream<Job> computing) {
     Map<Payer, Double> total = new TreeMap<>(ORDER);
     amounts.forEach((payer, amount) -> total.put(payer, decayed(amount, now, halfLife)));

@@ -84,7 +84,7 @@ public final class BrokerLink implements Broker, AutoCloseable {
     try {
       return new BrokerLink(launcher);
     } catch (EOFException e) {
-      // It was an earlier broker's relay, on its way out.
+      // The relay belonged to an earlier broker and was exiting, so wait for a new one.
       launcher.awaitRelay();
       return new BrokerLink(launcher);
     }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * the stream fails if its client falls too far behind.
  */
 final class ForwardedStream implements ResponseStream {
-  /** What may wait for all slow clients together, and a quarter of it for one. */
+  /** The most that may be buffered for all slow clients together. One client may have a quarter. */
   private static final long MAX_BYTES = 256 << 20;
 
   private final Call call;

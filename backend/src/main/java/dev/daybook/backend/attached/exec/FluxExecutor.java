@@ -146,7 +146,9 @@ public final class FluxExecutor implements JobExecutor {
         });
   }
 
-  /** It does not wait for the KVS: a job must be stoppable while that is in trouble. */
+  /**
+   * Ends a job that has a fatal exception. It does not wait for the KVS, which may be in trouble.
+   */
   private void stop(Job job) {
     JobEvent.Raised cause = job.worstException();
     if (cause == null || !job.endedByException()) {
@@ -186,7 +188,10 @@ public final class FluxExecutor implements JobExecutor {
         });
   }
 
-  /** What tells job-exec when a time limit moves, and Flux of the exceptions that stop no task. */
+  /**
+   * A follower that tells job-exec when a time limit moves, and publishes exceptions that stop no
+   * task.
+   */
   public Follower follower(EventSource events) {
     return new Follower() {
       @Override
@@ -220,7 +225,7 @@ public final class FluxExecutor implements JobExecutor {
     try {
       report = reportOf(Fields.of(response.result(), ""));
     } catch (RefusedException | FormatException e) {
-      // Such an answer does not say which job it is about.
+      // An error response does not name its job, so every launch is in doubt.
       LOG.debug("job-exec did not take a job: {}", e.getMessage());
       doubtLaunches();
     }
@@ -239,7 +244,7 @@ public final class FluxExecutor implements JobExecutor {
     lastReport = lastReport.thenAcceptBoth(report, (unused, next) -> reports.accept(next));
   }
 
-  /** What job-exec had said by now arrives before the answer to any new request does. */
+  /** Pings job-exec. Any end that it has already reported arrives before the answer does. */
   @Override
   public void confirm(Job job) {
     broker

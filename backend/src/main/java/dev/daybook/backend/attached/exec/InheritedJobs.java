@@ -46,7 +46,7 @@ final class InheritedJobs {
   private final Map<JobId, Job> jobs = new HashMap<>();
   private final Set<JobId> watched = new HashSet<>();
 
-  /** Those that job-exec is to be asked about. */
+  /** The jobs that job-exec is to be asked about next. */
   private Set<JobId> inDoubt = new LinkedHashSet<>();
 
   /**
@@ -95,7 +95,10 @@ final class InheritedJobs {
     }
   }
 
-  /** This fails until job-exec is loaded, which at the start of an instance is after the daemon. */
+  /**
+   * Asks job-exec which jobs it has. That fails until it is loaded, which Flux does after the
+   * daemon starts.
+   */
   private void ask() {
     Set<JobId> asked = inDoubt;
     inDoubt = new LinkedHashSet<>();

@@ -65,7 +65,7 @@ public final class KvsMirror {
   private boolean checkpointIsDue;
   private volatile @Nullable String problem;
 
-  /** It works on the thread given, and its futures complete there. */
+  /** The mirror keeps its state on the given thread, and its futures complete there. */
   public KvsMirror(
       Kvs kvs,
       StateDirectory dir,
@@ -76,7 +76,7 @@ public final class KvsMirror {
     this.thread = thread;
   }
 
-  /** What tells it of every event. */
+  /** A follower that passes each event to the mirror once it is durable. */
   public Follower follower(EventSource events) {
     return new Follower() {
       private List<Runnable> changes = new ArrayList<>();

@@ -49,7 +49,7 @@ import org.slf4j.LoggerFactory;
 public final class StockJobs {
   private static final Logger LOG = LoggerFactory.getLogger(StockJobs.class);
 
-  /** So many requests are in flight at once. */
+  /** How many KVS lookups are in flight at once. */
   private static final int WINDOW = 256;
 
   /** A job's directory is four levels down, each with four hexadecimal digits of its id. */
@@ -192,7 +192,7 @@ public final class StockJobs {
       }
     } catch (FormatException e) {
       if (state.jobs().find(stored.id) != null) {
-        // It may have run, and must not run again.
+        // A job with a damaged record may have run already, and must not run again.
         var failure =
             new JobEvent.Raised(
                 "adopt",

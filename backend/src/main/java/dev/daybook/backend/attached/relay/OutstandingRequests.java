@@ -10,7 +10,10 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** What daemons have asked of Flux, as far as that outlasts them. */
+/**
+ * The requests that daemons have sent to Flux and that are still open, even if their daemon has
+ * gone.
+ */
 final class OutstandingRequests {
   /**
    * The services that do nothing but end a sender's streams when it leaves. Others are never told:

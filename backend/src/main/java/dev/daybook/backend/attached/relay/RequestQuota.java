@@ -20,7 +20,7 @@ final class RequestQuota {
   /** Charges a request to its sender, unless that would be too much. */
   boolean take(Message request) {
     long cost = request.footprint();
-    // What ends other requests frees memory, so there is a little more room for it.
+    // A request without a response cancels others and so frees memory. It gets a little more room.
     long slack = request.wantsResponse() ? 0 : GUEST_BYTES / 4;
     boolean fits =
         request.isOwners()

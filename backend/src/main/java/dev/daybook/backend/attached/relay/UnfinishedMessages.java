@@ -72,7 +72,7 @@ final class UnfinishedMessages {
     return take(entry -> entry.isOrphan);
   }
 
-  /** The same for the requests that no daemon has seen, and that can safely be refused. */
+  /** Removes and returns the requests that no daemon has seen, which can safely be refused. */
   List<Message> takeUndelivered() {
     return take(
         entry -> !entry.wasDelivered && entry.message.isRequest() && entry.message.wantsResponse());
@@ -96,7 +96,7 @@ final class UnfinishedMessages {
     Message ticketed = withTicket(request);
     Sender sender = senders.getOrDefault(request.sender(), new Sender());
     if (request.isDisconnection() && !sender.hasLeft && !request.payload().hasRemaining()) {
-      // It always fits, or the sender's streams would be kept for ever.
+      // A disconnection is kept even over the quota, or the sender's streams would never end.
       sender.hasLeft = true;
       quota.charge(ticketed, ticketed.footprint());
     } else if (responseBytes > MAX_RESPONSE_BYTES || !quota.take(ticketed)) {

@@ -23,7 +23,7 @@ final class RankAvailability {
   private IdSet offline = IdSet.EMPTY;
   private IdSet torpid = IdSet.EMPTY;
 
-  /** Not up, and Flux gave no reason when it was asked. */
+  /** Ranks that are not up, for which Flux gave no reason when it was asked. */
   private IdSet unexplained = IdSet.EMPTY;
 
   RankAvailability(IdSet acquired, IdSet up) {

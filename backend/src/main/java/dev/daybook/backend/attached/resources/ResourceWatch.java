@@ -68,7 +68,8 @@ final class ResourceWatch {
   CompletableFuture<InstanceNodes> open() {
 
     stream("resource.acquire", this::acquired);
-    // This fails, after any answer to the above, if Flux has no resources yet.
+    // If Flux has no resources yet, this call fails, and does so after any answer to
+    // resource.acquire.
     var unused =
         broker
             .call(LEADER, "resource.status", Json.object())

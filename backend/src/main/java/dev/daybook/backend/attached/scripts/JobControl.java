@@ -55,14 +55,17 @@ final class JobControl {
                     "job-exec did not take the new expiration: " + problem)));
   }
 
-  /** It is no fault that job-exec does not know a job which has yet to start, or has ended. */
+  /**
+   * Logs a refusal, unless it only says that job-exec does not know a job which has yet to start or
+   * has ended.
+   */
   @SuppressWarnings("FutureReturnValueIgnored") // Its failure is logged.
   private static void logFailure(
       Job job, String topic, CompletableFuture<JsonNode> answer, Consumer<String> onFault) {
     answer.exceptionally(
         failure -> {
           RemoteExit refusal = RemoteExit.refused(failure);
-          // It is not loaded at the start of an instance, and ECONNRESET says nothing of it.
+          // ENOSYS means that job-exec is not loaded yet, and ECONNRESET that the relay was lost.
           if (!Set.of(Errno.ENOENT, Errno.ENOSYS, Errno.ECONNRESET).contains(refusal.errnum())) {
             onFault.accept(refusal.error());
             LOG.warn("{} failed for job {}: {}", topic, job.id().f58Plain(), refusal.error());

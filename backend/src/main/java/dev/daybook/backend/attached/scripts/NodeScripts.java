@@ -213,7 +213,10 @@ public final class NodeScripts implements ScriptRunner, AutoCloseable {
     }
   }
 
-  /** One that is no longer configured may have begun in either place. */
+  /**
+   * The ranks on which to look for a script. One that is no longer configured may have begun on
+   * rank 0 or on the job's.
+   */
   private static IdSet ranks(Job job, @Nullable ScriptConfig settings) {
     IdSet own = job.resources().ranks();
     return settings == null ? own.union(LEADER) : settings.perRank() ? own : LEADER;

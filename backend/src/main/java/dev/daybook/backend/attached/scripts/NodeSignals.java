@@ -74,7 +74,9 @@ public final class NodeSignals implements AutoCloseable {
     }
   }
 
-  /** As {@code JobExecutor.suspend}. After a failure, the tasks that did stop go on. */
+  /**
+   * Stops a job's tasks, and reports the outcome. After a failure, the tasks that did stop go on.
+   */
   public void suspend(Job job) {
     loop.run(
         () -> {
@@ -83,7 +85,7 @@ public final class NodeSignals implements AutoCloseable {
         });
   }
 
-  /** As {@code JobExecutor.resume}. */
+  /** Lets a job's tasks go on, and checks that they have. */
   public void resume(Job job) {
     loop.run(() -> deliver(job, SuspensionSignal.CONT, CONT_PATIENCE));
     if (!awaitsNewExpiration(job)) {

@@ -48,7 +48,7 @@ final class ScriptRun {
     pending.clear(rank);
   }
 
-  /** It has been told to end. */
+  /** Notes that the script has been told to end. */
   void terminating() {
     isEnding = true;
   }
@@ -82,7 +82,7 @@ final class ScriptRun {
         job.id(), script, worst.waitStatus(), worst.note(), standsForAll ? List.of() : failures);
   }
 
-  /** As {@code flux jobtap query perilog.so} shows it. */
+  /** The script's progress, as {@code flux jobtap query perilog.so} shows it. */
   ObjectNode describe() {
     return Json.object()
         .put("name", script.label())

@@ -4,7 +4,7 @@ import dev.daybook.backend.engine.SystemClock;
 import dev.daybook.backend.rpc.Router;
 import dev.daybook.backend.rpc.service.Services;
 
-/** This package's services. */
+/** Adds the topics about nodes, queues and the daemon to a router. */
 public final class ClusterTopics {
   private ClusterTopics() {}
 

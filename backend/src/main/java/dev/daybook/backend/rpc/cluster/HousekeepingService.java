@@ -15,7 +15,7 @@ import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.state.Housekeeping;
 import dev.daybook.statemachine.state.StateView;
 
-/** What {@code flux housekeeping} uses. */
+/** The topic and the statistics that {@code flux housekeeping} uses. */
 public record HousekeepingService(Services services) {
   private static final int MAX_SIGNAL = 64;
   private static final JobId ANY = new JobId(-1);
@@ -38,7 +38,7 @@ public record HousekeepingService(Services services) {
                     (int) request.integer("signum", 1, MAX_SIGNAL))));
   }
 
-  /** Its part of {@code job-manager.stats-get}, where Flux's commands look for it. */
+  /** The housekeeping part of {@code job-manager.stats-get}, where Flux's commands look for it. */
   public static ObjectNode stats(StateView state, DispatchConfig config) {
     ObjectNode stats = Json.object();
     ObjectNode running = stats.putObject("running");

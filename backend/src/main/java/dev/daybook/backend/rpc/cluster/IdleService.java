@@ -34,7 +34,10 @@ record IdleService(Services services) {
               .collect(Collectors.toSet()));
     }
 
-    /** Those that only the scheduler keeps waiting. It reads every job, so not on the engine. */
+    /**
+     * Counts the jobs that wait only for the scheduler. It reads every job, so it must not run on
+     * the engine's thread.
+     */
     long eligible() {
       return pending == 0
           ? 0

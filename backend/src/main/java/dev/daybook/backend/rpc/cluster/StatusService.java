@@ -49,7 +49,7 @@ public record StatusService(Services services) {
         .thenApply(status -> status.path("problems").valueStream().map(JsonNode::asText).toList());
   }
 
-  /** This asks the file system, which the engine must not wait for. */
+  /** Adds sizes and free space. That asks the file system, which the engine must not wait for. */
   private JsonNode addFiles(ObjectNode status) {
     ObjectNode journal = status.withObjectProperty("journal");
     try {

@@ -46,7 +46,7 @@ final class AnnotatedEvents {
     }
   }
 
-  /** Those of an active job, so far. Not to be changed. */
+  /** An active job's memos so far, merged. The caller must not change them. */
   ObjectNode memos(JobId id) {
     return Objects.requireNonNullElseGet(memos.get(id), Json::object);
   }
@@ -94,7 +94,7 @@ final class AnnotatedEvents {
                       .stream(),
                   Stream.of(entry))
               .toList();
-      // These two void an estimate.
+      // A new urgency and a refused hold each take away the job's estimate.
       case URGENCY -> annotated(id, entry, Json.object());
       case DISPATCH_REJECT ->
           annotated(

@@ -4,7 +4,7 @@ import dev.daybook.backend.engine.SystemClock;
 import dev.daybook.backend.rpc.Router;
 import dev.daybook.backend.rpc.service.Services;
 
-/** This package's services. */
+/** Adds the journal streams and their statistics to a router. */
 public final class FeedTopics {
   private FeedTopics() {}
 

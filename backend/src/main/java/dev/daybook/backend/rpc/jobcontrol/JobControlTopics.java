@@ -3,7 +3,7 @@ package dev.daybook.backend.rpc.jobcontrol;
 import dev.daybook.backend.rpc.Router;
 import dev.daybook.backend.rpc.service.Services;
 
-/** This package's services. */
+/** Adds the topics that change jobs to a router. */
 public final class JobControlTopics {
   private JobControlTopics() {}
 

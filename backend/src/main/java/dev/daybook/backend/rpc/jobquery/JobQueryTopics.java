@@ -4,7 +4,7 @@ import dev.daybook.backend.rpc.Router;
 import dev.daybook.backend.rpc.service.JobWatchers;
 import dev.daybook.backend.rpc.service.Services;
 
-/** This package's services. */
+/** Adds the topics that describe jobs to a router. */
 public final class JobQueryTopics {
   private JobQueryTopics() {}
 

@@ -77,7 +77,8 @@ final class DumpReader {
       } else if (key.startsWith("job/")) {
         oddJobKey(key);
       } else if (key.equals("resource/R")) {
-        // It is the last one, and serves every definition for which no stream has another.
+        // A dump has only the instance's last R. It serves for every run that no stream gives an R
+        // for.
         recording.inventories.put(Timestamp.NEVER, recording.resources(document(content)));
       } else if (key.equals("resource/eventlog")) {
         recording.resourceLog =

@@ -180,7 +180,7 @@ final class EventMerger {
     }
   }
 
-  /** What happened at one instant is one record. */
+  /** Applies an entry and records it. Entries of one instant share a record. */
   private void post(Timestamp time, Entry entry) {
     state.apply(new Transaction(time, List.of(entry)));
     if (records.isEmpty() || !records.get(records.size() - 1).time().equals(time)) {

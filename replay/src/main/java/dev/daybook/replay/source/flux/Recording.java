@@ -21,7 +21,9 @@ import java.util.function.LongSupplier;
 import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** All that has been read so far, from any number of files. One thread uses it. */
+/**
+ * Everything that has been read of Flux's records so far, from any number of files. For one thread.
+ */
 final class Recording {
   /** Estimates of what each takes in memory by the end of the import. */
   private static final int EVENT_BYTES = 300;

@@ -18,7 +18,7 @@ public final class TextLines {
     text = Decompression.text(content);
   }
 
-  /** Null at the end. */
+  /** The next line, or null at the end. */
   public @Nullable String next() throws IOException {
     StringBuilder line = new StringBuilder();
     for (int c; (c = text.read()) >= 0; ) {
@@ -42,7 +42,7 @@ public final class TextLines {
     return line.toString().isBlank() ? null : line.toString().strip();
   }
 
-  /** That of the line last given, from 1. */
+  /** The number of the line last given, counted from 1. */
   public long number() {
     return number;
   }
