@@ -30,7 +30,7 @@ final class Committer implements Closeable {
   private final Queue<Roll> rolls = new ConcurrentLinkedQueue<>();
   private final Thread thread = new Thread(this::run, "daybook-journal-sync");
 
-  /** Held for each commit, by this thread or by the writer. */
+  /** Held for each commit, so that {@link #checkFiles} never looks in the middle of one. */
   private final Lock committing = new ReentrantLock();
 
   private SegmentWriter segment;
@@ -158,8 +158,7 @@ final class Committer implements Closeable {
     while (!lastRound) {
       wakeUps.acquireUninterruptibly();
       lastRound = stopping;
-      committing.lock();
-      commitAndUnlock();
+      commit();
       IOException cause = failure;
       if (cause != null) {
         listener.failed(cause);
@@ -168,16 +167,8 @@ final class Committer implements Closeable {
     }
   }
 
-  /** Commits on the writer's thread, unless one is under way or a slow roll is to be finished. */
-  void commitHere() {
-    if (rolls.isEmpty() && committing.tryLock()) {
-      commitAndUnlock();
-    } else {
-      wake();
-    }
-  }
-
-  private void commitAndUnlock() {
+  private void commit() {
+    committing.lock();
     try {
       sync();
       announce();

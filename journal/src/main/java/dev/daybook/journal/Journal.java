@@ -221,14 +221,6 @@ public final class Journal implements AutoCloseable {
     committer.wake();
   }
 
-  /**
-   * The same, for a writer that has nothing else to do. It may sync on this thread and tell the
-   * listener before it returns, which spares two threads waking each other.
-   */
-  public void flushWhileIdle() {
-    committer.commitHere();
-  }
-
   /** Makes the next segment, so that a roll need not wait for that. Any thread but the writer. */
   public void prepareRoll() {
     appender.prepareRoll();

@@ -74,26 +74,6 @@ class JournalTest extends JournalFixture {
   }
 
   @Test
-  void anIdleWriterSyncsForItselfAndAFailureThereIsFinalToo() throws IOException {
-    try (Journal journal = open()) {
-      append(journal, "safe");
-      journal.flushWhileIdle();
-      assertThat(commits).containsExactly(1L);
-
-      disk.failNextSync = true;
-      for (String text : List.of("doomed", "too late")) {
-        append(journal, text);
-        journal.flushWhileIdle();
-        eventually(() -> !failures.isEmpty());
-      }
-    }
-
-    assertThat(commits).containsExactly(1L);
-    assertThat(failures).hasSize(1);
-    assertThat(readAll(Mode.DURABLE)).containsExactly("safe");
-  }
-
-  @Test
   void nothingIsCommittedAfterAFailedSync() throws IOException {
     try (Journal journal = open()) {
       commit(journal, "safe");

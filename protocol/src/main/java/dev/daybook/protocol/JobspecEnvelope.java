@@ -6,7 +6,6 @@ import dev.daybook.statemachine.format.FormatException;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A jobspec as it is submitted, which Flux calls J: {@code header.jobspec.signature}, the first two
@@ -18,10 +17,7 @@ public final class JobspecEnvelope {
 
   private static final int MAX_HEADER_CHARS = 4096;
 
-  private record Header(String encoded, long userid, String mechanism) {}
-
-  /** One user's jobs all have the same, and they come in runs. */
-  private static volatile @Nullable Header lastHeader;
+  private record Header(long userid, String mechanism) {}
 
   private final long userid;
   private final String mechanism;
@@ -56,11 +52,7 @@ public final class JobspecEnvelope {
     if (jobspecEnd < 0) {
       throw new FormatException("expected header.jobspec.signature");
     }
-    Header header = lastHeader;
-    if (header == null || header.encoded.length() != headerEnd || !j.startsWith(header.encoded)) {
-      header = header(j.substring(0, headerEnd));
-      lastHeader = header;
-    }
+    Header header = header(j.substring(0, headerEnd));
     if (header.mechanism.equals(UNSIGNED) && !j.substring(jobspecEnd + 1).equals(UNSIGNED)) {
       throw new FormatException("the signature of an unsigned jobspec must be 'none'");
     }
@@ -76,7 +68,6 @@ public final class JobspecEnvelope {
     String mechanism = field(fields, "mechanism", "s");
     try {
       return new Header(
-          section,
           Integer.toUnsignedLong(Integer.parseUnsignedInt(field(fields, "userid", "i"))),
           mechanism);
     } catch (NumberFormatException e) {

@@ -26,17 +26,11 @@ import org.jspecify.annotations.Nullable;
  * reports.
  */
 public final class EngineThread implements Journal.Listener {
-  /** So many commands are taken before the managers have their turn. */
+  /** How many commands the engine takes before the managers have their turn. */
   private static final int COMMANDS_PER_STEP = 512;
 
   /** With this many replies and effects waiting for the disk, no more work is begun. */
   private static final int MAX_WAITING = 65_536;
-
-  /**
-   * After so many syncs in a row for one reply each, this thread does the next itself. That speeds
-   * a client that waits for each answer, and would slow one that does not.
-   */
-  private static final int LONE_SYNCS = 16;
 
   /** Nothing announces a step of the wall clock, or that a full disk has room again. */
   private static final Duration LONGEST_SLEEP = Duration.ofSeconds(1);
@@ -130,8 +124,8 @@ public final class EngineThread implements Journal.Listener {
   }
 
   /**
-   * These run on whichever thread has synced, when more of the journal can be read, so they must be
-   * brief.
+   * Listeners for when more of the journal can be read. They run on the sync thread, so they must
+   * be brief.
    */
   public Set<Runnable> commitListeners() {
     return commitListeners;
@@ -152,23 +146,18 @@ public final class EngineThread implements Journal.Listener {
 
   private void run(Engine engine, Journal journal) {
     long flushedSeq = 0;
-    long loneSyncs = 0;
+
     while (!ended.isDone()) {
       if (engine.waiting() < MAX_WAITING) {
         takeCommands(engine);
       }
-      // Only here, so that a reply goes out after the step that follows its command.
+      // The gate opens only here, so that a reply goes out after the step that follows its command.
       long durableSeq = committedSeq;
       engine.committed(durableSeq);
       Duration idle = idleTime(engine);
       if (journal.lastSeq() > flushedSeq) {
         flushedSeq = journal.lastSeq();
-        loneSyncs = engine.waiting() <= 1 && idle.equals(LONGEST_SLEEP) ? loneSyncs + 1 : 0;
-        if (loneSyncs > LONE_SYNCS) {
-          journal.flushWhileIdle();
-        } else {
-          journal.flush();
-        }
+        journal.flush();
       }
       if (durableSeq == committedSeq) {
         LockSupport.parkNanos(idle.toNanos());

@@ -17,10 +17,8 @@ import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.jobspec.Jobspec;
 import dev.daybook.statemachine.jobspec.Submission;
 import dev.daybook.statemachine.jobspec.SubmissionReader;
-import dev.daybook.statemachine.jobspec.SubmissionRuns;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -31,7 +29,7 @@ final class JobIngestService {
   private final Services services;
   private final Router router;
   private final SubmissionReader reader = new SubmissionReader();
-  private final SubmissionRuns runs = new SubmissionRuns();
+
   private final Map<Long, Constraint> lastByUser = new ConcurrentHashMap<>();
 
   private JobIngestService(Services services, Router router) {
@@ -88,8 +86,7 @@ final class JobIngestService {
               + ", but sent by user "
               + call.caller().userid());
     }
-    byte[] text = envelope.jobspec();
-    Submission job = Objects.requireNonNullElseGet(runs.recognise(text), () -> parse(text));
+    Submission job = parse(envelope.jobspec());
     requireRunnable(job.jobspec(), call.caller().userid());
     return new Submit(call.caller(), job, urgency, flags);
   }
@@ -124,7 +121,7 @@ final class JobIngestService {
               "attributes.system.exec.test." + key + ": only Flux's job-exec can do this");
         }
       }
-      runs.learn(jobspec, json, job);
+
       return job;
     } catch (FormatException e) {
       throw new RpcException(errnum, "jobspec: " + e.getMessage());

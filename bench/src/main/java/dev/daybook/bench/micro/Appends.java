@@ -74,21 +74,10 @@ public class Appends {
   @Benchmark
   @OperationsPerInvocation(BATCH)
   public void journal(OpenJournal open) throws IOException {
-    appendBatch(open.journal);
-    open.journal.syncHere();
-  }
-
-  @Benchmark
-  @OperationsPerInvocation(BATCH)
-  public void handedOver(OpenJournal open) throws IOException {
-    appendBatch(open.journal);
-    open.journal.handOver();
-  }
-
-  private static void appendBatch(SyncedJournal journal) throws IOException {
     for (int i = 0; i < BATCH; i++) {
-      journal.append(ByteBuffer.wrap(RECORD));
+      open.journal.append(ByteBuffer.wrap(RECORD));
     }
+    open.journal.sync();
   }
 
   @Benchmark

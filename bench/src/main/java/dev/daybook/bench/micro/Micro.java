@@ -29,7 +29,7 @@ public final class Micro {
     }
   }
 
-  public record AppendRates(Rate journal, Rate handedOver, Rate plainFile) {}
+  public record AppendRates(Rate journal, Rate plainFile) {}
 
   /** A thorough run of them all, which takes about four minutes, as a Markdown table. */
   public static String table() throws IOException {
@@ -38,20 +38,16 @@ public final class Micro {
         | Measure | Median (range) |
         |---|---|
         | Journal appends, at batches of 64 | %s |
-        | The same, handed to the sync thread | %s |
         | The same records to a plain synced file | %s |
         | Events replayed into state | %s |
         """
-        .formatted(
-            appends.journal, appends.handedOver, appends.plainFile, replay(REPLAYED_JOBS, true));
+        .formatted(appends.journal, appends.plainFile, replay(REPLAYED_JOBS, true));
   }
 
   public static AppendRates appends(boolean thorough) throws IOException {
     Map<String, Rate> rates = measure(options(Appends.class, thorough));
     return new AppendRates(
-        requireNonNull(rates.get("journal")),
-        requireNonNull(rates.get("handedOver")),
-        requireNonNull(rates.get("plainFile")));
+        requireNonNull(rates.get("journal")), requireNonNull(rates.get("plainFile")));
   }
 
   /** Events a second, from a journal of this many jobs. */

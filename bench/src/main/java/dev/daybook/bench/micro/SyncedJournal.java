@@ -7,7 +7,7 @@ import java.nio.ByteBuffer;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/** A journal whose writer waits for each sync, in either of the engine's two ways. */
+/** A journal whose writer waits for each sync. */
 final class SyncedJournal implements Journal.Listener, AutoCloseable {
   private final Journal journal;
   private volatile @Nullable Thread waiter;
@@ -25,17 +25,9 @@ final class SyncedJournal implements Journal.Listener, AutoCloseable {
     journal.append(payload);
   }
 
-  void syncHere() throws IOException {
-    await(journal::flushWhileIdle);
-  }
-
-  void handOver() throws IOException {
-    await(journal::flush);
-  }
-
-  private void await(Runnable flush) throws IOException {
+  void sync() throws IOException {
     waiter = Thread.currentThread();
-    flush.run();
+    journal.flush();
     while (committedSeq < journal.lastSeq()) {
       IOException cause = failure;
       if (cause != null) {

@@ -11,8 +11,6 @@ final class InnerLoops {
     Micro.AppendRates rates = Micro.appends(false);
     trial.record(Measure.APPENDS, rates.journal().median());
     trial.record(Measure.APPENDS_OVER_FILE, rates.journal().median() / rates.plainFile().median());
-    trial.record(
-        Measure.HANDED_OVER_FILE, rates.handedOver().median() / rates.plainFile().median());
   }
 
   static void replay(Trial trial) throws IOException {

@@ -17,7 +17,7 @@ enum Measure {
   RESIDENT("Resident memory per such job", " B", ""),
   APPENDS("Journal appends in batches of 64", "/s", ""),
   APPENDS_OVER_FILE("The same, over a plain synced file", "×", "0.5×"),
-  HANDED_OVER_FILE("The same, when each batch is handed to the sync thread", "×", "0.5×"),
+
   REPLAY("Events replayed into state", "/s", "2,000,000/s"),
   PAST_INSTANT("The active jobs at an instant of 10,000,000 events, worst of 5", " s", "2 s"),
   DURING_SNAPSHOT(

@@ -20,7 +20,6 @@ import dev.daybook.statemachine.jobspec.Jobspec;
 import dev.daybook.statemachine.jobspec.SubmissionReader;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
-import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -30,9 +29,6 @@ public final class Admission {
   private final Config config;
   private final Feasibility feasibility;
   private final ShareTree shares;
-
-  /** Filling in defaults parses the jobspec again, and submissions come in runs of equal ones. */
-  private Map.@Nullable Entry<Jobspec, Jobspec> lastFilled;
 
   public Admission(Ledger ledger, Config config, Feasibility feasibility, ShareTree shares) {
     this.shares = shares;
@@ -47,12 +43,7 @@ public final class Admission {
         queueNamed(Objects.requireNonNullElse(submitted.queue(), config.defaultQueue()));
     requireEnabled(queue);
     String bank = shares.bankFor(caller.userid(), submitted.bank());
-    if (lastFilled == null
-        || !lastFilled.getKey().equals(submitted)
-        || !Objects.equals(bank, lastFilled.getValue().bank())) {
-      lastFilled = Map.entry(submitted, withDefaults(submitted, queue, bank));
-    }
-    Jobspec jobspec = lastFilled.getValue();
+    Jobspec jobspec = withDefaults(submitted, queue, bank);
     // Flux gives a job that can never fit an id, and then fails it.
     if (!config.attached()) {
       requireFit(jobspec, queue);

@@ -66,7 +66,7 @@ public final class Json {
     return parse(bytes, bytes.length);
   }
 
-  /** The same, of the first so many bytes. */
+  /** Parses the first {@code length} bytes. */
   public static JsonNode parse(byte[] bytes, int length) {
     if (length > MAX_BYTES) {
       throw new FormatException("invalid JSON: larger than " + Sizes.format(MAX_BYTES));
@@ -102,7 +102,7 @@ public final class Json {
     return new String(bytes(node), UTF_8);
   }
 
-  static JsonNode readDocument(JsonParser in) throws IOException {
+  private static JsonNode readDocument(JsonParser in) throws IOException {
     try {
       if (in.nextToken() == null) {
         throw new JsonParseException(in, "it is empty");
@@ -222,7 +222,10 @@ public final class Json {
     }
   }
 
-  /** Only extremes keep an exponent: written out, 1e308 would be sixty times its size. */
+  /**
+   * Writes a number without an exponent, unless it is extreme: 1e308 would take sixty times the
+   * room.
+   */
   private static String plain(double number) {
     if (!Double.isFinite(number)) {
       throw new IllegalArgumentException(number + " has no JSON form");

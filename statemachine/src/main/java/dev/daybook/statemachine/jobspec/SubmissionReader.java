@@ -59,15 +59,11 @@ public final class SubmissionReader {
       last = shared.jobspec.document().length() <= MAX_REMEMBERED_CHARS ? shared : null;
     }
     return new Submission(
-        shared.jobspec, nameIn(job), indexIn(array), dependencies(system), Secrets.read(system));
-  }
-
-  static @Nullable String nameIn(Fields job) {
-    return JobspecReader.optionalLabel(job, "name");
-  }
-
-  static int indexIn(Fields array) {
-    return (int) array.integer("index", 0, Integer.MAX_VALUE, -1);
+        shared.jobspec,
+        JobspecReader.optionalLabel(job, "name"),
+        (int) array.integer("index", 0, Integer.MAX_VALUE, -1),
+        dependencies(system),
+        Secrets.read(system));
   }
 
   static List<Dependency> dependencies(Fields system) {

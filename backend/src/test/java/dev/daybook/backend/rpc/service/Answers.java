@@ -148,7 +148,9 @@ final class Answers {
                     key,
                     varies
                         ? TextNode.valueOf(
-                            member.asDouble(1) > 0 ? member.getNodeType().name() : "never")
+                            !TIMES.contains(key) || member.asDouble(1) > 0
+                                ? member.getNodeType().name()
+                                : "never")
                         : masked(kept, ofJob));
               });
       return copy;
