@@ -79,7 +79,10 @@ class ReleaseIT {
     try (Stream<Path> jars = Files.list(sandbox.file("release/lib"))) {
       assertThat(jars.map(jar -> jar.getFileName().toString()))
           .isNotEmpty()
-          .allMatch(jar -> jar.matches("(daybook-|" + noticed + ").*"), "has a notice");
+          .allMatch(
+              jar ->
+                  jar.replaceFirst("^libnetty_", "netty-").matches("(daybook-|" + noticed + ").*"),
+              "has a notice");
     }
   }
 

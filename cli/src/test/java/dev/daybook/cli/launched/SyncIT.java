@@ -58,7 +58,7 @@ class SyncIT {
         .isInstanceOf(ConnectionException.class);
 
     assertThat(backend.daemon().exitCode()).isEqualTo(1);
-    assertThat(backend.daemon().err()).contains("could not be synced", "Input/output error");
+    assertThat(backend.daemon().err()).contains("can take no more records", "Input/output error");
     eventually().until(() -> backend.processes().isEmpty());
     assertThat(Files.exists(backend.file("unsynced.starts"))).isFalse();
     backend.start();
