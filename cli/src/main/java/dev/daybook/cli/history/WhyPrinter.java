@@ -46,7 +46,7 @@ final class WhyPrinter {
           why.has("t_estimate")
               ? "should start: "
                   + Text.time(why.path("t_estimate").asDouble())
-                  + ", or sooner if jobs end before their limits"
+                  + ", if every job runs to its limit"
               : "should start: no time can be foreseen");
       why.path("advice").forEach(advice -> terminal.line("sooner: " + advice.asText()));
     }

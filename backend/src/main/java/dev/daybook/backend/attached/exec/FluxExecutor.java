@@ -29,6 +29,7 @@ import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -52,10 +53,10 @@ public final class FluxExecutor implements JobExecutor {
 
   private final Consumer<Report> reports;
   private final ScheduledExecutorService thread;
-  private final InheritedJobs adoptions;
+  private final InheritedJobs inheritedJobs;
 
   /** Jobs that held resources when the daemon started, and have not been asked about since. */
-  private final Set<JobId> inherited;
+  private final Set<JobId> notYetAdopted;
 
   /** Jobs that wait for the KVS to have their R. */
   private final Map<JobId, Job> starting = new HashMap<>();
@@ -70,6 +71,8 @@ public final class FluxExecutor implements JobExecutor {
    * Reports go to the engine in the order that they came, though one may have to be looked into.
    */
   private CompletableFuture<?> lastReport = CompletableFuture.completedFuture(true);
+
+  private final StallDetector stalls = new StallDetector(System::nanoTime);
 
   /** The service that last said hello. */
   private String service = "job-exec";
@@ -87,9 +90,12 @@ public final class FluxExecutor implements JobExecutor {
 
     this.reports = reports;
     this.thread = thread;
-    this.inherited = state.holders().map(Job::id).collect(Collectors.toCollection(HashSet::new));
-    this.adoptions =
+    this.notYetAdopted =
+        state.holders().map(Job::id).collect(Collectors.toCollection(HashSet::new));
+    this.inheritedJobs =
         new InheritedJobs(kvs, reports, thread, this::launch, this::reattach, this::stop);
+    thread.scheduleWithFixedDelay(
+        stalls::tick, 0, StallDetector.TICK.toNanos(), TimeUnit.NANOSECONDS);
     broker.onUntagged(
         response ->
             CompletableFuture.completedFuture(response).thenComposeAsync(this::heard, thread));
@@ -99,8 +105,8 @@ public final class FluxExecutor implements JobExecutor {
   public void start(Job job) {
     thread.execute(
         () -> {
-          if (inherited.remove(job.id())) {
-            adoptions.adopt(job);
+          if (notYetAdopted.remove(job.id())) {
+            inheritedJobs.adopt(job);
             signals.expire(job);
           } else {
             launch(job);
@@ -135,8 +141,8 @@ public final class FluxExecutor implements JobExecutor {
   public void terminate(Job job) {
     thread.execute(
         () -> {
-          if (inherited.remove(job.id()) || adoptions.has(job.id())) {
-            adoptions.adopt(job);
+          if (notYetAdopted.remove(job.id()) || inheritedJobs.has(job.id())) {
+            inheritedJobs.adopt(job);
           } else if (launched.replace(job.id(), job) != null) {
             stop(job);
           } else {
@@ -209,12 +215,12 @@ public final class FluxExecutor implements JobExecutor {
   private void expire(Job job) {
     starting.replace(job.id(), job);
     launched.replace(job.id(), job);
-    adoptions.update(job);
+    inheritedJobs.update(job);
     signals.expire(job);
   }
 
   private void doubtLaunches() {
-    launched.values().forEach(adoptions::adopt);
+    launched.values().forEach(inheritedJobs::adopt);
     launched.clear();
   }
 
@@ -232,9 +238,10 @@ public final class FluxExecutor implements JobExecutor {
     if (report == null) {
       durable.complete(null);
     } else {
+      // A response may have waited in the relay for an earlier daemon, or while this one stalled.
+      boolean mayBeOld = !launched.containsKey(report.id()) || stalls.isCatchingUp();
       inTurn(
-          adoptions
-              .dated(report)
+          (mayBeOld ? inheritedJobs.dated(report) : CompletableFuture.completedFuture(report))
               .thenApply(dated -> new Report.Acknowledged(dated, () -> durable.complete(null))));
     }
     return durable;
@@ -284,7 +291,7 @@ public final class FluxExecutor implements JobExecutor {
   private Report released(JobId id) {
     launched.remove(id);
     failedByJobExec.remove(id);
-    adoptions.release(id);
+    inheritedJobs.release(id);
     return new Report.Ended(id, OptionalInt.empty());
   }
 

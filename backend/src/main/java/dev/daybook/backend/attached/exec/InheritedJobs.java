@@ -220,9 +220,12 @@ final class InheritedJobs {
     reports.accept(new Report.Finished(job.id(), status, timeOf(complete)));
   }
 
-  /** A response has no time, and one about an adopted job may have waited in the relay for long. */
+  /**
+   * Gives a job's end the time that its exec eventlog has for it, since job-exec's response has
+   * none.
+   */
   CompletableFuture<Report> dated(Report report) {
-    if (!(report instanceof Report.Finished finished) || !has(report.id())) {
+    if (!(report instanceof Report.Finished finished)) {
       return CompletableFuture.completedFuture(report);
     }
     return kvs.lookup(Kvs.directoryOf(report.id()) + ".guest." + EVENTLOG)

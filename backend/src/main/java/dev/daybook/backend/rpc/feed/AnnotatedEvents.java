@@ -107,6 +107,12 @@ final class AnnotatedEvents {
             Json.parse(((JobEvent.Memo) event).json()));
         yield List.of(entry);
       }
+      // As in the job's eventlog, an end that was recorded late has the time at which it happened.
+      case FINISH ->
+          List.of(
+              event instanceof JobEvent.Finish finish && finish.isLate()
+                  ? new Job.Logged(finish.endedAt(), finish)
+                  : entry);
       case CLEAN -> {
         memos.remove(id);
         yield List.of(entry);
