@@ -54,6 +54,34 @@
   </dependencies>
 
   <profiles>
+    <profile>
+      <id>lint-c</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>lint-supervisor</id>
+                <phase>compile</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <commandlineArgs>lint</commandlineArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- With -Dmaven.test.skip no test-jar is built, yet Maven would still look for it. -->
     <profile>
       <id>tests</id>
@@ -93,5 +121,45 @@
         </includes>
       </resource>
     </resources>
+    <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <configuration>
+          <executable>${project.basedir}/src/main/c/build</executable>
+        </configuration>
+        <executions>
+          <execution>
+            <id>supervisor</id>
+            <phase>compile</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <commandlineArgs>release "${project.build.directory}"</commandlineArgs>
+            </configuration>
+          </execution>
+          <execution>
+            <id>sanitized-supervisor</id>
+            <phase>test-compile</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <skip>${maven.test.skip}</skip>
+              <commandlineArgs>sanitized "${project.build.directory}/sanitized"</commandlineArgs>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <daybook.supervisor>${project.build.directory}/sanitized/daybook-supervisor</daybook.supervisor>
+          </systemPropertyVariables>
+        </configuration>
+      </plugin>
+    </plugins>
   </build>
 </project>

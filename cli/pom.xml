@@ -92,6 +92,24 @@
           </execution>
         </executions>
       </plugin>
+      <!-- The backend finds its supervisor beside its own jar. -->
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>supervisor</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>install</executable>
+              <commandlineArgs>-Dt target/lib ../backend/target/daybook-supervisor ../backend/target/daybook-usage.so</commandlineArgs>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <!-- Tests named *IT run after packaging, through bin/daybook. -->
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
@@ -125,7 +143,6 @@
           <plugin>
             <groupId>org.codehaus.mojo</groupId>
             <artifactId>exec-maven-plugin</artifactId>
-            <version>3.6.4</version>
             <executions>
               <execution>
                 <id>manual</id>

@@ -210,7 +210,7 @@ final class Startup {
   private Router serve(Assembled assembled) throws IOException {
     Mode.Running mode = assembled.mode;
     Reloader reloader = assembled.reloader;
-    Router router = CommonTopics.of(assembled.services, mode.guestLogs());
+    Router router = CommonTopics.of(assembled.services, mode.taskData());
     router.add(
         "daybook.reload",
         call -> call.acknowledge(mode.reload(call.fields().bool("force", false))));

@@ -16,6 +16,7 @@ import dev.daybook.cli.history.WhyCommand;
 import dev.daybook.cli.job.CancelCommand;
 import dev.daybook.cli.job.EventlogCommand;
 import dev.daybook.cli.job.JobsCommand;
+import dev.daybook.cli.job.LogsCommand;
 import dev.daybook.cli.job.PriorityCommand;
 import dev.daybook.cli.job.PurgeCommand;
 import dev.daybook.cli.job.ResumeCommand;
@@ -27,6 +28,8 @@ import dev.daybook.cli.journal.JournalCommand;
 import dev.daybook.cli.print.Terminal;
 import dev.daybook.cli.serve.ReloadCommand;
 import dev.daybook.cli.serve.ServeCommand;
+import dev.daybook.cli.submit.BatchCommand;
+import dev.daybook.cli.submit.ResubmitCommand;
 import dev.daybook.cli.submit.RunCommand;
 import dev.daybook.cli.submit.SubmitCommand;
 import dev.daybook.protocol.Client;
@@ -44,7 +47,10 @@ public final class Main {
           entry("status", StatusCommand.class),
           entry("submit", SubmitCommand.class),
           entry("run", RunCommand.class),
+          entry("batch", BatchCommand.class),
+          entry("resubmit", ResubmitCommand.class),
           entry("jobs", JobsCommand.class),
+          entry("logs", LogsCommand.class),
           entry("eventlog", EventlogCommand.class),
           entry("wait", WaitCommand.class),
           entry("why", WhyCommand.class),

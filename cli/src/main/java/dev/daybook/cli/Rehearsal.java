@@ -79,7 +79,8 @@ final class Rehearsal {
             Map.of("DAYBOOK_STATE", "state"),
             process.directory(),
             process.userid(),
-            InputStream.nullInputStream());
+            InputStream.nullInputStream(),
+            process.limits());
     daybook.accept(caller, terminal);
   }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.cli.command.CallingProcess;
+import dev.daybook.cli.command.ProcessLimits;
 import dev.daybook.cli.print.Terminal;
 import dev.daybook.statemachine.format.Json;
 import java.io.ByteArrayInputStream;
@@ -61,7 +62,7 @@ abstract class CommandFixture {
     var err = new ByteArrayOutputStream();
     int code =
         Main.run(
-            new CallingProcess(arguments, environment, "/tmp", 1000, in),
+            new CallingProcess(arguments, environment, "/tmp", 1000, in, ProcessLimits.NONE),
             new Terminal(out, err, charset, () -> columns));
     return new Result(code, out.toString(UTF_8), err.toString(UTF_8));
   }
@@ -70,7 +71,13 @@ abstract class CommandFixture {
   void parse(List<String> arguments) {
     OutputStream nowhere = OutputStream.nullOutputStream();
     Main.dispatcher(
-            new CallingProcess(arguments, environment, "/tmp", 1000, InputStream.nullInputStream()),
+            new CallingProcess(
+                arguments,
+                environment,
+                "/tmp",
+                1000,
+                InputStream.nullInputStream(),
+                ProcessLimits.NONE),
             new Terminal(nowhere, nowhere, charset, () -> columns))
         .parse();
   }

@@ -3,6 +3,7 @@ package dev.daybook.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.backend.Daemon;
 import dev.daybook.journal.StateDirectory;
 import dev.daybook.statemachine.format.Json;
@@ -30,7 +31,11 @@ class StoredFormatsTest extends CommandFixture {
     List<JsonNode> jobs =
         Files.readAllLines(fixture.resolve("jobs.jsonl")).stream().map(Json::parse).toList();
 
-    assertThat(daybook("replay jobs " + dir + " --json").jsonLines()).isEqualTo(jobs);
+    // A later build may have more attributes to show of the same events.
+    assertThat(daybook("replay jobs " + dir + " --json").jsonLines())
+        .<JsonNode>map(
+            job -> ((ObjectNode) job).remove(List.of("array_id", "array_index", "requeued_as")))
+        .isEqualTo(jobs);
     assertThat(daybook("replay resources " + dir + " --json").jsonLines())
         .containsExactly(Json.parse(Files.readAllBytes(fixture.resolve("resources.json"))));
     assertThat(daybook("journal verify --state " + dir).code())

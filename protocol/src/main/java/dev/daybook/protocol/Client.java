@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -144,9 +145,29 @@ public final class Client implements AutoCloseable {
     send(topic, body, true, onResponse);
   }
 
+  /** Opens a stream from a service on one rank of a Flux instance. */
+  public void subscribe(int rank, String topic, JsonNode body, Consumer<Message> onResponse) {
+    send(request(topic, body, true).toRank(rank), onResponse);
+  }
+
+  /**
+   * Sends a request that wants no answer. Any thread may call this. Returns false if the server has
+   * gone.
+   */
+  public boolean tell(int rank, String topic, JsonNode body) {
+    return connection.write(Message.notice(topic, body).toRank(rank));
+  }
+
   /** Handles responses until no more than {@code requests} calls and streams remain open. */
   public void awaitAtMost(int requests) {
     while (outstanding.size() > requests) {
+      handleNext();
+    }
+  }
+
+  /** Handles responses until one of them has made a condition true. */
+  public void awaitUntil(BooleanSupplier condition) {
+    while (!condition.getAsBoolean()) {
       handleNext();
     }
   }

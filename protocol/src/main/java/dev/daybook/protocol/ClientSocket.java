@@ -13,7 +13,7 @@ import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** A client's socket, as whole messages in and out. For one thread at a time. */
+/** A client's socket, as whole messages in and out. Any thread may write, and one may read. */
 final class ClientSocket implements AutoCloseable {
   /** What the JDK leaves of the 108 bytes in a Unix socket's address. */
   private static final int MAX_PATH_BYTES = 106;
@@ -74,7 +74,7 @@ final class ClientSocket implements AutoCloseable {
   }
 
   /** Returns false if the server has gone. What it sent before that can still be read. */
-  boolean write(Message message) {
+  synchronized boolean write(Message message) {
     ByteBuffer frame = ByteBuffer.wrap(Frames.encode(message));
     // The server would hang up on a frame that is too large, so the user hears why from here.
     Frames.length(frame);

@@ -12,8 +12,10 @@ import dev.daybook.scheduler.execution.NodeFailures;
 import dev.daybook.scheduler.execution.Scripts;
 import dev.daybook.scheduler.execution.SimulatedExecutor;
 import dev.daybook.scheduler.execution.TimeLimits;
+import dev.daybook.scheduler.execution.TimeWarnings;
 import dev.daybook.scheduler.port.Ports;
 import dev.daybook.scheduler.preempt.Evictions;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 
@@ -38,18 +40,22 @@ record ExecutionManagers(
     Housekeeper housekeeper = new Housekeeper(ledger, config, ports.scripts());
     Dependencies dependencies = new Dependencies(ledger);
     List<Manager> all =
-        List.of(
-            launcher,
-            new NodeFailures(ledger, config.get()),
-            new InstanceLifetime(ledger, config.get()),
-            timeLimits,
-            new SimulatedExecutor(ledger, scripts),
-            evictions,
-            scripts,
-            housekeeper,
-            new Cleanup(ledger, scripts, housekeeper),
-            dependencies);
+        new ArrayList<>(
+            List.of(
+                launcher,
+                new NodeFailures(ledger, config.get()),
+                new InstanceLifetime(ledger, config.get()),
+                timeLimits,
+                new SimulatedExecutor(ledger, scripts),
+                evictions,
+                scripts,
+                housekeeper,
+                new Cleanup(ledger, scripts, housekeeper),
+                dependencies));
+    if (!config.get().attached()) {
+      all.add(new TimeWarnings(ledger, launcher));
+    }
     return new ExecutionManagers(
-        scripts, launcher, timeLimits, evictions, housekeeper, dependencies, all);
+        scripts, launcher, timeLimits, evictions, housekeeper, dependencies, List.copyOf(all));
   }
 }

@@ -13,7 +13,7 @@ import dev.daybook.backend.mode.Mode;
 import dev.daybook.backend.rpc.Accounts;
 import dev.daybook.backend.rpc.Call;
 import dev.daybook.backend.rpc.Router;
-import dev.daybook.backend.rpc.jobquery.JobLog;
+import dev.daybook.backend.rpc.jobquery.TaskData;
 import dev.daybook.backend.rpc.service.Services;
 import dev.daybook.protocol.Client;
 import dev.daybook.scheduler.Engine;
@@ -27,7 +27,6 @@ import dev.daybook.statemachine.state.StateView;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -45,6 +44,8 @@ final class FluxJobManager implements Mode.Executing, Mode.Running {
   private final FluxExecutor executor;
 
   /** The jobs that were just read from the KVS. It is emptied once used, as it may be large. */
+  private final ShellUsage usage = new ShellUsage();
+
   private Set<JobId> adopted;
 
   FluxJobManager(
@@ -85,10 +86,10 @@ final class FluxJobManager implements Mode.Executing, Mode.Running {
     return this;
   }
 
-  /** Flux's KVS has them, and {@link Forwarding} passes such requests on. */
+  /** Flux's KVS has the tasks' eventlogs, and {@link Forwarding} passes such requests on. */
   @Override
-  public JobLog.GuestLogs guestLogs() {
-    return (id, path) -> Optional.empty();
+  public TaskData taskData() {
+    return usage;
   }
 
   @Override
@@ -123,6 +124,7 @@ final class FluxJobManager implements Mode.Executing, Mode.Running {
             ProcessUser.THIS.userid())
         .addTo(router, lastIdOfFlux);
     executor.addTo(router);
+    usage.addTo(router, services);
     flux.resources().addTo(router);
     flux.site().addTo(router, reloader);
     new JobtapService(services, flux.site(), reloader, scripts).addTo(router);

@@ -17,6 +17,7 @@ public final class Forwarding {
         call -> call.fields().texts("keys").stream().anyMatch(Forwarding::isFluxs),
         broker::forward);
     own.openToGuests().add(ShellTopics.STDIN, broker::forward);
+    own.openToGuests().add(ShellTopics.TERMINAL, broker::forward);
   }
 
   /** What a job's shells write, and J as it was signed. */

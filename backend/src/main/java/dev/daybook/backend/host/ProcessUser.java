@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Optional;
 
 /**
@@ -17,6 +16,9 @@ public record ProcessUser(long userid, Optional<String> obstacle) {
   /** To the kernel, this id means "leave the user as it is". */
   private static final long NO_USER = 0xFFFF_FFFFL;
 
+  /** The bits of CAP_SETGID and CAP_SETUID. */
+  private static final long SWITCHING_CAPABILITIES = 1 << 6 | 1 << 7;
+
   public static final ProcessUser THIS = read();
 
   private static ProcessUser read() {
@@ -26,12 +28,17 @@ public record ProcessUser(long userid, Optional<String> obstacle) {
       if (userid != 0) {
         return new ProcessUser(userid, Optional.of("the daemon is not root"));
       }
-      String trial = "setpriv --reuid=65534 --regid=65534 --clear-groups --inh-caps=-all true";
+      boolean maySwitch =
+          Files.readAllLines(Path.of("/proc/self/status")).stream()
+              .anyMatch(
+                  line ->
+                      line.startsWith("CapEff:")
+                          && (Long.parseUnsignedLong(line.substring("CapEff:".length()).strip(), 16)
+                                  & SWITCHING_CAPABILITIES)
+                              == SWITCHING_CAPABILITIES);
       return new ProcessUser(
           userid,
-          SystemTools.succeeds(List.of(SystemTools.SHELL, "-c", "command -v getent && " + trial))
-              ? Optional.empty()
-              : Optional.of("the daemon lacks setpriv, getent or the right to switch user"));
+          maySwitch ? Optional.empty() : Optional.of("the daemon lacks the right to switch user"));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

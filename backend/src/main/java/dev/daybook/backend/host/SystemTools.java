@@ -1,21 +1,17 @@
 package dev.daybook.backend.host;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-import static java.util.Objects.requireNonNull;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
-import java.io.UncheckedIOException;
 import java.lang.ProcessBuilder.Redirect;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
 /** Runs the system's tools for what Java cannot do. Any thread may call it. */
 public final class SystemTools {
-  public static final String SHELL = "/bin/sh";
 
   private SystemTools() {}
 
@@ -41,20 +37,11 @@ public final class SystemTools {
     }
   }
 
-  /** Signals processes or, by negative numbers, groups. Those that have ended are passed over. */
-  public static void kill(String signal, List<String> targets) throws IOException {
-    List<String> command =
-        new ArrayList<>(List.of(SHELL, "-c", "kill \"$@\"", "kill", "-s", signal, "--"));
-    command.addAll(targets);
-    succeeds(command);
-  }
-
-  /** The text of a shell script that is packaged beside a class. */
-  public static String script(Class<?> neighbour, String name) {
-    try (InputStream text = requireNonNull(neighbour.getResourceAsStream(name))) {
-      return new String(text.readAllBytes(), US_ASCII);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+  /** What a command prints, whatever its exit code. */
+  public static String outputOf(List<String> command) throws IOException {
+    try (InputStream output =
+        isolated(command).redirectError(Redirect.DISCARD).start().getInputStream()) {
+      return new String(output.readAllBytes(), UTF_8);
     }
   }
 }

@@ -2,7 +2,7 @@ package dev.daybook.backend.mode;
 
 import dev.daybook.backend.engine.Reloader;
 import dev.daybook.backend.rpc.Router;
-import dev.daybook.backend.rpc.jobquery.JobLog;
+import dev.daybook.backend.rpc.jobquery.TaskData;
 import dev.daybook.backend.rpc.service.Services;
 import dev.daybook.backend.store.JournalLog;
 import dev.daybook.scheduler.Engine;
@@ -44,7 +44,7 @@ public interface Mode {
 
   /** The mode follows the engine. Any thread may call these methods. */
   interface Running {
-    JobLog.GuestLogs guestLogs();
+    TaskData taskData();
 
     /**
      * Adds the mode's own topics to those of the daemon's socket, once the engine's thread runs.

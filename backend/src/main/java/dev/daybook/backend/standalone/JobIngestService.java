@@ -6,6 +6,7 @@ import dev.daybook.backend.rpc.Call;
 import dev.daybook.backend.rpc.Router;
 import dev.daybook.backend.rpc.RpcException;
 import dev.daybook.backend.rpc.service.Services;
+import dev.daybook.backend.standalone.process.ShellOptions;
 import dev.daybook.protocol.Errno;
 import dev.daybook.protocol.JobspecEnvelope;
 import dev.daybook.scheduler.command.Submit;
@@ -122,6 +123,9 @@ final class JobIngestService {
         }
       }
 
+      if (job.jobspec().simulation() == null) {
+        var unused = new ShellOptions(json);
+      }
       return job;
     } catch (FormatException e) {
       throw new RpcException(errnum, "jobspec: " + e.getMessage());

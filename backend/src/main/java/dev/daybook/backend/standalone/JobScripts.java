@@ -12,6 +12,7 @@ import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.config.DispatchConfig;
 import dev.daybook.scheduler.port.ScriptRunner;
 import dev.daybook.scheduler.port.SiteScript;
+import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
@@ -158,15 +159,17 @@ public final class JobScripts implements ScriptRunner, Reloader.Dependent, AutoC
     Runner(SiteScript script, Path spool, String fluxUri) throws IOException {
       this.script = script;
 
-      this.processes = new LocalProcesses(spool, fluxUri, this);
+      this.processes = new LocalProcesses(spool, fluxUri, this, () -> 0);
     }
 
     @Override
     public void started(JobId id) {}
 
     @Override
-    public void exception(JobId id, String type, String note) {
-      problems.put(id, note);
+    public void exception(JobId id, String type, int severity, String note) {
+      if (severity == JobEvent.Raised.FATAL) {
+        problems.put(id, note);
+      }
     }
 
     @Override

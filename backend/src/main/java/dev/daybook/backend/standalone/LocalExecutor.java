@@ -8,6 +8,7 @@ import dev.daybook.backend.store.StoredSecrets;
 import dev.daybook.journal.StateDirectory;
 import dev.daybook.scheduler.command.Report;
 import dev.daybook.scheduler.port.JobExecutor;
+import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
@@ -15,6 +16,7 @@ import dev.daybook.statemachine.state.StateView;
 import java.io.IOException;
 import java.util.OptionalInt;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 
 /** The engine's executor, on this host's processes. */
@@ -25,7 +27,8 @@ public final class LocalExecutor implements JobExecutor, AutoCloseable {
   private final Consumer<Report> reports;
 
   /** The scripts' files are removed with those of their job. */
-  public LocalExecutor(StateDirectory dir, JobScripts scripts, Consumer<Report> reports)
+  public LocalExecutor(
+      StateDirectory dir, JobScripts scripts, Consumer<Report> reports, LongSupplier outputQuota)
       throws IOException {
     this.dir = dir;
     this.scripts = scripts;
@@ -41,15 +44,25 @@ public final class LocalExecutor implements JobExecutor, AutoCloseable {
               }
 
               @Override
-              public void exception(JobId id, String type, String note) {
-                reports.accept(new Report.Failed(id, type, note));
+              public void exception(JobId id, String type, int severity, String note) {
+                reports.accept(new Report.Failed(id, type, severity, note));
+              }
+
+              @Override
+              public void used(JobId id, JobEvent.Measured usage) {
+                reports.accept(new Report.Used(id, usage));
               }
 
               @Override
               public void ended(JobId id, OptionalInt waitStatus, Timestamp wallTime) {
                 reports.accept(new Report.Ended(id, waitStatus, wallTime));
               }
-            });
+            },
+            outputQuota);
+  }
+
+  LocalProcesses processes() {
+    return processes;
   }
 
   @Override

@@ -44,18 +44,20 @@ final class ShellService {
         outcome -> answer(call, id, outcome));
   }
 
-  private static Piece piece(Fields request) {
+  static byte[] dataOf(Fields request) {
     String text = request.text("data", "");
-    byte[] data =
-        switch (request.text("encoding", "UTF-8")) {
-          case "UTF-8" -> text.getBytes(UTF_8);
-          case "base64" -> decode(request, text);
-          default -> throw request.expected("encoding", "UTF-8 or base64");
-        };
+    return switch (request.text("encoding", "UTF-8")) {
+      case "UTF-8" -> text.getBytes(UTF_8);
+      case "base64" -> decode(request, text);
+      default -> throw request.expected("encoding", "UTF-8 or base64");
+    };
+  }
+
+  private static Piece piece(Fields request) {
     return new Piece(
         request.text("rank").equals("all") ? null : request.parse("rank", IdSet::parse),
         request.integer("offset", 0, Long.MAX_VALUE, -1),
-        data,
+        dataOf(request),
         request.bool("eof", false));
   }
 

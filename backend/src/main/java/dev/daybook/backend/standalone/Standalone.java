@@ -7,7 +7,7 @@ import dev.daybook.backend.host.Machine;
 import dev.daybook.backend.mode.CloseStack;
 import dev.daybook.backend.mode.Mode;
 import dev.daybook.backend.rpc.Router;
-import dev.daybook.backend.rpc.jobquery.JobLog;
+import dev.daybook.backend.rpc.jobquery.TaskData;
 import dev.daybook.backend.rpc.service.Services;
 import dev.daybook.backend.store.JournalLog;
 import dev.daybook.journal.StateDirectory;
@@ -15,7 +15,6 @@ import dev.daybook.scheduler.Engine;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.core.Rejection;
 import dev.daybook.scheduler.port.Clock;
-import dev.daybook.scheduler.port.JobExecutor;
 import dev.daybook.scheduler.port.ScriptRunner;
 import dev.daybook.statemachine.event.Inventory;
 import dev.daybook.statemachine.format.FormatException;
@@ -97,19 +96,28 @@ public final class Standalone implements Mode {
           throws IOException {
         JobScripts scripts = parts.keep(new JobScripts(dir, config.dispatch(), engine::report));
         reloader.add(scripts);
-        LocalExecutor executor = parts.keep(new LocalExecutor(dir, scripts, engine::report));
+        LocalExecutor executor =
+            parts.keep(
+                new LocalExecutor(
+                    dir,
+                    scripts,
+                    engine::report,
+                    () -> reloader.get().access().outputQuotaBytes()));
         executor.forgetPurged(state);
         return new OnThisHost(
-            executor, scripts, new SpoolLogs(dir.spool()), force -> reload(reloader, force));
+            executor,
+            scripts,
+            new SpooledJobs(dir.spool(), executor.processes()),
+            force -> reload(reloader, force));
       }
     };
   }
 
   /** Nothing here follows the engine, so the last two stages are one. */
   private record OnThisHost(
-      JobExecutor executor,
+      LocalExecutor executor,
       ScriptRunner scripts,
-      JobLog.GuestLogs guestLogs,
+      TaskData taskData,
       Function<Boolean, CompletableFuture<?>> reloader)
       implements Executing, Mode.Running {
     @Override
@@ -121,6 +129,8 @@ public final class Standalone implements Mode {
     public void serve(Services services, Router own) {
       JobIngestService.addTo(own, services);
       new ShellService(services).addTo(own);
+      new TerminalService(services).addTo(own);
+      new OutputService(services, executor.processes()).addTo(own);
     }
 
     @Override

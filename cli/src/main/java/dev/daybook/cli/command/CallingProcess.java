@@ -22,7 +22,8 @@ public record CallingProcess(
     Map<String, String> environment,
     String directory,
     long userid,
-    InputStream input) {
+    InputStream input,
+    ProcessLimits limits) {
 
   /** Stands for bytes that are not UTF-8. It is half a character, which no valid text holds. */
   public static final String NOT_UTF_8 = "\uD800";
@@ -54,7 +55,8 @@ public record CallingProcess(
         Collections.unmodifiableMap(environment),
         slashAdded ? directory.substring(0, directory.length() - 1) : directory,
         Integer.toUnsignedLong((Integer) Files.getAttribute(self, "unix:uid")),
-        System.in);
+        System.in,
+        ProcessLimits.ofThisProcess());
   }
 
   /** Each word ends with a NUL. */

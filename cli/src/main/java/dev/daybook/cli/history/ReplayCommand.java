@@ -1,6 +1,7 @@
 package dev.daybook.cli.history;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.cli.cluster.ResourcePrinter;
 import dev.daybook.cli.command.Invocation;
 import dev.daybook.cli.command.JsonOption;
@@ -9,11 +10,13 @@ import dev.daybook.cli.command.UsageException;
 import dev.daybook.cli.job.EventlogPrinter;
 import dev.daybook.cli.job.FilterOptions;
 import dev.daybook.cli.job.JobsPrinter;
+import dev.daybook.cli.job.TableOptions;
 import dev.daybook.cli.print.Csv;
 import dev.daybook.replay.rebuild.History;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobState;
 import dev.daybook.statemachine.job.Jobs;
+import dev.daybook.statemachine.query.FoldedArrays;
 import dev.daybook.statemachine.query.JobAttributes;
 import dev.daybook.statemachine.query.JobFilter;
 import dev.daybook.statemachine.query.JobListing;
@@ -68,7 +71,11 @@ public final class ReplayCommand implements Subcommand {
           "t_inactive",
           "waitstatus",
           "exception_type",
-          "exception_note");
+          "exception_note",
+          "cpu_seconds",
+          "max_rss_bytes",
+          "array_id",
+          "array_index");
 
   private static final List<String> NODE_COLUMNS =
       List.of(
@@ -100,29 +107,40 @@ public final class ReplayCommand implements Subcommand {
     @Mixin SourceArgument source = new SourceArgument();
     @Mixin InstantOptions moment = new InstantOptions();
     @Mixin FilterOptions filter = new FilterOptions();
+    @Mixin TableOptions table = new TableOptions();
     @Mixin FormatOptions format = new FormatOptions();
 
     @Override
     public int run(Invocation invocation) throws IOException {
+      boolean isTable = !format.isCsv() && !format.json.isSet();
+      table.requireTable(isTable);
       JsonNode constraint = filter.constraintOnHistory();
       Predicate<Job> wanted = JobFilter.parse(constraint);
       History.Scene scene = source.ask(invocation, history -> moment.scene(history, invocation));
       State state = scene.state();
       Jobs jobs = mayPassInactive(constraint) ? scene.select(wanted) : state.jobs();
-      List<Job> listed = JobListing.select(jobs, wanted, 0);
+      var arrays =
+          new FoldedArrays(jobs, job -> isTable && table.foldsArrays() && wanted.test(job));
+      List<Job> listed = JobListing.select(jobs, wanted.and(arrays::shows), 0);
       if (format.isCsv()) {
         Csv csv = new Csv(invocation.terminal(), JOB_COLUMNS);
-        JobAttributes all = new JobAttributes(List.of("all", "suspended"));
-        listed.forEach(job -> csv.add(JobsPrinter.withNames(all.describe(job))));
+        var all =
+            new JobAttributes(List.of("all", "suspended", "usage", "array_id", "array_index"));
+        for (Job job : listed) {
+          ObjectNode row = all.describe(job);
+          row.setAll(row.withObjectProperty("usage"));
+          csv.add(JobsPrinter.withNames(row));
+        }
         return 0;
       }
       JobsPrinter printer =
           new JobsPrinter(
               invocation.terminal(),
               format.json.isSet(),
+              table,
               moment.instant(state).plus(state.clockOffset()).seconds());
       JobAttributes attributes = new JobAttributes(printer.attributes());
-      listed.forEach(job -> printer.add(attributes.describe(job)));
+      listed.forEach(job -> printer.add(arrays.describe(job, attributes)));
       printer.finish();
       return 0;
     }

@@ -7,11 +7,14 @@ import dev.daybook.cli.command.Subcommand;
 import dev.daybook.cli.command.UsageException;
 import dev.daybook.cli.command.Users;
 import dev.daybook.cli.print.Terminal;
+import dev.daybook.protocol.Errno;
 import dev.daybook.protocol.Message;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -44,7 +47,7 @@ public final class CancelCommand implements Subcommand {
       description = "Say why, in each job's eventlog.")
   @Nullable String note;
 
-  @Parameters(paramLabel = "ID", description = "Job ids, or 'last'.")
+  @Parameters(paramLabel = "ID", description = "Job ids, 'last' or array:ID.")
   List<String> ids = new ArrayList<>();
 
   private boolean refused;
@@ -60,14 +63,25 @@ public final class CancelCommand implements Subcommand {
     if (user != null || !states.isEmpty()) {
       throw new UsageException("--user and --states go with --all, not with job ids");
     }
+    Set<JobId> named = Set.copyOf(JobIds.resolve(ids, 0, invocation));
+    List<JobId> jobs = new ArrayList<>(JobIds.resolve(ids, JobNames.ACTIVE, invocation));
+    if (jobs.size() > named.size()) {
+      // Otherwise each cancellation would let the array's next job start.
+      jobs.sort(Comparator.reverseOrder());
+    }
     invocation
         .client()
         .pipeline(
             "job-manager.raise",
-            JobIds.resolve(ids, invocation),
+            jobs,
             JobIds.WINDOW,
             id -> cancellation(JobIds.request(id), note),
-            (id, answer) -> report(id, answer, invocation.terminal()));
+            (id, answer) -> {
+              // A job of an array may have ended since it was listed.
+              if (answer.errnum() != Errno.ENOENT || named.contains(id)) {
+                report(id, answer, invocation.terminal());
+              }
+            });
     return refused ? 1 : 0;
   }
 

@@ -12,19 +12,21 @@ import dev.daybook.statemachine.format.Json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 
 /** Follows jobs to their end, through any requeue and any restart of the backend. */
 public final class JobFollower {
-  private static final String WATCH = "job-info.eventlog-watch";
+  static final String WATCH = "job-info.eventlog-watch";
   private static final int PATIENCE_SECONDS = 120;
   private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
   private static final long SETTLED_NANOS = TimeUnit.SECONDS.toNanos(5);
 
   /** The flag that waits for an eventlog to be created: the output's comes after {@code start}. */
-  private static final int WAIT_CREATE = 1;
+  static final int WAIT_CREATE = 1;
 
   private final Invocation invocation;
   private final Terminal terminal;
@@ -35,19 +37,46 @@ public final class JobFollower {
     this.terminal = invocation.terminal();
   }
 
-  /** Waits for the jobs to end, and returns the highest of their exit codes. */
-  public int await(List<JobId> ids) {
-    return follow(ids, jobs -> throughRestarts(() -> watchAll(jobs)));
+  /**
+   * Waits for the jobs to end, and returns the highest of their exit codes. The listener hears how
+   * many have ended.
+   */
+  public int await(List<JobId> ids, IntConsumer onProgress) {
+    AtomicInteger ended = new AtomicInteger();
+    onProgress.accept(0);
+    return follow(
+        ids,
+        jobs ->
+            throughRestarts(
+                () -> watchAll(jobs, () -> onProgress.accept(ended.incrementAndGet()))));
   }
 
   /** Shows a job's output until it ends, and returns its exit code. */
   public int attach(JobId id) {
+    return attach(id, redirect -> {});
+  }
+
+  /** The listener hears of each file that output goes to instead. */
+  int attach(JobId id, Consumer<JsonNode> onRedirect) {
     return follow(
         List.of(id),
         jobs -> {
-          var output = new LiveOutput(terminal);
+          var output = new LiveOutput(terminal, onRedirect);
           throughRestarts(() -> watchWithOutput(jobs.get(0), output));
         });
+  }
+
+  /** Connects this terminal to a job's until the job ends, and returns its exit code. */
+  public int attachTerminal(JobId id) {
+    try (var keyboard = new Keyboard(invocation.caller().input())) {
+      return follow(
+          List.of(id),
+          jobs -> {
+            var session = new TerminalSession(invocation, jobs.get(0).id(), keyboard);
+            throughRestarts(session::run);
+            throughRestarts(() -> watchAll(jobs, () -> {}));
+          });
+    }
   }
 
   /** A requeued job's exit code is that of its replacement. */
@@ -112,12 +141,21 @@ public final class JobFollower {
     return found;
   }
 
-  private void watchAll(List<JobProgress> jobs) {
+  private void watchAll(List<JobProgress> jobs, Runnable onEnd) {
     Client client = invocation.client();
     for (JobProgress job : jobs) {
       if (!job.isOver()) {
         job.rewind();
-        client.subscribe(WATCH, watch(job, "eventlog", 0), job::accept);
+        client.subscribe(
+            WATCH,
+            watch(job, "eventlog", 0),
+            response -> {
+              boolean wasOver = job.isOver();
+              job.accept(response);
+              if (!wasOver && job.isOver() && job.replacement() == null) {
+                onEnd.run();
+              }
+            });
         client.awaitAtMost(JobIds.WINDOW - 1);
       }
     }

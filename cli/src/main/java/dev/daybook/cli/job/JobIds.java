@@ -1,6 +1,7 @@
 package dev.daybook.cli.job;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.cli.command.FailureException;
 import dev.daybook.cli.command.Invocation;
@@ -10,8 +11,11 @@ import dev.daybook.protocol.Errno;
 import dev.daybook.protocol.Message;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
+import dev.daybook.statemachine.job.Prerequisite;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiConsumer;
@@ -28,6 +32,10 @@ public final class JobIds {
 
   /** An id in any of its forms, or {@code last} for the caller's newest job. */
   public static JobId resolve(String typed, Invocation invocation) {
+    if (namesArray(typed)) {
+      throw new UsageException(
+          "this command takes one job, not an array; daybook jobs " + typed + " lists its jobs");
+    }
     if (!typed.equalsIgnoreCase("last")) {
       return UsageException.parsing("ID", typed, JobId::parse);
     }
@@ -40,8 +48,53 @@ public final class JobIds {
   }
 
   /** Resolves them all first, so that a mistyped id stops the command before it does anything. */
-  static List<JobId> resolve(List<String> typed, Invocation invocation) {
-    return typed.stream().map(id -> resolve(id, invocation)).distinct().toList();
+  public static List<JobId> resolve(List<String> typed, Invocation invocation) {
+    return resolve(typed, JobNames.ACTIVE | JobNames.INACTIVE, invocation);
+  }
+
+  /** An array stands for those of its jobs that are in one of some states, oldest first. */
+  static List<JobId> resolve(List<String> typed, int states, Invocation invocation) {
+    return typed.stream()
+        .flatMap(
+            id ->
+                namesArray(id)
+                    ? members(id.substring(Prerequisite.ARRAY.length()), states, invocation)
+                    : Stream.of(resolve(id, invocation)))
+        .distinct()
+        .toList();
+  }
+
+  static boolean namesArray(String typed) {
+    return typed.toLowerCase(Locale.ROOT).startsWith(Prerequisite.ARRAY);
+  }
+
+  /** A job that was requeued is left out, since its replacement is in the array too. */
+  private static Stream<JobId> members(String typed, int states, Invocation invocation) {
+    if (states == 0) {
+      return Stream.empty();
+    }
+    ObjectNode request = Json.object().put("max_entries", 0);
+    request.putArray("attrs").add("requeued_as");
+    ArrayNode terms = request.putObject("constraint").putArray("and");
+    JobId id = resolve(typed, invocation);
+    JsonNode member = attributes(id, invocation, "array_id", "userid");
+    if (!member.has("array_id")) {
+      throw new FailureException(invocation.terminal().id(id) + " is not in an array");
+    }
+    terms.addObject().putArray("array_id").add(member.path("array_id"));
+    terms.addObject().putArray("userid").add(member.path("userid"));
+    terms.addObject().putArray("states").add(states);
+    List<JobId> ids = new ArrayList<>();
+    invocation.client().stream(
+        "job-list.list",
+        request,
+        batch ->
+            batch
+                .path("jobs")
+                .valueStream()
+                .filter(job -> !job.has("requeued_as"))
+                .forEach(job -> ids.add(read(job.path("id")))));
+    return ids.stream().sorted();
   }
 
   /** Some of a job's attributes, as {@code job-list} gives them. */
@@ -56,7 +109,7 @@ public final class JobIds {
   }
 
   /** The start of a request about one job. */
-  static ObjectNode request(JobId id) {
+  public static ObjectNode request(JobId id) {
     return Json.object().put("id", id.value());
   }
 
@@ -83,7 +136,7 @@ public final class JobIds {
   }
 
   /** Why a request about this job was refused, as a line that names the job. */
-  static String refusal(JobId id, Message refusal, Terminal terminal) {
+  public static String refusal(JobId id, Message refusal, Terminal terminal) {
     boolean bare = refusal.errnum() == Errno.ENOENT && !refusal.payload().hasRemaining();
     return terminal.id(id) + ": " + (bare ? UNKNOWN : refusal.errorText());
   }

@@ -17,6 +17,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -29,9 +31,17 @@ import picocli.CommandLine.Parameters;
     footer = {"  daybook jobs -A -f pending -q batch", "  daybook jobs --json last"})
 public final class JobsCommand implements QuickParsedCommand {
   private static final int TABLE_ROWS = 1000;
+  private static final long WATCH_NANOS = TimeUnit.SECONDS.toNanos(2);
 
   @Mixin FilterOptions filter = new FilterOptions();
   @Mixin JsonOption json = new JsonOption();
+  @Mixin TableOptions table = new TableOptions();
+
+  @Option(
+      names = {"-w", "--watch"},
+      description =
+          "Show the table again every two seconds: until Ctrl-C, or until the jobs named have ended.")
+  boolean watch;
 
   @Option(
       names = {"-c", "--count"},
@@ -39,10 +49,13 @@ public final class JobsCommand implements QuickParsedCommand {
       description = "List at most N jobs; 0 is no limit. Default: 1000, or no limit with --json.")
   @Nullable Integer count;
 
-  @Parameters(paramLabel = "ID", description = "List just these jobs, whatever their state.")
+  @Parameters(
+      paramLabel = "ID",
+      description = "List just these jobs, whatever their state. array:ID is each job of an array.")
   List<String> ids = new ArrayList<>();
 
   private long matched;
+  private boolean anyActive;
 
   @Override
   public boolean take(String option, PlainArguments arguments) {
@@ -56,9 +69,30 @@ public final class JobsCommand implements QuickParsedCommand {
 
   @Override
   public int run(Invocation invocation) {
-    double now = WallClock.now().seconds();
-    var printer = new JobsPrinter(invocation.terminal(), json.isSet(), now);
-    return ids.isEmpty() ? listMatching(invocation, printer) : listNamed(invocation, printer);
+    if (!ids.isEmpty() && filter.narrows()) {
+      throw new UsageException("give either job ids or filters, not both");
+    }
+    if (watch && json.isSet()) {
+      throw new UsageException("--watch shows a table; programs can use daybook tail --follow");
+    }
+    // Resolved once, so that 'last' stays the same job.
+    List<JobId> named = JobIds.resolve(ids, invocation);
+    while (true) {
+      var printer =
+          new JobsPrinter(invocation.terminal(), json.isSet(), table, WallClock.now().seconds());
+      matched = 0;
+      anyActive = false;
+      if (watch) {
+        invocation.terminal().turnPage();
+      }
+      int code =
+          ids.isEmpty() ? listMatching(invocation, printer) : listNamed(named, invocation, printer);
+      if (!watch || (!ids.isEmpty() && !anyActive)) {
+        return code;
+      }
+      invocation.terminal().flush();
+      LockSupport.parkNanos(WATCH_NANOS);
+    }
   }
 
   private int listMatching(Invocation invocation, JobsPrinter printer) {
@@ -68,6 +102,7 @@ public final class JobsCommand implements QuickParsedCommand {
     }
     // One job more than the limit shows whether the list was cut.
     ObjectNode request = Json.object().put("max_entries", limit == 0 ? 0 : limit + 1);
+    request.put("fold_arrays", !json.isSet() && table.foldsArrays());
     request.set("constraint", filter.constraint(invocation.caller().userid()));
     printer.attributes().forEach(request.putArray("attrs")::add);
     invocation.client().stream("job-list.list", request, batch -> add(batch, limit, printer));
@@ -87,12 +122,8 @@ public final class JobsCommand implements QuickParsedCommand {
     }
   }
 
-  private int listNamed(Invocation invocation, JobsPrinter printer) {
-    if (filter.narrows()) {
-      throw new UsageException("give either job ids or filters, not both");
-    }
+  private int listNamed(List<JobId> jobs, Invocation invocation, JobsPrinter printer) {
     Terminal terminal = invocation.terminal();
-    List<JobId> jobs = JobIds.resolve(ids, invocation);
     Map<JobId, Message> answers = new HashMap<>();
     invocation
         .client()
@@ -100,7 +131,9 @@ public final class JobsCommand implements QuickParsedCommand {
     for (JobId id : jobs) {
       Message answer = Objects.requireNonNull(answers.get(id));
       if (answer.errnum() == 0) {
-        printer.add(answer.json().path("job"));
+        JsonNode job = answer.json().path("job");
+        printer.add(job);
+        anyActive |= (job.path("state").asInt() & JobNames.ACTIVE) != 0;
         matched++;
       } else {
         terminal.message(JobIds.refusal(id, answer, terminal));

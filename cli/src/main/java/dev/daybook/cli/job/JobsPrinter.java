@@ -5,46 +5,41 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.cli.command.Users;
 import dev.daybook.cli.print.Table;
 import dev.daybook.cli.print.Terminal;
-import dev.daybook.cli.print.Text;
-import dev.daybook.replay.zone.LocalZone;
 import dev.daybook.statemachine.format.Json;
-import dev.daybook.statemachine.format.WaitStatus;
-import dev.daybook.statemachine.job.Prerequisite;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.StringJoiner;
 
 /** Prints RFC 43 job objects: as JSON while they come, or as a table at {@link #finish}. */
 public final class JobsPrinter {
-  private static final List<String> FOR_JSON = List.of("all", "R", "suspended");
-  private static final List<String> FOR_TABLE = List.of("all", "suspended");
-
+  private static final List<String> FOR_JSON =
+      List.of("all", "R", "suspended", "usage", "array_id", "array_index", "requeued_as");
+  private static final List<String> FOR_TABLE = List.of("all", "suspended", "usage", "array_index");
   private static final int JOBS_PER_LOOKUP = 2000;
 
   private final List<JsonNode> unnamed = new ArrayList<>();
   private final Terminal terminal;
   private final boolean json;
-  private final double now;
-  private final Users users = new Users();
-  private final Table table =
-      new Table()
-          .word("JOBID")
-          .text("QUEUE")
-          .text("USER")
-          .text("NAME")
-          .word("STATE")
-          .number("TASKS")
-          .optional()
-          .number("NODES")
-          .number("TIME")
-          .text("INFO");
+  private final JobColumn.Reader reader;
+  private final List<JobColumn> columns;
+  private final Table table = new Table();
 
   /** {@code now}, in epoch seconds, is what running jobs' times are counted up to. */
-  public JobsPrinter(Terminal terminal, boolean json, double now) {
+  public JobsPrinter(Terminal terminal, boolean json, TableOptions options, double now) {
+    options.requireTable(!json);
     this.terminal = terminal;
     this.json = json;
-    this.now = now;
+    this.reader = new JobColumn.Reader(terminal, new Users(), now);
+    this.columns =
+        options.columns.isEmpty()
+            ? List.copyOf(JobColumn.USUAL)
+            : options.columns.stream().map(JobColumn::named).toList();
+    for (JobColumn column : columns) {
+      column.heading.accept(table, column.name());
+      if (options.columns.isEmpty() && JobColumn.OPTIONAL.contains(column)) {
+        table.optional();
+      }
+    }
   }
 
   /** The attributes to ask for. */
@@ -64,22 +59,14 @@ public final class JobsPrinter {
   }
 
   private void addRows() {
-    users.learn(unnamed.stream().map(job -> job.path("userid").asLong()));
+    reader.users().learn(unnamed.stream().map(job -> job.path("userid").asLong()));
     unnamed.forEach(this::addRow);
     unnamed.clear();
   }
 
   private void addRow(JsonNode job) {
     table.row(
-        terminal.id(JobIds.read(job.path("id"))),
-        job.path("queue").asText(),
-        job.has("userid") ? users.name(job.path("userid").asLong()) : "",
-        job.path("name").asText(),
-        status(job),
-        job.path("ntasks").asText(),
-        job.path("nnodes").asText(),
-        runTime(job),
-        info(job));
+        columns.stream().map(column -> column.cell.apply(job, reader)).toArray(String[]::new));
   }
 
   public void finish() {
@@ -103,51 +90,5 @@ public final class JobsPrinter {
       }
     }
     return named;
-  }
-
-  private static String status(JsonNode job) {
-    if (job.has("result")) {
-      return JobNames.result(job.path("result").asInt());
-    }
-    boolean suspended = job.path("suspended").asBoolean();
-    return suspended ? "SUSPENDED" : JobNames.state(job.path("state").asInt());
-  }
-
-  private String runTime(JsonNode job) {
-    double start = job.path("t_run").asDouble();
-    double end = job.path("t_cleanup").asDouble();
-    return start == 0 ? "" : Text.duration((end == 0 ? now : end) - start);
-  }
-
-  /** Where the job runs, what it waits for, or how it went wrong. */
-  private String info(JsonNode job) {
-    StringJoiner info = new StringJoiner(" ");
-    if (job.has("nodelist")) {
-      info.add(job.path("nodelist").asText());
-    }
-    if ((job.path("state").asInt() & JobNames.PENDING) != 0) {
-      if (job.path("urgency").asInt(-1) == Urgency.HOLD) {
-        info.add("held");
-      }
-      JsonNode refusal = job.at("/annotations/sched/reason_pending");
-      if (refusal.isTextual()) {
-        info.add("refused: " + refusal.asText());
-      }
-      JsonNode estimate = job.at("/annotations/sched/t_estimate");
-      if (estimate.isNumber()) {
-        info.add("eta " + Text.duration(estimate.asDouble() - now));
-      }
-      job.path("dependencies")
-          .forEach(
-              dependency ->
-                  info.add(Prerequisite.readable(dependency.asText(), LocalZone.rules())));
-    }
-    String note = job.path("exception_note").asText();
-    if (!note.isEmpty()) {
-      info.add(job.path("exception_type").asText() + ": " + note);
-    } else if (job.path("waitstatus").asInt() != 0) {
-      info.add("exit " + WaitStatus.exitCode(job.path("waitstatus").asInt()));
-    }
-    return info.toString();
   }
 }

@@ -10,6 +10,7 @@ import java.util.Arrays;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Consumer;
 
 /**
  * Passes on a job's output events (RFC 24), each byte once. It counts bytes rather than events,
@@ -17,11 +18,13 @@ import java.util.Map;
  */
 final class LiveOutput {
   private final Terminal terminal;
+  private final Consumer<JsonNode> onRedirect;
   private final Map<String, Long> positions = new HashMap<>();
   private final Map<String, Long> shown = new HashMap<>();
   private boolean over;
 
-  LiveOutput(Terminal terminal) {
+  LiveOutput(Terminal terminal, Consumer<JsonNode> onRedirect) {
+    this.onRedirect = onRedirect;
     this.terminal = terminal;
   }
 
@@ -50,6 +53,7 @@ final class LiveOutput {
     JsonNode context = event.path("context");
     switch (event.path("name").asText()) {
       case "data" -> data(context);
+      case "redirect" -> onRedirect.accept(context);
       case "log" -> {
         if (advance("log", 1) > 0) {
           terminal.message(context.path("message").asText());
@@ -60,9 +64,7 @@ final class LiveOutput {
   }
 
   private void data(JsonNode context) {
-    String text = context.path("data").asText();
-    boolean base64 = context.path("encoding").asText().equals("base64");
-    byte[] bytes = base64 ? Base64.getDecoder().decode(text) : text.getBytes(UTF_8);
+    byte[] bytes = bytesOf(context);
     String stream = context.path("stream").asText();
     int unseen = advance(stream + " " + context.path("rank").asText(), bytes.length);
     byte[] rest = Arrays.copyOfRange(bytes, bytes.length - unseen, bytes.length);
@@ -71,6 +73,12 @@ final class LiveOutput {
     } else {
       terminal.passOutput(rest);
     }
+  }
+
+  static byte[] bytesOf(JsonNode data) {
+    String text = data.path("data").asText();
+    boolean base64 = data.path("encoding").asText().equals("base64");
+    return base64 ? Base64.getDecoder().decode(text) : text.getBytes(UTF_8);
   }
 
   /** Moves on by {@code length} in one source, and returns how much of that is new. */

@@ -23,7 +23,7 @@ import picocli.CommandLine.Parameters;
 public final class PriorityCommand implements Subcommand {
   @Mixin JsonOption json = new JsonOption();
 
-  @Parameters(arity = "1..*", paramLabel = "ID", description = "Job ids, or 'last'.")
+  @Parameters(arity = "1..*", paramLabel = "ID", description = "Job ids, 'last' or array:ID.")
   List<String> ids = new ArrayList<>();
 
   @Override

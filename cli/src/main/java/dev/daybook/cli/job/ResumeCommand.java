@@ -13,7 +13,7 @@ import picocli.CommandLine.Parameters;
     description = "Let suspended jobs go on, as soon as their cores are free.",
     footer = "  daybook resume last")
 public final class ResumeCommand implements Subcommand {
-  @Parameters(arity = "1..*", paramLabel = "ID", description = "Job ids, or 'last'.")
+  @Parameters(arity = "1..*", paramLabel = "ID", description = "Job ids, 'last' or array:ID.")
   List<String> ids = new ArrayList<>();
 
   @Override

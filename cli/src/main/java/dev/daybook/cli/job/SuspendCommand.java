@@ -12,7 +12,7 @@ import picocli.CommandLine.Parameters;
     description = "Stop running jobs and lend out their cores, until daybook resume.",
     footer = "  daybook suspend last")
 public final class SuspendCommand implements Subcommand {
-  @Parameters(arity = "1..*", paramLabel = "ID", description = "Job ids, or 'last'.")
+  @Parameters(arity = "1..*", paramLabel = "ID", description = "Job ids, 'last' or array:ID.")
   List<String> ids = new ArrayList<>();
 
   @Override

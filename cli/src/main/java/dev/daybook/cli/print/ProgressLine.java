@@ -1,7 +1,5 @@
 package dev.daybook.cli.print;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
 import dev.daybook.replay.rebuild.Progress;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -11,13 +9,12 @@ import java.util.concurrent.TimeUnit;
 /** A line on stderr that is redrawn in place and then erased, if stderr is a terminal. */
 public final class ProgressLine implements Progress, AutoCloseable {
   private static final long REDRAW_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
-  private static final String ERASE = "\r\033[K";
+  private static final int BAR_WIDTH = 30;
 
   private final Terminal terminal;
   private final String unit;
   private final boolean watched;
   private long dueNanos = System.nanoTime() + REDRAW_NANOS;
-  private boolean drawn;
 
   /** The unit is what is counted, such as "record". */
   public ProgressLine(Terminal terminal, String unit) throws IOException {
@@ -30,22 +27,29 @@ public final class ProgressLine implements Progress, AutoCloseable {
   @Override
   public void reached(long seq, long totalSeq) {
     if (watched && System.nanoTime() - dueNanos >= 0) {
-      long total = Math.max(seq, totalSeq);
-      draw("%s %s of %s (%s%%)".formatted(unit, seq, total, 100 * seq / total));
+      show(seq, Math.max(seq, totalSeq));
       dueNanos = System.nanoTime() + REDRAW_NANOS;
-      drawn = true;
     }
   }
 
-  private void draw(String text) {
-    terminal.passError((ERASE + text).getBytes(US_ASCII));
+  /** Draws at once, for a count that may not change again for a long time. */
+  public void show(long done, long total) {
+    if (watched) {
+      int filled = (int) (BAR_WIDTH * done / total);
+      terminal.showStatus(
+          "[%s%s] %s %s of %s (%s%%)"
+              .formatted(
+                  "#".repeat(filled),
+                  ".".repeat(BAR_WIDTH - filled),
+                  unit,
+                  done,
+                  total,
+                  100 * done / total));
+    }
   }
 
   @Override
   public void close() {
-    if (drawn) {
-      drawn = false;
-      draw("");
-    }
+    terminal.showStatus("");
   }
 }

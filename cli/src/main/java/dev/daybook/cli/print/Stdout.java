@@ -23,10 +23,14 @@ final class Stdout {
     return type == FIFO || type == SOCKET;
   }
 
+  static boolean isDevice() {
+    return type() == DEVICE;
+  }
+
   /** The width that tables must fit. A file or a pipe has no limit unless $COLUMNS sets one. */
   static int columns(Map<String, String> environment) {
     String columns = environment.getOrDefault("COLUMNS", "");
-    if (columns.isEmpty() && type() == DEVICE) {
+    if (columns.isEmpty() && isDevice()) {
       columns = askTerminal();
     }
     return columns.matches("[1-9][0-9]{0,5}") ? Integer.parseInt(columns) : Integer.MAX_VALUE;

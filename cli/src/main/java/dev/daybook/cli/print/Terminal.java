@@ -35,6 +35,7 @@ public final class Terminal {
   private final PrintStream err;
   private final Charset charset;
   private final IntSupplier columns;
+  private String status = "";
   private final List<String> sourceWarnings = Collections.synchronizedList(new ArrayList<>());
 
   /** {@code columns} is asked only when a table is printed, since finding out takes a while. */
@@ -78,7 +79,21 @@ public final class Terminal {
     } catch (ClosedOutputException | UncheckedIOException e) {
       // The message matters more, and may well be about this.
     }
+    showStatus("");
     err.println("daybook: " + readable(text));
+  }
+
+  /** Draws a line on stderr in the place of the last such line. The empty line erases it. */
+  synchronized void showStatus(String text) {
+    if (!text.equals(status)) {
+      status = text;
+      err.print("\r\033[K" + text);
+    }
+  }
+
+  /** Clears the screen if stdout is one, and otherwise leaves a blank line. */
+  public void turnPage() {
+    write(Stdout.isDevice() ? "\033[H\033[J".getBytes(charset) : NEWLINE);
   }
 
   /**

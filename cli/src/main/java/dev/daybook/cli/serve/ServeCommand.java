@@ -4,6 +4,7 @@ import dev.daybook.backend.Daemon;
 import dev.daybook.backend.attached.FluxInstance;
 import dev.daybook.backend.monitor.http.ListenAddress;
 import dev.daybook.cli.command.Invocation;
+import dev.daybook.cli.command.SignalHandler;
 import dev.daybook.cli.command.Subcommand;
 import dev.daybook.cli.command.UsageException;
 import dev.daybook.journal.StateDirectory;
@@ -80,7 +81,8 @@ public final class ServeCommand implements Subcommand {
               Runtime.getRuntime().halt(0);
             });
     Runtime.getRuntime().addShutdownHook(stop);
-    SighupHandler.onSignal(
+    SignalHandler.on(
+        "HUP",
         () -> {
           var unused = daemon.reload(false);
         });

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.cli.command.PlainArguments;
+import dev.daybook.cli.command.ProcessLimits;
 import dev.daybook.cli.command.TypedDuration;
 import dev.daybook.cli.command.UsageException;
 import dev.daybook.replay.zone.LocalZone;
@@ -73,6 +74,18 @@ final class AttributeOptions {
   @Option(names = "--error", paramLabel = "FILE", description = "Write its stderr here instead.")
   @Nullable String error;
 
+  @Option(
+      names = "--input",
+      paramLabel = "FILE",
+      description = "Give each task this file as its stdin.")
+  @Nullable String input;
+
+  @Option(
+      names = "--signal",
+      paramLabel = "SIG@TIME",
+      description = "Send a signal this long before the time limit, as in USR1@60s.")
+  @Nullable String signal;
+
   @Option(names = "--cwd", paramLabel = "DIR", description = "Run here. Default: this directory.")
   @Nullable String directory;
 
@@ -110,6 +123,8 @@ final class AttributeOptions {
       case "--requires" -> requirements.add(arguments.value());
       case "--output" -> output = arguments.value();
       case "--error" -> error = arguments.value();
+      case "--input" -> input = arguments.value();
+      case "--signal" -> signal = arguments.value();
       case "--cwd" -> directory = arguments.value();
       case "--env" -> environmentRules.add(arguments.value());
       case "--resilient" -> resilient = true;
@@ -127,6 +142,9 @@ final class AttributeOptions {
     describe(system, words);
     constrain(system, words);
     prepareProcess(system, words);
+    if (!system.path("exec").has("test")) {
+      inherit(words.caller().limits(), system);
+    }
     for (String setting : settings) {
       set(attributes, words.text(setting), words);
     }
@@ -157,10 +175,8 @@ final class AttributeOptions {
   private void constrain(ObjectNode system, Placeholders words) {
     for (String uri : dependencies) {
       Dependency dependency = words.value("--dependency", uri, Dependency::parseUri);
-      if (dependency.value().equalsIgnoreCase("last")) {
-        dependency = new Dependency(dependency.scheme(), words.last());
-      }
-      dependenciesOf(system).add(dependency.toJson());
+      dependenciesOf(system)
+          .add(new Dependency(dependency.scheme(), words.antecedent(dependency.value())).toJson());
     }
     if (beginTime != null) {
       Timestamp time =
@@ -190,7 +206,8 @@ final class AttributeOptions {
       words.caller().environment().forEach(child(system, "environment")::put);
     }
     var rules = new EnvironmentRules(system, words);
-    environmentRules.forEach(rule -> rules.apply(words.text(rule)));
+    environmentRules.forEach(
+        rule -> rules.apply(words.text(rule, line -> line.replace("$", "$$"))));
     // To Flux, these two names mean the default: output that stays with the job.
     if (output != null && !output.equals("none") && !output.equals("kvs")) {
       redirect(system, "stdout", words.text(output));
@@ -198,6 +215,30 @@ final class AttributeOptions {
     if (error != null) {
       redirect(system, "stderr", words.text(error));
     }
+    if (input != null) {
+      child(system, "shell", "options", "input", "stdin")
+          .put("type", "file")
+          .put("path", words.text(input));
+    }
+    if (signal != null) {
+      child(system, "shell", "options")
+          .set("signal", words.value("--signal", signal, SignalOption::parse));
+    }
+  }
+
+  /** What a jobspec file says comes first. */
+  private static void inherit(ProcessLimits limits, ObjectNode system) {
+    limits
+        .soft()
+        .forEach(
+            (name, soft) ->
+                child(system, "shell", "options", "rlimit")
+                    .putIfAbsent(name, system.numberNode(soft)));
+    limits
+        .umask()
+        .ifPresent(
+            mask ->
+                child(system, "shell", "options").putIfAbsent("umask", system.numberNode(mask)));
   }
 
   private static void redirect(ObjectNode system, String stream, String path) {

@@ -16,6 +16,7 @@ import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.jobspec.Submission;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -35,11 +36,7 @@ final class JobOptions {
       description = "0 to 31, hold (0), default (16) or expedite (31).")
   String urgency = "default";
 
-  @Option(
-      names = "--cc",
-      paramLabel = "IDSET",
-      description = "Make an array: a job for each index, which is {cc} and $FLUX_JOB_CC to it.")
-  @Nullable String copies;
+  @Mixin ArrayOptions array = new ArrayOptions();
 
   @Option(
       names = "--jobspec",
@@ -56,11 +53,13 @@ final class JobOptions {
   boolean take(String option, PlainArguments arguments) {
     switch (option) {
       case "--urgency" -> urgency = arguments.value();
-      case "--cc" -> copies = arguments.value();
+
       case "--jobspec" -> file = arguments.value();
       case "--dry-run" -> dryRun = true;
       default -> {
-        return resources.take(option, arguments) || attributes.take(option, arguments);
+        return resources.take(option, arguments)
+            || attributes.take(option, arguments)
+            || array.take(option, arguments);
       }
     }
     return true;
@@ -68,6 +67,9 @@ final class JobOptions {
 
   /** Whether the command will send the job its standard input. */
   boolean takesInput;
+
+  /** What the command adds to each jobspec, once the options have been applied. */
+  @Nullable Consumer<ObjectNode> finish;
 
   /** A fresh jobspec, which the backend has yet to check. */
   ObjectNode jobspec(Placeholders words) {
@@ -77,6 +79,9 @@ final class JobOptions {
     }
     resources.applySystemCores(jobspec, child(jobspec, "attributes", "system"), words);
     attributes.apply(child(jobspec, "attributes"), words);
+    if (finish != null) {
+      finish.accept(jobspec);
+    }
     requireUtf8(jobspec.at("/attributes/system"));
     return jobspec;
   }
@@ -105,6 +110,10 @@ final class JobOptions {
 
   /** The body of a request to submit it. */
   JsonNode request(ObjectNode jobspec, Placeholders words, Signer signer) {
+    return request(jobspec, takesInput, Urgency.parse(words.text(urgency)), signer);
+  }
+
+  static JsonNode request(ObjectNode jobspec, boolean takesInput, int urgency, Signer signer) {
     JsonNode system = jobspec.at("/attributes/system");
     if (!takesInput
         && !system.at("/exec").has("test")
@@ -116,7 +125,7 @@ final class JobOptions {
     }
     return Json.object()
         .put("J", signer.wrap(Json.bytes(jobspec)))
-        .put("urgency", Urgency.parse(words.text(urgency)))
+        .put("urgency", urgency)
         .put("flags", 0);
   }
 

@@ -22,11 +22,12 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the words in options stand for. {@code {cc}} differs from job to job. The time, files and
- * {@code last} are looked up once, so that all the jobs of an array agree on them.
+ * What the words in options stand for. {@code {cc}} and {@code {line}} differ from job to job. The
+ * time, files and {@code last} are looked up once, so that all the jobs of an array agree on them.
  */
 final class Placeholders {
   private static final int MAX_FILE_BYTES = 8 << 20;
@@ -36,18 +37,43 @@ final class Placeholders {
   private final Map<String, byte[]> files = new HashMap<>();
   private @Nullable String last;
   private @Nullable String cc;
+  private @Nullable String line;
+  private boolean hasUsedLine;
 
   Placeholders(Invocation invocation) {
     this.invocation = invocation;
   }
 
   /** Moves on to this job of an array. */
-  void select(int index) {
+  void select(int index, @Nullable String ownLine) {
     cc = Integer.toString(index);
+    line = ownLine;
   }
 
   String text(String typed) {
-    return cc == null ? typed : typed.replace("{cc}", cc);
+    return text(typed, UnaryOperator.identity());
+  }
+
+  /** A line is put in last, and escaped for the text around it, so that it stays text. */
+  String text(String typed, UnaryOperator<String> escape) {
+    String text = cc == null ? typed : typed.replace("{cc}", cc);
+    if (line == null || !text.contains("{line}")) {
+      return text;
+    }
+    hasUsedLine = true;
+    return text.replace("{line}", escape.apply(line));
+  }
+
+  boolean hasUsedLine() {
+    return hasUsedLine;
+  }
+
+  /** A dependency's value with {@code last} looked up. */
+  String antecedent(String typed) {
+    if (typed.equalsIgnoreCase(Prerequisite.ARRAY + "last")) {
+      return Prerequisite.ARRAY + last().replace(Prerequisite.ARRAY, "");
+    }
+    return typed.equalsIgnoreCase("last") ? last() : typed;
   }
 
   <T> T value(String option, String typed, Function<String, T> parser) {
@@ -74,7 +100,7 @@ final class Placeholders {
   /**
    * The caller's newest job or, if that is one of an array, the array, as a dependency names it.
    */
-  String last() {
+  private String last() {
     if (last == null) {
       JobId id = JobIds.resolve("last", invocation);
       JsonNode array = JobIds.attributes(id, invocation, "array_id").path("array_id");

@@ -1,15 +1,21 @@
 package dev.daybook.cli.submit;
 
+import static dev.daybook.cli.submit.AttributeOptions.child;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.cli.command.Invocation;
 import dev.daybook.cli.command.TakesCommand;
+import dev.daybook.cli.command.UsageException;
 import dev.daybook.cli.job.InputForwarder;
 import dev.daybook.cli.job.JobFollower;
+import dev.daybook.cli.job.Keyboard;
 import dev.daybook.cli.print.ClosedOutputException;
 import dev.daybook.statemachine.format.JobId;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 /** {@code daybook run}. */
 @Command(
@@ -21,9 +27,26 @@ public final class RunCommand implements TakesCommand {
 
   @Mixin JobOptions job = new JobOptions();
 
+  @Option(
+      names = "--pty",
+      description = "Give the first task this terminal, as for an interactive shell.")
+  boolean pty;
+
   @Override
   public int run(Invocation invocation) {
-    job.takesInput = job.copies == null;
+    job.takesInput = !job.array.isArray() && job.attributes.input == null;
+    if (pty && !job.takesInput) {
+      throw new UsageException("--pty does not go with an array or with --input");
+    }
+    if (pty) {
+      job.finish =
+          jobspec -> {
+            ObjectNode options = child(jobspec, "attributes", "system", "shell", "options");
+            child(options, "pty").put("interactive", 1);
+            options.set("pty-size", Keyboard.size());
+          };
+    }
+    BatchCommand.pointOut(job.command, invocation);
     var submitter = new Submitter(job, invocation);
     if (job.dryRun) {
       submitter.print();
@@ -34,7 +57,7 @@ public final class RunCommand implements TakesCommand {
       List<JobId> ids = new ArrayList<>();
       submit(submitter, ids, invocation);
       interrupt.cancels(ids);
-      if (job.takesInput) {
+      if (job.takesInput && !pty) {
         ids.forEach(input::forwardTo);
       }
       int code = follow(ids, new JobFollower(invocation));
@@ -54,9 +77,12 @@ public final class RunCommand implements TakesCommand {
   }
 
   /** An array's output is shown job by job, so that it does not interleave. */
-  private static int follow(List<JobId> ids, JobFollower follower) {
+  private int follow(List<JobId> ids, JobFollower follower) {
     try {
-      return ids.stream().mapToInt(follower::attach).max().orElse(1);
+      return ids.stream()
+          .mapToInt(pty ? follower::attachTerminal : follower::attach)
+          .max()
+          .orElse(1);
     } catch (ClosedOutputException e) {
       follower.cancel(ids, "nobody reads its output");
       return BROKEN_PIPE;

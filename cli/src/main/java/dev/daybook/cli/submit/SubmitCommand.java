@@ -5,10 +5,6 @@ import dev.daybook.cli.command.JsonOption;
 import dev.daybook.cli.command.PlainArguments;
 import dev.daybook.cli.command.QuickParsedCommand;
 import dev.daybook.cli.command.TakesCommand;
-import dev.daybook.cli.print.ClosedOutputException;
-import dev.daybook.cli.print.Terminal;
-import dev.daybook.statemachine.format.JobId;
-import dev.daybook.statemachine.format.Json;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -24,8 +20,6 @@ public final class SubmitCommand implements TakesCommand, QuickParsedCommand {
   @Mixin JobOptions job = new JobOptions();
   @Mixin JsonOption json = new JsonOption();
 
-  private boolean unread;
-
   @Override
   public boolean take(String option, PlainArguments arguments) {
     return json.take(option) || job.take(option, arguments);
@@ -38,29 +32,13 @@ public final class SubmitCommand implements TakesCommand, QuickParsedCommand {
 
   @Override
   public int run(Invocation invocation) {
+    BatchCommand.pointOut(job.command, invocation);
     var submitter = new Submitter(job, invocation);
     if (job.dryRun) {
       submitter.print();
     } else {
-      submitter.submit(id -> print(id, invocation.terminal()));
+      submitter.submit(new IdPrinter(invocation.terminal(), json.isSet()));
     }
     return 0;
-  }
-
-  private void print(JobId id, Terminal terminal) {
-    if (unread) {
-      return;
-    }
-    try {
-      if (json.isSet()) {
-        terminal.json(Json.object().put("id", id.value()).put("jobid", id.toString()));
-      } else {
-        terminal.line(terminal.id(id));
-      }
-      terminal.flush();
-    } catch (ClosedOutputException e) {
-      // Reading only the first ids must not leave half an array unsubmitted.
-      unread = true;
-    }
   }
 }

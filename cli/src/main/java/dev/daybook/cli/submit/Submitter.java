@@ -12,19 +12,17 @@ import dev.daybook.protocol.Client;
 import dev.daybook.protocol.ConnectionException;
 import dev.daybook.protocol.Message;
 import dev.daybook.statemachine.format.FormatException;
-import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.format.JobId;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.Iterator;
+import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Sends a job, or each job of an array, to the backend. */
 final class Submitter {
-  private static final int MAX_ARRAY_JOBS = 10_000_000;
 
   /**
    * Enough to fill the backend's group commits, and few enough for their answers to fit a socket.
@@ -35,7 +33,7 @@ final class Submitter {
   private final Invocation invocation;
   private final Placeholders words;
   private final int[] indexes;
-  private final @Nullable String arrayId;
+  private final ArrayOptions.@Nullable Members array;
   private volatile boolean stopped;
   private @Nullable String refusal;
   private int acknowledged;
@@ -44,16 +42,12 @@ final class Submitter {
     this.options = options;
     this.invocation = invocation;
     this.words = new Placeholders(invocation);
-    this.indexes = options.copies == null ? new int[] {0} : indexes(options.copies);
-    this.arrayId = options.copies == null ? null : UUID.randomUUID().toString();
+    this.array = options.array.members(words).orElse(null);
+    this.indexes = array == null ? new int[] {0} : array.indexes().stream().toArray();
   }
 
-  private static int[] indexes(String typed) {
-    IdSet indexes = UsageException.parsing("--cc", typed, IdSet::parse);
-    if (indexes.isEmpty() || indexes.size() > MAX_ARRAY_JOBS) {
-      throw new UsageException("--cc: expected from 1 to " + MAX_ARRAY_JOBS + " indexes");
-    }
-    return indexes.stream().toArray();
+  Optional<ArrayOptions.Members> array() {
+    return Optional.ofNullable(array);
   }
 
   /**
@@ -126,13 +120,13 @@ final class Submitter {
       acknowledged++;
       onAcknowledged.accept(JobIds.read(answer.json().path("id")));
     } else if (refusal == null) {
-      refusal = (arrayId == null ? "" : "--cc " + index + ": ") + answer.errorText();
+      refusal = (array == null ? "" : "--cc " + index + ": ") + answer.errorText();
       stop();
     }
   }
 
   private String tally() {
-    return arrayId == null ? "" : " (" + acknowledged + " of " + indexes.length + " acknowledged)";
+    return array == null ? "" : " (" + acknowledged + " of " + indexes.length + " acknowledged)";
   }
 
   private JsonNode request(int index, Signer signer) {
@@ -140,14 +134,15 @@ final class Submitter {
   }
 
   private ObjectNode jobspec(int index) {
-    if (arrayId == null) {
+    if (array == null) {
       return options.jobspec(words);
     }
-    words.select(index);
+    array.select(index, words);
     ObjectNode jobspec = options.jobspec(words);
-    ObjectNode system = child(jobspec, "attributes", "system");
-    child(system, "array").put("id", arrayId).put("index", index);
-    child(system, "environment").put("FLUX_JOB_CC", Integer.toString(index));
+    if (!array.lines().isEmpty() && !words.hasUsedLine()) {
+      throw new UsageException("--each-line: put {line} in the command or in an option");
+    }
+    array.enrol(index, child(jobspec, "attributes", "system"));
     return jobspec;
   }
 }

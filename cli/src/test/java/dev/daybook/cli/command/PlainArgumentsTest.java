@@ -90,7 +90,8 @@ class PlainArgumentsTest {
   private static Invocation invocation() {
     OutputStream nowhere = OutputStream.nullOutputStream();
     return new Invocation(
-        new CallingProcess(List.of(), Map.of(), "/", 0, InputStream.nullInputStream()),
+        new CallingProcess(
+            List.of(), Map.of(), "/", 0, InputStream.nullInputStream(), ProcessLimits.NONE),
         new Terminal(nowhere, nowhere, UTF_8, () -> 80));
   }
 }

@@ -40,6 +40,11 @@ class AttachedIT {
   }
 
   @Test
+  void everydayCommandsAndUsageWorkUnderFluxsJobShell() throws Exception {
+    assertSucceeds(flux("everyday.sh", "-s2"));
+  }
+
+  @Test
   void aPendingJobOutlivesAShutdown() throws Exception {
     assertSucceeds(flux("before-shutdown.sh", "-s4"));
     assertSucceeds(flux("after-shutdown.sh", "-s4"));

@@ -14,7 +14,7 @@ class ScriptLintIT {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "shellcheck bin/daybook .ci/run libexec/* $(find */src -name '*.sh')",
+        "shellcheck bin/daybook .ci/run libexec/* backend/src/main/c/build $(find */src -name '*.sh')",
         "flake8 etc examples */src/main",
         "mypy etc/modprobe/rc1.d $(find */src/main -name '*.py')",
         "mypy etc/modprobe/rc3.d"

@@ -59,7 +59,7 @@ final class Diagnosis {
         Config.recorded(Json.parse(state.configuration().json()), state.resources().inventory());
     this.feasibility = new Feasibility(state, config);
     this.rules = new StartRules(state, config, feasibility, lift -> {});
-    this.obstacles = new Obstacles(state, config, feasibility, rules.limits());
+    this.obstacles = new Obstacles(state, config, feasibility, rules);
     this.queue = new TreeSet<>(order(config));
     this.promised = new TreeSet<>(order(config));
     for (Job job : state.jobs()) {

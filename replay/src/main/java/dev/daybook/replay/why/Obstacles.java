@@ -7,7 +7,9 @@ import dev.daybook.scheduler.config.QueueLimits;
 import dev.daybook.scheduler.match.Demand;
 import dev.daybook.scheduler.match.Feasibility;
 import dev.daybook.scheduler.match.Fit;
+import dev.daybook.scheduler.rules.ArrayThrottles;
 import dev.daybook.scheduler.rules.Obstacle;
+import dev.daybook.scheduler.rules.StartRules;
 import dev.daybook.scheduler.rules.UserLimits;
 import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.event.JobEvent;
@@ -49,12 +51,14 @@ final class Obstacles {
   private final Config config;
   private final Feasibility feasibility;
   private final UserLimits limits;
+  private final ArrayThrottles throttles;
 
-  Obstacles(State state, Config config, Feasibility feasibility, UserLimits limits) {
+  Obstacles(State state, Config config, Feasibility feasibility, StartRules rules) {
     this.state = state;
     this.config = config;
     this.feasibility = feasibility;
-    this.limits = limits;
+    this.limits = rules.limits();
+    this.throttles = rules.throttles();
   }
 
   Reason describe(Obstacle obstacle, Job job) {
@@ -76,6 +80,14 @@ final class Obstacles {
       case INSTANCE_EXPIRED -> new Reason(Cause.NODES_UNAVAILABLE, "the Flux instance has expired");
       case ARRAY_PAUSED ->
           new Reason(Cause.RUN_HOOK, "paused, since another job of its array was refused");
+      case ARRAY_THROTTLED ->
+          new Reason(
+              Cause.LIMIT,
+              "its array may have "
+                  + job.jobspec().arrayThrottle()
+                  + " running job(s), and is running",
+              throttles.countedAgainst(job).limit(Reason.MAX_CULPRITS).toList(),
+              "");
       case TOO_MANY_JOBS -> limit(job, allowed.userJobs() + " running job(s)");
 
       case NEVER_FITS, NODES_NOT_UP -> lackOfNodes(job);

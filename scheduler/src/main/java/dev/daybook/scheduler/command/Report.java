@@ -85,6 +85,16 @@ public sealed interface Report {
     }
   }
 
+  /** What a job's processes used. It comes before the job's end. */
+  record Used(JobId id, JobEvent.Measured usage) implements Report {
+    @Override
+    public void record(CommandContext context, Job job) {
+      if (job.holdsResources() && !usage.equals(job.usage())) {
+        context.ledger().post(id, usage);
+      }
+    }
+  }
+
   /** The executor has let go of some of its nodes. As in Flux, they are freed with the rest. */
   record PartlyReleased(JobId id, String ranks) implements Report {
     @Override

@@ -1,7 +1,5 @@
 package dev.daybook.scheduler.depend;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.daybook.scheduler.core.Rejection;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.JobId;
@@ -13,6 +11,7 @@ import dev.daybook.statemachine.state.StateView;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
@@ -55,12 +54,7 @@ public final class Schemes {
             case SINGLETON -> singleton(dependency, submission);
             case AFTER_START, AFTER_ANY, AFTER_OK, AFTER_NOT_OK, AFTER_EXCEPT ->
                 dependency.value().startsWith(Prerequisite.ARRAY)
-                    ? afterArray(
-                        state,
-                        userid,
-                        new Prerequisite(kind, dependency.value()),
-                        dependency,
-                        submission)
+                    ? afterArray(state, userid, kind, dependency, submission)
                     : after(state, userid, kind, dependency);
           };
       if (inOneSpelling.add(
@@ -92,17 +86,31 @@ public final class Schemes {
   private static Prerequisite afterArray(
       StateView state,
       long userid,
-      Prerequisite prerequisite,
+      Prerequisite.Kind kind,
       Dependency dependency,
       Submission submission) {
-    String array = requireNonNull(prerequisite.array());
+    String typed = dependency.value().substring(Prerequisite.ARRAY.length());
+    String array =
+        state.hasArray(userid, typed) ? typed : arrayOfJob(state, userid, typed).orElse(typed);
     if (array.equals(submission.jobspec().arrayId())) {
       throw refusal(dependency, "a job cannot wait for its own array");
     }
     if (!state.hasArray(userid, array)) {
-      throw refusal(dependency, "you have no array " + FormatException.quote(array));
+      throw refusal(
+          dependency,
+          "you have no array " + FormatException.quote(array) + ", nor such a job in one");
     }
-    return prerequisite;
+    return new Prerequisite(kind, Prerequisite.ARRAY + array);
+  }
+
+  private static Optional<String> arrayOfJob(StateView state, long userid, String typed) {
+    try {
+      return Optional.ofNullable(state.jobs().find(JobId.parse(typed)))
+          .filter(job -> job.userid() == userid)
+          .map(job -> job.jobspec().arrayId());
+    } catch (FormatException notAJobId) {
+      return Optional.empty();
+    }
   }
 
   private static Prerequisite after(

@@ -20,6 +20,7 @@ public final class StartRules implements Manager {
   private final Feasibility feasibility;
   private final UserLimits limits;
   private final ArrayPauses arrays;
+  private final ArrayThrottles throttles = new ArrayThrottles();
 
   /**
    * @param onLift is told of each instant at which a job may pass a rule with no event of its own
@@ -37,9 +38,14 @@ public final class StartRules implements Manager {
     return limits;
   }
 
+  public ArrayThrottles throttles() {
+    return throttles;
+  }
+
   @Override
   public void recover(Job job) {
     limits.count(job, +1);
+    throttles.count(job);
     if (config.dispatch().hook() != null) {
       arrays.recover(job);
     }
@@ -50,6 +56,7 @@ public final class StartRules implements Manager {
     if ((UserLimits.charged(before) == null) != (UserLimits.charged(after) == null)) {
       limits.count(before, -1);
       limits.count(after, +1);
+      throttles.count(after);
     }
     if (config.dispatch().hook() != null) {
       arrays.onJob(before, after, event);
@@ -101,6 +108,9 @@ public final class StartRules implements Manager {
     }
     if (arrays.pausedUntil(job).isAfter(now)) {
       return Obstacle.ARRAY_PAUSED;
+    }
+    if (throttles.isFull(job)) {
+      return Obstacle.ARRAY_THROTTLED;
     }
     return limits.hasTooManyJobs(job) ? Obstacle.TOO_MANY_JOBS : null;
   }

@@ -109,6 +109,9 @@ public final class JobEventCodec {
             .signed(raised.waitStatus());
       }
       case SET_FLAGS -> out.list(((JobEvent.SetFlags) event).flags(), Encoder::text);
+      case USAGE ->
+          out.duration(((JobEvent.Measured) event).cpuTime())
+              .unsigned(((JobEvent.Measured) event).maxRssBytes());
       case MEMO, VOLATILE_MEMO -> out.text(((JobEvent.Memo) event).json());
       case OTHER -> out.text(event.eventName()).text(((JobEvent.Other) event).contextJson());
     };
@@ -153,6 +156,7 @@ public final class JobEventCodec {
           new JobEvent.Raised(
               in.text(), in.unsignedInt(), in.text(), in.unsigned(), in.signedInt());
       case SET_FLAGS -> new JobEvent.SetFlags(in.list(Decoder::text));
+      case USAGE -> new JobEvent.Measured(in.duration(), in.unsigned());
       case MEMO, VOLATILE_MEMO -> new JobEvent.Memo(in.text(), type == JobEventType.VOLATILE_MEMO);
       case OTHER -> new JobEvent.Other(in.text(), in.text());
     };

@@ -135,6 +135,10 @@ public final class EventJson {
         ((JobEvent.SetFlags) event).flags().forEach(json.putArray("flags")::add);
         yield json;
       }
+      case USAGE ->
+          Json.object()
+              .put("cpu_seconds", Fsd.seconds(((JobEvent.Measured) event).cpuTime()))
+              .put("max_rss_bytes", ((JobEvent.Measured) event).maxRssBytes());
       case MEMO, VOLATILE_MEMO -> Json.parse(((JobEvent.Memo) event).json());
       case OTHER -> Json.parse(((JobEvent.Other) event).contextJson());
     };

@@ -21,7 +21,7 @@ public final class FluxEvents {
   private static final long MAX_USERID = 0xFFFF_FFFFL;
   private static final Map<String, JobEventType> TYPES =
       Arrays.stream(JobEventType.values())
-          .filter(type -> type != JobEventType.VOLATILE_MEMO)
+          .filter(type -> type != JobEventType.VOLATILE_MEMO && type != JobEventType.USAGE)
           .collect(Collectors.toUnmodifiableMap(JobEventType::eventName, type -> type));
 
   private FluxEvents() {}
@@ -87,6 +87,7 @@ public final class FluxEvents {
           RESUME,
           REQUEUE,
           DISPLACE,
+          USAGE,
           OTHER ->
           new JobEvent.Other(name, Json.text(context.node()));
     };

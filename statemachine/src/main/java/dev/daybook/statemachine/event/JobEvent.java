@@ -333,4 +333,14 @@ public sealed interface JobEvent extends Event {
       return JobEventType.REQUEUE;
     }
   }
+
+  /**
+   * What a job's processes have used: their CPU time, and the most memory that they held at once.
+   */
+  record Measured(Duration cpuTime, long maxRssBytes) implements JobEvent {
+    @Override
+    public JobEventType type() {
+      return JobEventType.USAGE;
+    }
+  }
 }

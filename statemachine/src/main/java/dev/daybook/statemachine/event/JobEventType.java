@@ -45,7 +45,8 @@ public enum JobEventType {
    */
   DISPLACE(35, "displace"),
   /** A memo that joins no eventlog, and lasts until the next restart. */
-  VOLATILE_MEMO(36, "memo");
+  VOLATILE_MEMO(36, "memo"),
+  USAGE(37, "usage");
 
   private final int code;
   private final String eventName;

@@ -51,7 +51,7 @@ public final class Job implements Cloneable {
 
   RestartEvents restarts = RestartEvents.NONE;
 
-  JobDetails course = JobDetails.QUIET;
+  JobDetails details = JobDetails.QUIET;
   ClockOffsets clock = ClockOffsets.NONE;
 
   /** An entry of the eventlog. */
@@ -92,10 +92,10 @@ public final class Job implements Cloneable {
     return twin;
   }
 
-  /** Gives a job that nobody else can see yet a course of its own, to be changed. */
-  JobDetails changeCourse() {
-    course = course.copy();
-    return course;
+  /** Gives a job that nobody else can see yet a details of its own, to be changed. */
+  JobDetails changeDetails() {
+    details = details.copy();
+    return details;
   }
 
   public JobId id() {
@@ -174,7 +174,7 @@ public final class Job implements Cloneable {
 
   /** See {@link JobEvent.SetFlags#ALLOC_BYPASS}. */
   public boolean bypassesScheduler() {
-    return course.bypassesScheduler;
+    return details.bypassesScheduler;
   }
 
   /** Whether the eventlog has an equal event. This reads the whole eventlog. */
@@ -184,49 +184,49 @@ public final class Job implements Cloneable {
 
   /** Whether it was ever given resources. */
   public boolean wasAllocated() {
-    return course.alloc != null;
+    return details.alloc != null;
   }
 
   public boolean holdsResources() {
-    return course.alloc != null && course.occupancy != null;
+    return details.alloc != null && details.occupancy != null;
   }
 
   /** A new value, not just an equal one, whenever the graph must change. */
   public @Nullable Occupancy occupancy() {
-    return course.occupancy;
+    return details.occupancy;
   }
 
   /** The resources that are held for the job while it is still in SCHED, if any. */
   public JobEvent.@Nullable Dispatch hold() {
-    return course.hold;
+    return details.hold;
   }
 
   /** Why its last hold was given up. */
   public JobEvent.@Nullable DispatchReject refusal() {
-    return course.refusal;
+    return details.refusal;
   }
 
   public Phase prolog() {
-    return course.prolog;
+    return details.prolog;
   }
 
   public Phase epilog() {
-    return course.epilog;
+    return details.epilog;
   }
 
   public Interruption interruption() {
-    return course.interruption;
+    return details.interruption;
   }
 
   public boolean isSuspended() {
-    return course.interruption.suspendedAt() != null;
+    return details.interruption.suspendedAt() != null;
   }
 
   /** Whether it has ever been asked to give way. */
   @SuppressWarnings(
       "ReferenceEquality") // A withdrawn request leaves an equal value, but another one.
   public boolean wasInterrupted() {
-    return course.interruption != Interruption.NONE;
+    return details.interruption != Interruption.NONE;
   }
 
   /** Whether it is using its cores, and being charged for them. */
@@ -237,63 +237,68 @@ public final class Job implements Cloneable {
   /** Only for a job that {@link #isComputing}. */
   public Timestamp computingSince() {
     return requireNonNull(
-        course.interruption.resumedAt() != null
-            ? course.interruption.resumedAt()
-            : course.enteredRun);
+        details.interruption.resumedAt() != null
+            ? details.interruption.resumedAt()
+            : details.enteredRun);
   }
 
   /** The job that replaces it, if it was requeued. */
   public @Nullable JobId successor() {
-    return course.requeue != null && course.requeue.from().value() == id
-        ? course.requeue.to()
+    return details.requeue != null && details.requeue.from().value() == id
+        ? details.requeue.to()
         : null;
   }
 
   /** The job's own id or, if it replaces a requeued job, the id of the first attempt. */
   public JobId firstId() {
-    return course.requeue == null ? id() : course.requeue.first();
+    return details.requeue == null ? id() : details.requeue.first();
   }
 
   public Timestamp firstSubmitted() {
-    return course.requeue == null ? submitted : course.requeue.firstSubmitted();
+    return details.requeue == null ? submitted : details.requeue.firstSubmitted();
   }
 
   /** Its R, with the current expiration. Only for a job that {@link #wasAllocated}. */
   public ResourceSet resources() {
     ResourceSet granted = grantedResources();
-    return granted.expiration().equals(course.expiration)
+    return granted.expiration().equals(details.expiration)
         ? granted
-        : granted.withExpiration(course.expiration);
+        : granted.withExpiration(details.expiration);
+  }
+
+  /** What its processes used, once they have ended, if that was measured. */
+  public JobEvent.@Nullable Measured usage() {
+    return details.usage;
   }
 
   /** Its R as {@code alloc} gave it. */
   public ResourceSet grantedResources() {
-    return requireNonNull(course.alloc).resources();
+    return requireNonNull(details.alloc).resources();
   }
 
   public Timestamp expiration() {
-    return course.expiration;
+    return details.expiration;
   }
 
   /** Whether the executor has said that nothing of it is left on its nodes. */
   public boolean isReleased() {
-    return course.released;
+    return details.released;
   }
 
   public OptionalInt waitStatus() {
-    return course.waitStatus == JobDetails.NO_STATUS
+    return details.waitStatus == JobDetails.NO_STATUS
         ? OptionalInt.empty()
-        : OptionalInt.of(course.waitStatus);
+        : OptionalInt.of(details.waitStatus);
   }
 
   /** The first of its most severe exceptions. */
   public JobEvent.@Nullable Raised worstException() {
-    return course.worstException;
+    return details.worstException;
   }
 
   /** Whether a fatal exception, and not {@code finish}, took it to CLEANUP. */
   public boolean endedByException() {
-    return course.endedByException;
+    return details.endedByException;
   }
 
   /** Flux's rule. Null while the job is active. */
@@ -301,12 +306,12 @@ public final class Job implements Cloneable {
     if (state != JobState.INACTIVE) {
       return null;
     }
-    if (course.succeeded) {
+    if (details.succeeded) {
       return JobResult.COMPLETED;
     }
-    return course.worstException == null
+    return details.worstException == null
         ? JobResult.FAILED
-        : JobResult.ofException(course.worstException.exceptionType());
+        : JobResult.ofException(details.worstException.exceptionType());
   }
 
   public Timestamp submitted() {
@@ -315,7 +320,7 @@ public final class Job implements Cloneable {
 
   /** When its tasks started, if they did. */
   public @Nullable Timestamp started() {
-    return course.started;
+    return details.started;
   }
 
   /** When it first entered a state, if it did. */
@@ -325,8 +330,8 @@ public final class Job implements Cloneable {
       case DEPEND -> enteredDepend;
       case PRIORITY -> enteredPriority;
       case SCHED -> enteredSched;
-      case RUN -> course.enteredRun;
-      case CLEANUP -> course.enteredCleanup;
+      case RUN -> details.enteredRun;
+      case CLEANUP -> details.enteredCleanup;
       case INACTIVE -> state == JobState.INACTIVE ? lastLogged : null;
     };
   }
@@ -335,7 +340,7 @@ public final class Job implements Cloneable {
     List<Logged> entries = new ArrayList<>();
     entries.add(new Logged(submitted, submit));
     eventlog.forEach(
-        submitted, course.alloc, (time, event) -> entries.add(new Logged(time, event)));
+        submitted, details.alloc, (time, event) -> entries.add(new Logged(time, event)));
     restarts.forEach((time, event) -> entries.add(new Logged(time, event)));
     return entries;
   }
@@ -367,7 +372,7 @@ public final class Job implements Cloneable {
 
   /** The size of its packed events and memos. */
   public int loggedBytes() {
-    return eventlog.bytes() + (course.recentMemos == null ? 0 : course.recentMemos.bytes());
+    return eventlog.bytes() + (details.recentMemos == null ? 0 : details.recentMemos.bytes());
   }
 
   public int openDependencyCount() {
@@ -375,16 +380,16 @@ public final class Job implements Cloneable {
   }
 
   public boolean hasVolatileMemos() {
-    return course.recentMemos != null;
+    return details.recentMemos != null;
   }
 
   /** Its memos, volatile or not, in the order in which they were added. */
   public List<JobEvent.Memo> memos() {
     List<JobEvent.Memo> logged = memosIn(eventlog);
-    if (course.recentMemos == null) {
+    if (details.recentMemos == null) {
       return logged;
     }
-    List<JobEvent.Memo> recent = memosIn(course.recentMemos);
+    List<JobEvent.Memo> recent = memosIn(details.recentMemos);
     long inBoth = recent.stream().filter(memo -> !memo.isVolatile()).count();
     return Stream.concat(logged.stream().limit(logged.size() - inBoth), recent.stream()).toList();
   }
@@ -393,7 +398,7 @@ public final class Job implements Cloneable {
     List<JobEvent.Memo> memos = new ArrayList<>();
     log.forEach(
         submitted,
-        course.alloc,
+        details.alloc,
         (time, event) -> {
           if (event instanceof JobEvent.Memo memo) {
             memos.add(memo);
@@ -414,7 +419,7 @@ public final class Job implements Cloneable {
    */
   public Timestamp endOfLimit(Duration limit, boolean afterProlog) {
     Timestamp start =
-        afterProlog && course.prologEnded != null ? course.prologEnded : resources().start();
+        afterProlog && details.prologEnded != null ? details.prologEnded : resources().start();
     return limit.isZero() ? Timestamp.NEVER : start.plus(limit).plus(interruption().pausedFor());
   }
 }

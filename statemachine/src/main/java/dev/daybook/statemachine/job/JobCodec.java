@@ -28,6 +28,7 @@ public final class JobCodec {
   private static final int HAS_HOLD = 1;
   private static final int HAS_VOLATILE_MEMOS = 2;
   private static final int HAS_RESTARTS = 4;
+  private static final int HAS_USAGE = 8;
 
   /** A job as its eventlog left it. Those of an array have the same, and need not replay it. */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
@@ -54,22 +55,26 @@ public final class JobCodec {
     JobEventCodec.writeSubmit(out, job.submit())
         .signed(job.id().value() - previousId)
         .time(job.submitted())
-        .optional(job.course.alloc, JobEventCodec::write)
+        .optional(job.details.alloc, JobEventCodec::write)
         .block(job.eventlog.packed())
         .signed(job.priority)
         .optional(job.estimate.equals(Timestamp.NEVER) ? null : job.estimate, Encoder::time)
         .unsigned(
-            (job.course.hold == null ? 0 : HAS_HOLD)
-                | (job.course.recentMemos == null ? 0 : HAS_VOLATILE_MEMOS)
+            (job.details.hold == null ? 0 : HAS_HOLD)
+                | (job.details.usage == null ? 0 : HAS_USAGE)
+                | (job.details.recentMemos == null ? 0 : HAS_VOLATILE_MEMOS)
                 | (job.restarts.isEmpty() ? 0 : HAS_RESTARTS));
     if (!job.restarts.isEmpty()) {
       job.restarts.write(out, instants);
     }
-    if (job.course.hold != null) {
-      JobEventCodec.write(out, job.course.hold);
+    if (job.details.hold != null) {
+      JobEventCodec.write(out, job.details.hold);
     }
-    if (job.course.recentMemos != null) {
-      out.block(job.course.recentMemos.packed());
+    if (job.details.recentMemos != null) {
+      out.block(job.details.recentMemos.packed());
+    }
+    if (job.details.usage != null) {
+      JobEventCodec.write(out, job.details.usage);
     }
     previousId = job.id().value();
   }
@@ -94,7 +99,7 @@ public final class JobCodec {
     long priority = in.signed();
     Timestamp estimate = Objects.requireNonNullElse(in.optional(Decoder::time), Timestamp.NEVER);
     int parts = in.unsignedInt();
-    if (parts > (HAS_HOLD | HAS_VOLATILE_MEMOS | HAS_RESTARTS)) {
+    if (parts > (HAS_HOLD | HAS_VOLATILE_MEMOS | HAS_RESTARTS | HAS_USAGE)) {
       throw new FormatException("a job has a part that is not known to this Daybook");
     }
     if ((parts & HAS_RESTARTS) != 0) {
@@ -111,7 +116,10 @@ public final class JobCodec {
       JobMachine.advance(job, job.lastLogged, JobEventCodec.read(in, JobEventType.DISPATCH));
     }
     if ((parts & HAS_VOLATILE_MEMOS) != 0) {
-      job.changeCourse().recentMemos = Eventlog.of(in.block());
+      job.changeDetails().recentMemos = Eventlog.of(in.block());
+    }
+    if ((parts & HAS_USAGE) != 0) {
+      job.changeDetails().usage = (JobEvent.Measured) JobEventCodec.read(in, JobEventType.USAGE);
     }
     return job;
   }

@@ -29,6 +29,7 @@ final class JobDetails implements Cloneable {
   /** The latest link in its line of requeued jobs: from it if it was requeued, or else to it. */
   JobEvent.@Nullable Requeue requeue;
 
+  JobEvent.@Nullable Measured usage;
   int waitStatus = NO_STATUS;
   boolean succeeded;
   boolean endedByException;

@@ -36,7 +36,7 @@ public final class JobMachine {
   /** The job as a restart leaves it. The one given is left as it was. */
   public static Job withoutVolatileMemos(Job job) {
     Job next = job.copy();
-    next.changeCourse().recentMemos = null;
+    next.changeDetails().recentMemos = null;
     return next;
   }
 
@@ -62,7 +62,7 @@ public final class JobMachine {
   public static boolean isLogged(Job before, JobEvent event) {
     return switch (event.type()) {
       case PRIORITY -> before.state == JobState.PRIORITY;
-      case ESTIMATE, DISPATCH, VOLATILE_MEMO, PURGE -> false;
+      case ESTIMATE, DISPATCH, VOLATILE_MEMO, USAGE, PURGE -> false;
       default -> true;
     };
   }
@@ -90,67 +90,68 @@ public final class JobMachine {
       case URGENCY -> job.urgency = ((JobEvent.Urgency) event).urgency();
       case JOBSPEC_UPDATE -> job.jobspec = ((JobEvent.JobspecUpdate) event).result();
       case ESTIMATE -> job.estimate = ((JobEvent.Estimate) event).start();
-      case ALLOC -> allocate(job.changeCourse(), (JobEvent.Alloc) event, job.jobspec);
+      case ALLOC -> allocate(job.changeDetails(), (JobEvent.Alloc) event, job.jobspec);
       case RESOURCE_UPDATE ->
-          job.changeCourse().expiration = ((JobEvent.ResourceUpdate) event).expiration();
-      case START -> job.changeCourse().started = time;
+          job.changeDetails().expiration = ((JobEvent.ResourceUpdate) event).expiration();
+      case USAGE -> job.changeDetails().usage = (JobEvent.Measured) event;
+      case START -> job.changeDetails().started = time;
       case FINISH -> {
-        JobDetails course = job.changeCourse();
-        course.waitStatus = ((JobEvent.Finish) event).status();
-        course.succeeded |= job.state == JobState.RUN && course.waitStatus == 0;
+        JobDetails details = job.changeDetails();
+        details.waitStatus = ((JobEvent.Finish) event).status();
+        details.succeeded |= job.state == JobState.RUN && details.waitStatus == 0;
       }
-      case RELEASE -> job.changeCourse().released |= ((JobEvent.Release) event).isFinal();
-      case FREE, DISPLACE -> job.changeCourse().occupancy = null;
-      case PROLOG_START -> job.changeCourse().prolog = Phase.RUNNING;
+      case RELEASE -> job.changeDetails().released |= ((JobEvent.Release) event).isFinal();
+      case FREE, DISPLACE -> job.changeDetails().occupancy = null;
+      case PROLOG_START -> job.changeDetails().prolog = Phase.RUNNING;
       case PROLOG_FINISH -> {
-        JobDetails course = job.changeCourse();
-        course.prolog = Phase.DONE;
-        course.prologEnded = time;
+        JobDetails details = job.changeDetails();
+        details.prolog = Phase.DONE;
+        details.prologEnded = time;
       }
-      case EPILOG_START -> job.changeCourse().epilog = Phase.RUNNING;
-      case EPILOG_FINISH -> job.changeCourse().epilog = Phase.DONE;
+      case EPILOG_START -> job.changeDetails().epilog = Phase.RUNNING;
+      case EPILOG_FINISH -> job.changeDetails().epilog = Phase.DONE;
       case DISPATCH -> hold(job, (JobEvent.Dispatch) event);
       case DISPATCH_REJECT -> {
-        job.changeCourse().refusal = (JobEvent.DispatchReject) event;
+        job.changeDetails().refusal = (JobEvent.DispatchReject) event;
         job.estimate = Timestamp.NEVER;
         hold(job, null);
       }
       case PREEMPT ->
-          job.changeCourse().interruption = job.interruption().requested((JobEvent.Preempt) event);
+          job.changeDetails().interruption = job.interruption().requested((JobEvent.Preempt) event);
       case SUSPEND -> {
-        job.changeCourse().interruption =
+        job.changeDetails().interruption =
             job.interruption().suspended(time, (JobEvent.Suspend) event);
-        job.changeCourse().occupancy =
+        job.changeDetails().occupancy =
             Occupancy.suspended(job.grantedResources(), job.interruption().swapped());
       }
-      case RESUME_REQUEST -> job.changeCourse().interruption = job.interruption().askedToResume();
+      case RESUME_REQUEST -> job.changeDetails().interruption = job.interruption().askedToResume();
       case RESUME -> {
-        job.changeCourse().interruption = job.interruption().resumed(time);
-        job.changeCourse().occupancy = Occupancy.of(job.grantedResources(), job.jobspec);
+        job.changeDetails().interruption = job.interruption().resumed(time);
+        job.changeDetails().occupancy = Occupancy.of(job.grantedResources(), job.jobspec);
       }
-      case REQUEUE -> job.changeCourse().requeue = (JobEvent.Requeue) event;
+      case REQUEUE -> job.changeDetails().requeue = (JobEvent.Requeue) event;
       case EXCEPTION -> raise(job, (JobEvent.Raised) event);
       case MEMO, VOLATILE_MEMO -> note(job, time, (JobEvent.Memo) event);
       case SET_FLAGS ->
-          job.changeCourse().bypassesScheduler |=
+          job.changeDetails().bypassesScheduler |=
               ((JobEvent.SetFlags) event).flags().contains(JobEvent.SetFlags.ALLOC_BYPASS);
       // These events change at most the job's state. The rest of their meaning is in the eventlog.
       case SUBMIT, VALIDATE, INVALIDATE, DEPEND, CLEAN, OTHER, PURGE -> {}
     }
   }
 
-  private static void allocate(JobDetails course, JobEvent.Alloc alloc, Jobspec jobspec) {
-    course.alloc = alloc;
-    course.expiration = alloc.resources().expiration();
-    course.hold = null;
-    course.occupancy =
-        course.bypassesScheduler ? Occupancy.NOTHING : Occupancy.of(alloc.resources(), jobspec);
+  private static void allocate(JobDetails details, JobEvent.Alloc alloc, Jobspec jobspec) {
+    details.alloc = alloc;
+    details.expiration = alloc.resources().expiration();
+    details.hold = null;
+    details.occupancy =
+        details.bypassesScheduler ? Occupancy.NOTHING : Occupancy.of(alloc.resources(), jobspec);
   }
 
   private static void note(Job job, Timestamp time, JobEvent.Memo memo) {
     if (memo.isVolatile() || job.hasVolatileMemos()) {
-      job.changeCourse().recentMemos =
-          Objects.requireNonNullElse(job.course.recentMemos, Eventlog.EMPTY)
+      job.changeDetails().recentMemos =
+          Objects.requireNonNullElse(job.details.recentMemos, Eventlog.EMPTY)
               .append(time, time, memo);
     }
   }
@@ -164,19 +165,19 @@ public final class JobMachine {
 
   /** A hold on victims' resources takes up nothing yet: they still do. */
   private static void hold(Job job, JobEvent.@Nullable Dispatch hold) {
-    JobDetails course = job.changeCourse();
-    course.hold = hold;
-    course.occupancy =
+    JobDetails details = job.changeDetails();
+    details.hold = hold;
+    details.occupancy =
         hold != null && hold.victims().isEmpty()
             ? Occupancy.of(hold.resources(), job.jobspec)
             : null;
   }
 
   private static void raise(Job job, JobEvent.Raised raised) {
-    JobDetails course = job.changeCourse();
-    course.endedByException |= raised.isFatal() && job.state != JobState.CLEANUP;
-    if (course.worstException == null || raised.severity() < course.worstException.severity()) {
-      course.worstException = raised;
+    JobDetails details = job.changeDetails();
+    details.endedByException |= raised.isFatal() && job.state != JobState.CLEANUP;
+    if (details.worstException == null || raised.severity() < details.worstException.severity()) {
+      details.worstException = raised;
     }
   }
 
@@ -190,8 +191,8 @@ public final class JobMachine {
       case DEPEND -> job.enteredDepend = time;
       case PRIORITY -> job.enteredPriority = Objects.requireNonNullElse(job.enteredPriority, time);
       case SCHED -> job.enteredSched = Objects.requireNonNullElse(job.enteredSched, time);
-      case RUN -> job.changeCourse().enteredRun = time;
-      case CLEANUP -> job.changeCourse().enteredCleanup = time;
+      case RUN -> job.changeDetails().enteredRun = time;
+      case CLEANUP -> job.changeDetails().enteredCleanup = time;
       case NEW, INACTIVE -> {}
     }
   }

@@ -35,7 +35,7 @@ final class Transitions {
       case SUBMIT -> null; // It creates the job, and cannot happen to one that exists.
       case INVALIDATE -> stay(state, state == NEW);
       case DEPENDENCY_ADD, DEPENDENCY_REMOVE -> stay(state, state == NEW || state == DEPEND);
-      case PROLOG_START, PROLOG_FINISH, START, RESOURCE_UPDATE, RELEASE, DISPLACE ->
+      case PROLOG_START, PROLOG_FINISH, START, RESOURCE_UPDATE, RELEASE, DISPLACE, USAGE ->
           stay(state, state.isRunning());
       // When a prolog fails, Flux can start the epilog before it logs the exception.
       case EPILOG_START, EPILOG_FINISH -> stay(state, state.isRunning());

@@ -60,6 +60,12 @@ public record Jobspec(
             document);
   }
 
+  /** How many jobs of its array may run at once. It parses the document, so ask seldom. */
+  public int arrayThrottle() {
+    int limit = Json.parse(document).at("/attributes/system/array/max-running").asInt();
+    return limit > 0 ? limit : Integer.MAX_VALUE;
+  }
+
   /** The document after an update, unchecked. */
   public ObjectNode documentWith(ObjectNode dottedKeys) {
     ObjectNode root = (ObjectNode) Json.parse(document);

@@ -32,13 +32,17 @@ final class JobspecReader {
     }
     Duration duration = seconds(system, "duration");
     Fields exec = system.optionalObject("exec");
+    Fields array = system.optionalObject("array");
+    if (array.integer("max-running", 1, Integer.MAX_VALUE, 0) > 0 && !array.has("id")) {
+      throw array.error("max-running", "an array needs an id");
+    }
     return new Jobspec(
         request,
         tasks(task, system.optionalObject("shell").optionalObject("options"), request),
         duration,
         optionalLabel(system, "queue"),
         optionalLabel(system, "bank"),
-        optionalLabel(system.optionalObject("array"), "id"),
+        optionalLabel(array, "id"),
         flag(system, "resilient"),
         system.has("preemptible-after") ? seconds(system, "preemptible-after") : null,
         exec.has("test") ? Simulation.read(exec.object("test"), duration) : null,

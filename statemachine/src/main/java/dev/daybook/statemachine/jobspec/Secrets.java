@@ -17,7 +17,20 @@ final class Secrets {
 
   private static final int MAX_BYTES = 8 << 20;
 
+  /** Stored as {@code true} where it is the job's index, so that an array's jobs share one blob. */
+  private static final String INDEX_VARIABLE = "FLUX_JOB_CC";
+
   private Secrets() {}
+
+  /** Puts stored secrets back into a jobspec's {@code attributes.system}. */
+  static void restore(ObjectNode system, byte[] secrets) {
+    system.setAll(Fields.of(Json.parse(secrets), "secrets").node());
+    if (system.path("environment").path(INDEX_VARIABLE).isBoolean()) {
+      system
+          .withObjectProperty("environment")
+          .put(INDEX_VARIABLE, system.at("/array/index").asText());
+    }
+  }
 
   /** Checks them and gives them as JSON, or null if there are none. */
   static byte @Nullable [] read(Fields system) {
@@ -36,6 +49,12 @@ final class Secrets {
     }
     if (secrets.isEmpty()) {
       return null;
+    }
+    JsonNode index = system.at("/array/index");
+    if (index.isInt()
+        && index.asText().equals(system.path("environment").path(INDEX_VARIABLE).textValue())) {
+      ObjectNode shared = Json.object().setAll((ObjectNode) system.path("environment"));
+      secrets.set("environment", shared.put(INDEX_VARIABLE, true));
     }
     byte[] bytes = Json.bytes(secrets);
     if (bytes.length > MAX_BYTES) {

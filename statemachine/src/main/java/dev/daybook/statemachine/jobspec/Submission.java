@@ -2,7 +2,6 @@ package dev.daybook.statemachine.jobspec;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.daybook.statemachine.format.Fields;
 import dev.daybook.statemachine.format.Json;
 import java.util.Arrays;
 import java.util.List;
@@ -54,7 +53,7 @@ public record Submission(
   public static ObjectNode restore(ObjectNode redacted, byte @Nullable [] secrets) {
     ObjectNode whole = redacted.deepCopy();
     if (secrets != null) {
-      Jobspec.systemOf(whole).setAll(Fields.of(Json.parse(secrets), "secrets").node());
+      Secrets.restore(Jobspec.systemOf(whole), secrets);
     }
     return whole;
   }

@@ -4,9 +4,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.daybook.statemachine.event.EventJson;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.Fsd;
+import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
@@ -18,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +40,10 @@ public final class JobAttributes {
       Map.of(
           "R",
           job -> job.wasAllocated() ? job.datedResources().toJson() : null,
+          "usage",
+          job -> job.usage() == null ? null : EventJson.context(job.usage()),
+          "array_index",
+          job -> job.submit().arrayIndex() < 0 ? null : number(job.submit().arrayIndex()),
           "array_id",
           job -> text(job.jobspec().arrayId()),
           "requeued_as",
@@ -45,6 +52,19 @@ public final class JobAttributes {
           job -> job.state() == JobState.RUN ? JSON.booleanNode(job.isSuspended()) : null);
 
   private final Map<String, Getter> chosen = new LinkedHashMap<>();
+
+  /** With the usage of running jobs too, which no event has yet. */
+  public JobAttributes(
+      List<String> names, Function<JobId, Optional<JobEvent.Measured>> usageSoFar) {
+    this(names);
+    chosen.computeIfPresent(
+        "usage",
+        (name, recorded) ->
+            job ->
+                job.usage() == null && job.state().isRunning()
+                    ? usageSoFar.apply(job.id()).map(EventJson::context).orElse(null)
+                    : recorded.of(job));
+  }
 
   public JobAttributes(List<String> names) {
     for (String name : names) {

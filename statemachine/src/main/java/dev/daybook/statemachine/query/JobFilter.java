@@ -13,6 +13,7 @@ import dev.daybook.statemachine.job.JobState;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -62,6 +63,7 @@ public final class JobFilter {
       case "userid" -> userids(values);
       case "name" -> oneOf(values, Job::name);
       case "queue" -> oneOf(values, Job::queue);
+      case "array_id" -> oneOf(values, job -> Objects.toString(job.jobspec().arrayId(), ""));
       case "states" -> {
         int mask = mask(values, JobFilter::stateMask);
         yield job -> job.state().isIn(mask);

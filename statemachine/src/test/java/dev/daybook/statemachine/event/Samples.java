@@ -121,6 +121,7 @@ public final class Samples {
       case EXCEPTION -> new JobEvent.Raised("exec", 0, "why", 1000, 11);
       case SET_FLAGS -> new JobEvent.SetFlags(List.of("debug"));
       case VOLATILE_MEMO -> new JobEvent.Memo("{\"k\":2}", true);
+      case USAGE -> new JobEvent.Measured(Duration.ofMillis(1500), 1 << 20);
       case MEMO -> new JobEvent.Memo("{\"k\":1}");
       case OTHER -> new JobEvent.Other("debug.x", "{}");
     };

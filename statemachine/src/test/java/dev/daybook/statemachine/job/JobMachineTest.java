@@ -29,7 +29,8 @@ class JobMachineTest {
       case PRIORITY -> "..SS...";
       case URGENCY, FLUX_RESTART, JOBSPEC_UPDATE -> "NDPPRC.";
       case ALLOC -> "...R...";
-      case PROLOG_START, PROLOG_FINISH, START, DISPLACE, RESOURCE_UPDATE, RELEASE -> "....RC.";
+      case PROLOG_START, PROLOG_FINISH, START, DISPLACE, USAGE, RESOURCE_UPDATE, RELEASE ->
+          "....RC.";
       case FINISH -> "....CC.";
       case EPILOG_START, EPILOG_FINISH -> "....RC.";
       case FREE -> ".....C.";

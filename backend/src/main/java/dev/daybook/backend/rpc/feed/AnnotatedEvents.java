@@ -87,6 +87,8 @@ final class AnnotatedEvents {
     return switch (event.type()) {
       // Flux's consumers take clean for a job's last event.
       case PURGE -> List.of();
+      // No eventlog has it, and Flux's consumers expect the same events from both.
+      case USAGE -> List.of();
       case ESTIMATE -> annotations(id, entry.time(), estimate(((JobEvent.Estimate) event).start()));
       case ALLOC ->
           Stream.concat(

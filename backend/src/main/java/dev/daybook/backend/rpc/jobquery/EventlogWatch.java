@@ -27,9 +27,12 @@ final class EventlogWatch implements ResponseStream, Consumer<Job> {
   private volatile @Nullable Job latest;
 
   private boolean finished;
+  private boolean owesMark;
   private long nextPollNanos = System.nanoTime();
 
-  EventlogWatch(Call call, JobLog log, Consumer<Consumer<Job>> onClose) {
+  /** With {@code marksPresent}, an empty response follows the entries that exist already. */
+  EventlogWatch(Call call, JobLog log, boolean marksPresent, Consumer<Consumer<Job>> onClose) {
+    this.owesMark = marksPresent;
     this.call = call;
     this.log = log;
     this.onClose = onClose;
@@ -48,6 +51,10 @@ final class EventlogWatch implements ResponseStream, Consumer<Job> {
     if (unsent.isEmpty() && job != null) {
       unsent.addAll(log.more(job));
       finished = job.state() == JobState.INACTIVE;
+      if (unsent.isEmpty() && owesMark) {
+        owesMark = false;
+        return Json.object();
+      }
       if (unsent.isEmpty()
           && log.isInSpool()
           && job.holdsResources()

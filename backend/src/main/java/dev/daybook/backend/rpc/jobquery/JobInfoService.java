@@ -30,16 +30,19 @@ final class JobInfoService {
   private static final int DECODE_JSON = 1;
   private static final int APPLY_UPDATES = 2;
 
+  /** The flag of a watch that Flux calls the initial sentinel. */
+  private static final int MARK_PRESENT = 2;
+
   /** What a lookup returns must fit in one message, with room for JSON's escapes. */
   private static final int MAX_LOOKUP_CHARS = Frames.MAX_BYTES / 4;
 
   private final Services services;
   private final JobWatchers watchers;
 
-  private final JobLog.GuestLogs guestLogs;
+  private final TaskData taskData;
 
-  JobInfoService(Services services, JobWatchers watchers, JobLog.GuestLogs guestLogs) {
-    this.guestLogs = guestLogs;
+  JobInfoService(Services services, JobWatchers watchers, TaskData taskData) {
+    this.taskData = taskData;
     this.services = services;
     this.watchers = watchers;
   }
@@ -98,7 +101,7 @@ final class JobInfoService {
   private JobLog open(JobId id, String path) {
     return path.equals("eventlog")
         ? new MainEventlog()
-        : guestLogs
+        : taskData
             .open(id, path)
             .orElseThrow(
                 () ->
@@ -131,7 +134,11 @@ final class JobInfoService {
     EngineThread engine = services.engine();
     JobLog log = open(id, request.text("path"));
     EventlogWatch watch =
-        new EventlogWatch(call, log, closed -> engine.ask(view -> watchers.remove(id, closed)));
+        new EventlogWatch(
+            call,
+            log,
+            (request.integer("flags", 0, Integer.MAX_VALUE, 0) & MARK_PRESENT) != 0,
+            closed -> engine.ask(view -> watchers.remove(id, closed)));
     call.when(
         engine.ask(
             view -> {

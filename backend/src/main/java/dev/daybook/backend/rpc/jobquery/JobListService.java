@@ -21,6 +21,7 @@ import dev.daybook.statemachine.job.JobCounts;
 import dev.daybook.statemachine.job.JobResult;
 import dev.daybook.statemachine.job.JobState;
 import dev.daybook.statemachine.job.Jobs;
+import dev.daybook.statemachine.query.FoldedArrays;
 import dev.daybook.statemachine.query.JobAttributes;
 import dev.daybook.statemachine.query.JobFilter;
 import dev.daybook.statemachine.query.JobListing;
@@ -54,7 +55,10 @@ final class JobListService {
   /** How many streamed listings each guest has open. */
   private final Map<Long, Integer> listings = new ConcurrentHashMap<>();
 
-  JobListService(Services services, JobWatchers watchers) {
+  private final TaskData taskData;
+
+  JobListService(Services services, JobWatchers watchers, TaskData taskData) {
+    this.taskData = taskData;
     this.services = services;
     this.watchers = watchers;
   }
@@ -74,7 +78,7 @@ final class JobListService {
 
   private void list(Call call) {
     Fields request = call.fields();
-    JobAttributes attributes = new JobAttributes(request.texts("attrs"));
+    JobAttributes attributes = new JobAttributes(request.texts("attrs"), taskData::usageSoFar);
     int limit = (int) request.integer("max_entries", 0, Integer.MAX_VALUE, 0);
     Timestamp since = Timestamp.ofSeconds(request.number("since", 0));
     JsonNode constraint = request.node().path("constraint");
@@ -84,14 +88,26 @@ final class JobListService {
     Caller caller = call.caller();
     Predicate<Job> visible =
         services.showsAllTo(caller) ? job -> true : job -> job.userid() == caller.userid();
-    Function<Jobs, List<Job>> select =
-        jobs -> JobListing.select(jobs, visible.and(filter(constraint, since)), limit);
+    boolean folds = request.bool("fold_arrays", false);
+    Function<Jobs, Listing> select =
+        jobs -> {
+          Predicate<Job> wanted = visible.and(filter(constraint, since));
+          if (!folds) {
+            return new Listing(JobListing.select(jobs, wanted, limit), attributes::describe);
+          }
+          FoldedArrays arrays = new FoldedArrays(jobs, wanted);
+          return new Listing(
+              JobListing.select(jobs, wanted.and(arrays::shows), limit),
+              job -> arrays.describe(job, attributes));
+        };
     if (call.isStreaming()) {
-      call.when(services.scan(select), jobs -> stream(call, attributes, jobs));
+      call.when(services.scan(select), listing -> stream(call, listing));
     } else {
-      call.replyWith(services.scan(select.andThen(jobs -> whole(attributes, jobs))));
+      call.replyWith(services.scan(select.andThen(JobListService::whole)));
     }
   }
+
+  private record Listing(List<Job> jobs, Function<Job, ObjectNode> describer) {}
 
   private static Predicate<Job> filter(JsonNode constraint, Timestamp since) {
     return JobFilter.parse(constraint)
@@ -102,7 +118,8 @@ final class JobListService {
                     .isAfter(since));
   }
 
-  private void stream(Call call, JobAttributes attributes, List<Job> jobs) {
+  private void stream(Call call, Listing listing) {
+    List<Job> jobs = listing.jobs;
     long userid = call.caller().userid();
     if (!call.caller().isOwner() && listings.getOrDefault(userid, 0) >= MAX_GUEST_LISTINGS) {
       throw new RpcException(
@@ -116,7 +133,7 @@ final class JobListService {
             .mapToObj(
                 index -> {
                   ObjectNode response =
-                      describe(attributes, jobs.subList(index, Math.min(index + 1, jobs.size())));
+                      describe(listing, jobs.subList(index, Math.min(index + 1, jobs.size())));
                   return index == 0 ? response.put("version", 1) : response;
                 })
             .iterator();
@@ -127,12 +144,13 @@ final class JobListService {
   }
 
   /** Gives up as soon as the answer has outgrown a message. */
-  private static JsonNode whole(JobAttributes attributes, List<Job> jobs) {
+  private static JsonNode whole(Listing listing) {
+    List<Job> jobs = listing.jobs;
     ObjectNode response = Json.object();
     ArrayNode described = response.putArray("jobs");
     long bytes = 0;
     for (Job job : jobs) {
-      ObjectNode json = attributes.describe(job);
+      ObjectNode json = listing.describer.apply(job);
       bytes += Json.bytes(json).length;
       if (jobs.size() > MAX_UNSTREAMED || bytes > Frames.MAX_BYTES) {
         throw new RpcException(
@@ -146,14 +164,14 @@ final class JobListService {
     return response;
   }
 
-  private static ObjectNode describe(JobAttributes attributes, List<Job> jobs) {
+  private static ObjectNode describe(Listing listing, List<Job> jobs) {
     return Json.object()
-        .set("jobs", Json.array().addAll(jobs.stream().map(attributes::describe).toList()));
+        .set("jobs", Json.array().addAll(jobs.stream().map(listing.describer).toList()));
   }
 
   private void listId(Call call) {
     Fields request = call.fields();
-    JobAttributes attributes = new JobAttributes(request.texts("attrs"));
+    JobAttributes attributes = new JobAttributes(request.texts("attrs"), taskData::usageSoFar);
     JobId id = JobId.fromJson(request, "id");
     int states = (int) request.integer("state", 0, 127, 0);
     Function<Job, JsonNode> toJson = job -> Json.object().set("job", attributes.describe(job));

@@ -1,19 +1,12 @@
 package dev.daybook.backend.rpc.jobquery;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.job.Job;
 import java.io.IOException;
 import java.util.List;
-import java.util.Optional;
 
 /** One of a job's eventlogs, read a piece at a time. */
 public interface JobLog {
-  /** Opens the eventlogs that a job's tasks write, such as {@code guest.output}. */
-  @FunctionalInterface
-  interface GuestLogs {
-    Optional<JobLog> open(JobId id, String path);
-  }
 
   /** The entries that follow those already given, or some of them. Empty if there are none yet. */
   List<ObjectNode> more(Job job) throws IOException;

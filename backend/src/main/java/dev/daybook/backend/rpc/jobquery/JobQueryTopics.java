@@ -8,10 +8,10 @@ import dev.daybook.backend.rpc.service.Services;
 public final class JobQueryTopics {
   private JobQueryTopics() {}
 
-  public static void addTo(Router router, Services services, JobLog.GuestLogs guestLogs) {
+  public static void addTo(Router router, Services services, TaskData taskData) {
     JobWatchers watchers = new JobWatchers();
-    new JobListService(services, watchers).addTo(router);
-    new JobInfoService(services, watchers, guestLogs).addTo(router);
+    new JobListService(services, watchers, taskData).addTo(router);
+    new JobInfoService(services, watchers, taskData).addTo(router);
     new HistoryService(services).addTo(router);
     new PriorityService(services).addTo(router);
     new WhyService(services).addTo(router);

@@ -47,7 +47,8 @@ public final class ExecEventlog {
     if (done) {
       OptionalInt status = job.readStatus();
       if (status.isPresent() && layout.isPresent()) {
-        if (job.readError().isEmpty()) {
+        if (job.readError().isEmpty()
+            && job.readNotes().stream().noneMatch(note -> note.type().equals("exec"))) {
           entries.add(
               entry(job.status(), "shell.task-exit", taskExit(layout.get(), status.getAsInt())));
         }
@@ -64,6 +65,10 @@ public final class ExecEventlog {
       entries.add(entry(job.done(), "done"));
     }
     return entries;
+  }
+
+  public static boolean hasStarted(Path spool, JobId id) {
+    return new Spool(spool, id).hasStarted();
   }
 
   /**
@@ -85,10 +90,12 @@ public final class ExecEventlog {
   }
 
   private static ObjectNode shell(JobId id, TaskLayout layout) {
-    return Json.object()
-        .put("service", layout.userid() + "-shell-" + id.f58Plain())
-        .put("leader-rank", layout.leaderRank())
-        .put("size", layout.tasksPerNode().size());
+    ObjectNode context =
+        Json.object()
+            .put("service", layout.userid() + "-shell-" + id.f58Plain())
+            .put("leader-rank", layout.leaderRank())
+            .put("size", layout.tasksPerNode().size());
+    return layout.isInteractive() ? context.put("pty", "terminus.0").put("capture", 1) : context;
   }
 
   /**

@@ -1,99 +1,82 @@
 package dev.daybook.backend.standalone.process;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
-import static java.nio.file.StandardOpenOption.CREATE_NEW;
-import static java.nio.file.StandardOpenOption.SPARSE;
-import static java.nio.file.StandardOpenOption.WRITE;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.statemachine.format.Json;
-import java.io.IOException;
-import java.net.URI;
-import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Base64;
-import java.util.HexFormat;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Unpacks the files that a jobspec carries (RFC 37), and writes nowhere but under the target. */
+/** Reads the files that a jobspec carries (RFC 37), none of which may lead out of its directory. */
 final class FileArchive {
   private static final int TYPE_BITS = 0170000;
   private static final int DIRECTORY = 0040000;
   private static final int REGULAR = 0100000;
   private static final int LINK = 0120000;
-  private static final int PERMISSION_BITS = 0777;
   private static final int OWNER_BITS = 0700;
+  private static final byte[] NO_DATA = {};
+
+  /** A link's data are its target. A regular file has zeros after its data, up to its size. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  record Entry(String path, int mode, long size, byte[] data) {}
+
+  private final Map<String, Entry> byPath = new LinkedHashMap<>();
 
   private FileArchive() {}
 
-  static void extract(JsonNode archive, Path target) throws IOException {
+  /** Each directory comes before what it holds. */
+  static Collection<Entry> of(JsonNode archive) {
+    FileArchive files = new FileArchive();
     if (archive.isArray()) {
-      for (JsonNode file : archive) {
-        extract(file.path("path").asText(), file, target);
-      }
+      archive.forEach(file -> files.add(file.path("path").asText(), file));
     }
-    for (Map.Entry<String, JsonNode> file : archive.properties()) {
-      extract(file.getKey(), file.getValue(), target);
-    }
+    archive.forEachEntry(files::add);
+    return files.byPath.values();
   }
 
-  private static void extract(String name, JsonNode file, Path target) throws IOException {
-    Path path = place(name, target);
+  private void add(String name, JsonNode file) {
+    addParents(name);
     int mode = file.path("mode").asInt(0600);
-    switch (mode & TYPE_BITS) {
-      case DIRECTORY -> {
-        makeDirectory(name, path);
-        Files.setAttribute(path, "unix:mode", (mode & PERMISSION_BITS) | OWNER_BITS);
-      }
-      case REGULAR, 0 -> {
-        write(name, file, path);
-        Files.setAttribute(path, "unix:mode", mode & PERMISSION_BITS);
-      }
-      case LINK -> Files.createSymbolicLink(path, pathOf(file.path("data").asText()));
-      default -> throw refusal(name, "is not a file, a directory or a link");
+    Entry entry =
+        switch (mode & TYPE_BITS) {
+          case DIRECTORY -> new Entry(name, mode | OWNER_BITS, 0, NO_DATA);
+          case REGULAR, 0 -> {
+            byte[] data = file.has("data") ? content(name, file) : NO_DATA;
+            yield new Entry(
+                name,
+                mode,
+                file.has("data") ? data.length : Math.max(0, file.path("size").asLong()),
+                data);
+          }
+          case LINK -> new Entry(name, mode, 0, file.path("data").asText().getBytes(UTF_8));
+          default -> throw refusal(name, "is not a file, a directory or a link");
+        };
+    Entry earlier = byPath.put(name, entry);
+    if (earlier != null && !(isDirectory(earlier) && isDirectory(entry))) {
+      throw refusal(name, "is given twice");
     }
   }
 
-  /** Makes the directories above a name. None may be a link, which could lead anywhere. */
-  private static Path place(String name, Path target) throws IOException {
+  private void addParents(String name) {
     List<String> parts = List.of(name.split("/", -1));
     if (parts.contains("") || parts.contains(".") || parts.contains("..")) {
       throw refusal(name, "must be a relative path without . or ..");
     }
-    Path path = target;
-    for (String part : parts) {
-      makeDirectory(name, path);
-      path = path.resolve(pathOf(part));
-    }
-    return path;
-  }
-
-  private static void makeDirectory(String name, Path path) throws IOException {
-    if (!Files.exists(path, NOFOLLOW_LINKS)) {
-      Files.createDirectory(path);
-    } else if (!Files.isDirectory(path, NOFOLLOW_LINKS)) {
-      throw refusal(name, "leads through a file or a link");
-    }
-  }
-
-  private static void write(String name, JsonNode file, Path path) throws IOException {
-    if (Files.exists(path, NOFOLLOW_LINKS)) {
-      throw refusal(name, "is given twice");
-    }
-    if (file.has("data")) {
-      Files.write(path, content(name, file), CREATE_NEW);
-      return;
-    }
-    long size = file.path("size").asLong();
-    try (FileChannel zeros = FileChannel.open(path, CREATE_NEW, WRITE, SPARSE)) {
-      if (size > 0) {
-        zeros.write(ByteBuffer.allocate(1), size - 1);
+    for (int slash = name.indexOf('/'); slash >= 0; slash = name.indexOf('/', slash + 1)) {
+      if (!isDirectory(
+          byPath.computeIfAbsent(
+              name.substring(0, slash),
+              path -> new Entry(path, DIRECTORY | OWNER_BITS, 0, NO_DATA)))) {
+        throw refusal(name, "leads through a file or a link");
       }
     }
+  }
+
+  private static boolean isDirectory(Entry entry) {
+    return (entry.mode & TYPE_BITS) == DIRECTORY;
   }
 
   private static byte[] content(String name, JsonNode file) {
@@ -104,18 +87,6 @@ final class FileArchive {
       case "base64" -> Base64.getMimeDecoder().decode(data.asText());
       default -> throw refusal(name, "must have the encoding utf-8 or base64, or none");
     };
-  }
-
-  /** In an ASCII locale, a URI is Java's only way to a path with other characters. */
-  private static Path pathOf(String text) {
-    Path path = Path.of(text.startsWith("/") ? "/" : "");
-    for (String part : text.split("/", -1)) {
-      if (!part.isEmpty()) {
-        String escaped = HexFormat.of().withPrefix("%").formatHex(part.getBytes(UTF_8));
-        path = path.resolve(Path.of(URI.create("file:///" + escaped)).getName(0));
-      }
-    }
-    return path;
   }
 
   private static IllegalArgumentException refusal(String name, String fault) {

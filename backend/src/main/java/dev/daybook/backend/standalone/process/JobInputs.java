@@ -9,11 +9,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -58,10 +54,6 @@ public final class JobInputs {
           new LinkedBlockingQueue<>(),
           task -> new Thread(task, "daybook-process-input"));
 
-  // A job has one ring under way at most, and all that arrives meanwhile shares the next.
-  private final Set<JobId> ringing = new HashSet<>();
-  private final Map<JobId, CompletableFuture<Void>> nextRings = new HashMap<>();
-
   public JobInputs(Path spool) {
     this.root = spool;
   }
@@ -72,39 +64,61 @@ public final class JobInputs {
    * @param mayWriteFor whether the sender may give input to this user's jobs
    */
   public CompletableFuture<Outcome> send(JobId id, LongPredicate mayWriteFor, Piece piece) {
-    Spool spool = new Spool(root, id);
-    CompletableFuture<Outcome> outcome = new CompletableFuture<>();
-    thread.execute(() -> take(spool, mayWriteFor, piece, outcome));
-    return outcome;
+    return change(
+        id, mayWriteFor, piece.data().length == 0, (files, tasks) -> store(files, tasks, piece));
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // Either way, the outcome is completed.
-  private void take(
-      Spool spool, LongPredicate mayWriteFor, Piece piece, CompletableFuture<Outcome> outcome) {
-    try {
-      Optional<TaskLayout> layout = TaskLayout.read(spool);
-      if (layout.isPresent() && !mayWriteFor.test(layout.get().userid())) {
-        outcome.complete(Outcome.ANOTHER_USERS);
-        return;
-      }
-      StdinFiles files = StdinFiles.of(spool);
-      if (layout.isEmpty() || !files.exist()) {
-        // Whether a job that ignores its input ends before it arrives is a matter of luck.
-        boolean harmless = piece.data().length == 0 || Files.exists(spool.done());
-        outcome.complete(harmless ? Outcome.TAKEN : Outcome.NOT_READ);
-        return;
-      }
-      Outcome stored = store(files, layout.get().size(), piece);
-      ring(spool)
-          .thenApply(rung -> outcome.complete(stored))
-          .exceptionally(outcome::completeExceptionally);
-    } catch (IOException | RuntimeException e) {
-      if (Files.exists(spool.done())) {
-        outcome.complete(Outcome.TAKEN);
-      } else {
-        outcome.completeExceptionally(e);
-      }
+  /** Completes once the job's terminal will get the size. */
+  public CompletableFuture<Outcome> resize(
+      JobId id, LongPredicate mayWriteFor, int rows, int columns) {
+    return change(
+        id,
+        mayWriteFor,
+        true,
+        (files, tasks) -> {
+          files.resize(rows, columns);
+          return Outcome.TAKEN;
+        });
+  }
+
+  @FunctionalInterface
+  private interface Change {
+    Outcome make(StdinFiles files, int tasks) throws IOException;
+  }
+
+  private CompletableFuture<Outcome> change(
+      JobId id, LongPredicate mayWriteFor, boolean isHarmless, Change change) {
+    Spool spool = new Spool(root, id);
+    return CompletableFuture.supplyAsync(
+        () -> {
+          try {
+            return make(spool, mayWriteFor, isHarmless, change);
+          } catch (IOException e) {
+            // The files go when the job ends.
+            if (Files.exists(spool.done())) {
+              return Outcome.TAKEN;
+            }
+            throw new UncheckedIOException(e);
+          }
+        },
+        thread);
+  }
+
+  private static Outcome make(
+      Spool spool, LongPredicate mayWriteFor, boolean isHarmless, Change change)
+      throws IOException {
+    Optional<TaskLayout> layout = TaskLayout.read(spool);
+    if (layout.isPresent() && !mayWriteFor.test(layout.get().userid())) {
+      return Outcome.ANOTHER_USERS;
     }
+    StdinFiles files = StdinFiles.of(spool);
+    if (layout.isEmpty() || !files.exist()) {
+      // Whether a job that ignores its input ends before it arrives is a matter of luck.
+      return isHarmless || Files.exists(spool.done()) ? Outcome.TAKEN : Outcome.NOT_READ;
+    }
+    Outcome outcome = change.make(files, layout.get().size());
+    JobSupervisor.announceInput(spool);
+    return outcome;
   }
 
   private static Outcome store(StdinFiles files, int size, Piece piece) throws IOException {
@@ -135,33 +149,5 @@ public final class JobInputs {
       }
     }
     return Outcome.TAKEN;
-  }
-
-  private CompletableFuture<Void> ring(Spool spool) {
-    CompletableFuture<Void> rung =
-        nextRings.computeIfAbsent(spool.id(), id -> new CompletableFuture<>());
-    if (!ringing.contains(spool.id())) {
-      ringNext(spool);
-    }
-    return rung;
-  }
-
-  @SuppressWarnings("FutureReturnValueIgnored") // Nothing in the callback throws.
-  private void ringNext(Spool spool) {
-    ringing.remove(spool.id());
-    CompletableFuture<Void> rung = nextRings.remove(spool.id());
-    if (rung == null) {
-      return;
-    }
-    try {
-      Process ringer = StdinFiles.of(spool).ring();
-      ringing.add(spool.id());
-      ringer
-          .onExit()
-          .thenRun(() -> rung.complete(null))
-          .thenRunAsync(() -> ringNext(spool), thread);
-    } catch (IOException e) {
-      rung.completeExceptionally(new UncheckedIOException(e));
-    }
   }
 }

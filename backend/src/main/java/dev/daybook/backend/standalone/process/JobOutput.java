@@ -20,9 +20,13 @@ import java.util.Queue;
  * no file open. One thread at a time may use it.
  */
 public final class JobOutput {
+  /** As syslog numbers it. */
+  private static final int WARNING = 4;
+
   private final Spool spool;
   private final Queue<TaskOutput> unfinished = new ArrayDeque<>();
   private boolean begun;
+  private boolean hasEnded;
 
   private JobOutput(Spool spool) {
     this.spool = spool;
@@ -55,6 +59,21 @@ public final class JobOutput {
         unfinished.add(stream);
       }
     }
+    if (done && begun && unfinished.isEmpty() && !hasEnded) {
+      hasEnded = true;
+      for (Spool.Note note : spool.readNotes()) {
+        if (note.type().equals("output")) {
+          entries.add(entry(spool.done(), "log", warning(note.text())));
+        }
+      }
+      if (Files.exists(spool.removed())) {
+        entries.add(
+            entry(
+                spool.removed(),
+                "log",
+                warning("the job's output was removed by daybook logs --remove")));
+      }
+    }
     return entries;
   }
 
@@ -81,7 +100,12 @@ public final class JobOutput {
     }
   }
 
-  private static ObjectNode header(int tasks) {
+  /** The context of a {@code log} entry, which clients show on their standard error. */
+  public static ObjectNode warning(String message) {
+    return Json.object().put("level", WARNING).put("component", "daybook").put("message", message);
+  }
+
+  public static ObjectNode header(int tasks) {
     ObjectNode context = Json.object().put("version", 1);
     context.putObject("encoding").put("stdout", "UTF-8").put("stderr", "UTF-8");
     context.putObject("count").put("stdout", tasks).put("stderr", tasks);

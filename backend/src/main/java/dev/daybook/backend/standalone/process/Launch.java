@@ -10,4 +10,8 @@ import dev.daybook.statemachine.format.ResourceSet;
  * @param userid the user that its tasks run as
  * @param jobspec whole, with its environment and files
  */
-public record Launch(JobId id, long userid, ObjectNode jobspec, ResourceSet resources) {}
+public record Launch(JobId id, long userid, ObjectNode jobspec, ResourceSet resources) {
+  boolean asksForMemory() {
+    return jobspec.path("resources").findValuesAsText("type").contains("memory");
+  }
+}

@@ -5,21 +5,27 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.daybook.backend.host.ProcessUser;
+import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Timestamp;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -40,8 +46,13 @@ public final class LocalProcesses implements AutoCloseable {
   public interface Listener {
     void started(JobId id);
 
-    /** The job has failed. Its {@link #ended} follows. */
-    void exception(JobId id, String type, String note);
+    /**
+     * Something has gone wrong. At severity 0 the job has failed, and its {@link #ended} follows.
+     */
+    void exception(JobId id, String type, int severity, String note);
+
+    /** What the job's processes used, just before {@link #ended}. */
+    default void used(JobId id, JobEvent.Measured usage) {}
 
     /**
      * No process of the job is left. This always comes, and last. There is no status if the job
@@ -55,7 +66,8 @@ public final class LocalProcesses implements AutoCloseable {
   private final Path root;
   private final Listener listener;
   private final Duration grace;
-  private final ProcessTable table = new ProcessTable();
+  private final OutputQuota quota;
+  private final SupervisorNews news;
   private final SupervisorLauncher launcher;
 
   // What may be slow has threads of its own, so that the watcher is always free to look and kill.
@@ -63,22 +75,50 @@ public final class LocalProcesses implements AutoCloseable {
   private final ScheduledThreadPoolExecutor launchers = threads("launcher", LAUNCH_THREADS);
   private final ScheduledThreadPoolExecutor janitor = threads("janitor", 1);
 
-  // These two belong to the watcher. A job that is being launched has no next look yet.
+  // These two belong to the watcher.
   private final Map<JobId, WatchedJob> jobs = new HashMap<>();
   private final Map<JobId, Future<?>> nextLooks = new HashMap<>();
 
-  /** Gives terminated jobs five seconds between TERM and KILL. */
-  public LocalProcesses(Path spool, String fluxUri, Listener listener) throws IOException {
-    this(spool, fluxUri, listener, DEFAULT_GRACE, ProcessUser.THIS);
+  /**
+   * Gives terminated jobs five seconds between TERM and KILL.
+   *
+   * @param outputQuota each user's, in bytes, or 0 for the default
+   */
+  public LocalProcesses(Path spool, String fluxUri, Listener listener, LongSupplier outputQuota)
+      throws IOException {
+    this(spool, fluxUri, listener, outputQuota, DEFAULT_GRACE, ProcessUser.THIS);
   }
 
   LocalProcesses(
-      Path spool, String fluxUri, Listener listener, Duration grace, ProcessUser identity)
+      Path spool,
+      String fluxUri,
+      Listener listener,
+      LongSupplier outputQuota,
+      Duration grace,
+      ProcessUser identity)
       throws IOException {
     this.root = Spool.createRoot(spool);
     this.listener = listener;
     this.grace = grace;
-    this.launcher = new SupervisorLauncher(root, fluxUri, table, identity);
+    this.quota = new OutputQuota(root, outputQuota);
+    this.launcher = new SupervisorLauncher(root, fluxUri, identity, quota);
+    this.news = new SupervisorNews(root, item -> watcher.execute(() -> hear(item)));
+    janitor.execute(this::recountOutput);
+  }
+
+  private void recountOutput() {
+    try {
+      quota.recount();
+    } catch (IOException e) {
+      LOG.warn("Cannot count the output in {}: {}", root, e.toString());
+    }
+  }
+
+  private void hear(SupervisorNews.Item item) {
+    WatchedJob job = jobs.get(item.job());
+    if (job != null && job.hear(item)) {
+      hurry(job);
+    }
   }
 
   /**
@@ -138,7 +178,7 @@ public final class LocalProcesses implements AutoCloseable {
     if (signum < 1 || signum > MAX_SIGNAL) {
       throw new IllegalArgumentException("signum must be from 1 to " + MAX_SIGNAL);
     }
-    tell(id, job -> job.signal(Integer.toString(signum)), () -> {});
+    tell(id, job -> job.signal(signum), () -> {});
   }
 
   /**
@@ -146,10 +186,7 @@ public final class LocalProcesses implements AutoCloseable {
    * unless a later call takes over: empty once all are seen to be stopped, or else the problem.
    */
   public void suspend(JobId id, Consumer<String> answer) {
-    tell(
-        id,
-        job -> job.suspend(new StopAttempt(answer)),
-        () -> answer.accept("it has no processes"));
+    tell(id, job -> job.suspend(answer), () -> answer.accept("it has no processes"));
   }
 
   public void resume(JobId id) {
@@ -182,9 +219,37 @@ public final class LocalProcesses implements AutoCloseable {
     watcher.execute(
         () -> {
           if (!jobs.containsKey(id)) {
-            clean(id, new Spool(root, id)::delete);
+            Spool spool = new Spool(root, id);
+            clean(
+                id,
+                () -> {
+                  quota.removeOutput(spool);
+                  spool.delete();
+                });
           }
         });
+  }
+
+  /** Removes an ended job's output, and notes for its readers that it was removed. */
+  public CompletableFuture<?> removeOutput(JobId id) {
+    Spool spool = new Spool(root, id);
+    return CompletableFuture.runAsync(
+        () -> {
+          try {
+            quota.removeOutput(spool);
+            if (spool.hasStarted()) {
+              spool.write(spool.removed(), "");
+            }
+          } catch (IOException e) {
+            throw new UncheckedIOException(e);
+          }
+        },
+        janitor);
+  }
+
+  /** What a running job has used so far. It reads a file on the caller's thread. */
+  public Optional<JobEvent.Measured> usage(JobId id) throws IOException {
+    return new Spool(root, id).readUsage();
   }
 
   /** Forgets some of the jobs in the spool. It lists the spool on the caller's thread. */
@@ -209,70 +274,78 @@ public final class LocalProcesses implements AutoCloseable {
       for (ScheduledThreadPoolExecutor pool : pools) {
         pool.awaitTermination(2, SECONDS);
       }
+      news.close();
+      launcher.close();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
+    } catch (IOException e) {
+      LOG.debug("The supervisors' launcher has gone already", e);
     }
   }
 
   private WatchedJob add(JobId id) {
-    WatchedJob job = new WatchedJob(new Spool(root, id), table, listener, grace);
+    WatchedJob job = new WatchedJob(new Spool(root, id), listener, grace);
     jobs.put(id, job);
     return job;
   }
 
   private void takeUp(WatchedJob job, Callable<Launch> launch) {
     if (job.spool().isClaimed()) {
-      lookAfter(job, 0);
+      lookAfter(job, Duration.ZERO);
     } else {
+      lookAfter(job, job.pause());
       launchers.execute(() -> launch(job, launch));
     }
   }
 
   /** Runs on a launcher thread. */
   private void launch(WatchedJob job, Callable<Launch> launch) {
-    Spool spool = job.spool();
     try {
-      if (!job.isTerminating()) {
-        launcher.launch(spool, launch.call());
+      if (job.isTerminating()) {
+        giveUp(job, null);
+      } else {
+        launcher.launch(
+            job.spool(), launch.call(), forker -> watcher.execute(() -> job.awaitClaimBy(forker)));
       }
     } catch (Exception e) {
-      String note = "cannot start the job: " + requireNonNullElse(e.getMessage(), e.toString());
-      watcher.execute(() -> job.failedToLaunch(note));
-    } finally {
-      if (!spool.isClaimed()) {
-        SpoolWrite.attempt(spool.id(), spool::claimForNobody);
-      }
-      watcher.execute(() -> lookAfter(job, 0));
+      giveUp(job, "cannot start the job: " + requireNonNullElse(e.getMessage(), e.toString()));
     }
+  }
+
+  private void giveUp(WatchedJob job, @Nullable String note) {
+    watcher.execute(
+        () -> {
+          job.failedToLaunch(note);
+          hurry(job);
+        });
   }
 
   private void hurry(WatchedJob job) {
     Future<?> next = nextLooks.get(job.spool().id());
     if (next != null) {
       next.cancel(false);
-      lookAfter(job, 0);
+      look(job);
     }
   }
 
-  private void lookAfter(WatchedJob job, long pauseNanos) {
-    long dueNanos = System.nanoTime() + pauseNanos;
+  private void lookAfter(WatchedJob job, Duration pause) {
     nextLooks.put(
-        job.spool().id(), watcher.schedule(() -> look(job, dueNanos), pauseNanos, NANOSECONDS));
+        job.spool().id(), watcher.schedule(() -> look(job), pause.toNanos(), NANOSECONDS));
   }
 
-  private void look(WatchedJob job, long dueNanos) {
+  private void look(WatchedJob job) {
     JobId id = job.spool().id();
     try {
-      if (job.look(dueNanos)) {
+      if (job.look()) {
         jobs.remove(id);
         nextLooks.remove(id);
         clean(id, job.spool()::tidy);
       } else {
-        lookAfter(job, job.pauseNanos());
+        lookAfter(job, job.pause());
       }
     } catch (IOException | RuntimeException e) {
       LOG.warn("Cannot watch job {}; trying again in a second: {}", id.f58Plain(), e.toString());
-      lookAfter(job, SECONDS.toNanos(1));
+      lookAfter(job, Duration.ofSeconds(1));
     }
   }
 

@@ -3,6 +3,7 @@ package dev.daybook.backend.standalone.process;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
+import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.JobId;
 import java.io.File;
 import java.io.IOException;
@@ -14,6 +15,8 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -30,6 +33,8 @@ record Spool(Path root, JobId id) {
 
   private static final String NOBODY = "nobody";
   private static final Pattern ENTRY = Pattern.compile("(\\d{1,19})(\\.claim)?");
+  private static final Pattern NOTE = Pattern.compile("(\\w+) (\\d) ([^\n]*)\n");
+  private static final Pattern USAGE = Pattern.compile("(\\d{18}) (\\d{18})\n");
   private static final int MAX_READ_BYTES = 4096;
   private static final int TAIL_BYTES = 2048;
   private static final int TAIL_LINES = 10;
@@ -82,20 +87,22 @@ record Spool(Path root, JobId id) {
     return directory().resolve("guest");
   }
 
-  Path shared() {
-    return directory().resolve("shared");
+  Path control() {
+    return directory().resolve("control");
   }
 
-  Path log() {
-    return directory().resolve("log");
+  /** Marks that the job's user has removed its output. */
+  Path removed() {
+    return directory().resolve("removed");
+  }
+
+  /** Where supervisors write their own complaints. */
+  static Path logOf(Path root) {
+    return root.resolve("supervisor.log");
   }
 
   Path started() {
     return directory().resolve("started");
-  }
-
-  Path terminating() {
-    return directory().resolve("terminating");
   }
 
   Path status() {
@@ -120,17 +127,9 @@ record Spool(Path root, JobId id) {
     return Files.exists(claim(), NOFOLLOW_LINKS);
   }
 
-  void claimFor(ProcessIdentity supervisor) throws IOException {
-    writeClaim(supervisor.encode());
-  }
-
+  /** Throws FileAlreadyExistsException if a supervisor has claimed the job first. */
   void claimForNobody() throws IOException {
-    writeClaim(NOBODY);
-  }
-
-  /** A link appears with its content or not at all, and one sync of its directory keeps it. */
-  private void writeClaim(String claimant) throws IOException {
-    Files.createSymbolicLink(claim(), Path.of(claimant));
+    Files.createSymbolicLink(claim(), Path.of(NOBODY));
     sync(root);
   }
 
@@ -146,9 +145,26 @@ record Spool(Path root, JobId id) {
         : Optional.empty();
   }
 
-  /** Takes the room for the status now, as the disk may be full by the time the job ends. */
-  void reserveStatus() throws IOException {
-    write(status(), "......");
+  /** An exception that the job's supervisor or shell wants raised. */
+  record Note(String type, int severity, String text) {}
+
+  List<Note> readNotes() throws IOException {
+    return NOTE.matcher(read(directory().resolve("notes")).orElse(""))
+        .results()
+        .map(line -> new Note(line.group(1), Integer.parseInt(line.group(2)), line.group(3)))
+        .toList();
+  }
+
+  /** What the job has used so far, once it has been measured. */
+  Optional<JobEvent.Measured> readUsage() throws IOException {
+    return read(directory().resolve("usage"))
+        .map(USAGE::matcher)
+        .filter(Matcher::matches)
+        .map(
+            line ->
+                new JobEvent.Measured(
+                    Duration.of(Long.parseLong(line.group(1)), ChronoUnit.MICROS),
+                    Long.parseLong(line.group(2))));
   }
 
   /**
@@ -181,7 +197,7 @@ record Spool(Path root, JobId id) {
     return last;
   }
 
-  /** The start of a file, which a guest may have made any size. Nothing if it is empty. */
+  /** The start of a file. Nothing if it is empty. */
   static Optional<String> read(Path file) throws IOException {
     try (InputStream in = Files.newInputStream(file)) {
       return Optional.of(new String(in.readNBytes(MAX_READ_BYTES), UTF_8))
@@ -189,6 +205,12 @@ record Spool(Path root, JobId id) {
     } catch (NoSuchFileException e) {
       return Optional.empty();
     }
+  }
+
+  /** Makes the job's directory, without anything that a launch which never happened has left. */
+  void createAfresh() throws IOException {
+    deleteTree(directory());
+    Files.createDirectory(directory(), PosixFilePermissions.asFileAttribute(OWNER_ONLY));
   }
 
   void write(Path file, String text) throws IOException {
@@ -203,7 +225,7 @@ record Spool(Path root, JobId id) {
     Files.deleteIfExists(plan());
     deleteTree(tmpdir());
     deleteTree(StdinFiles.of(this).directory());
-    deleteTree(shared());
+    Files.deleteIfExists(control());
     Optional<GuestUser> guest = GuestUser.read(this);
     if (guest.isPresent()) {
       guest.get().removeTmpdir();

@@ -2,36 +2,28 @@ package dev.daybook.backend.standalone.process;
 
 import static java.nio.file.StandardOpenOption.APPEND;
 
-import dev.daybook.backend.host.SystemTools;
 import dev.daybook.statemachine.format.IdSet;
 import java.io.IOException;
-import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
+import java.nio.file.StandardCopyOption;
 
 /**
- * Where a job's standard input waits for its tasks. Each task has a feeder, in {@code plan.sh},
- * that keeps its own place in the data, so none of it depends on the daemon.
+ * Where a job's standard input waits for its tasks. The job's shell keeps each task's place in the
+ * data, so none of it depends on the daemon.
  */
 record StdinFiles(Path directory) {
-  static final String NAME = "input";
-
-  private static final String RING =
-      "for bell in \"$1\"/*.bell; do [ -p \"$bell\" ] && echo 1<>\"$bell\"; done";
-
   static StdinFiles of(Spool spool) {
-    Path shared = spool.shared();
-    return new StdinFiles((Files.exists(shared) ? shared : spool.directory()).resolve(NAME));
+    return new StdinFiles(spool.directory().resolve("input"));
   }
 
-  /** The modes let a guest read. Nobody else can come this far. */
-  void create(FifoStock bells, int tasks) throws IOException {
+  /**
+   * A guest's shell is handed the directory, open, and the modes let it read. Nobody else can come
+   * this far.
+   */
+  void create() throws IOException {
     Files.setAttribute(Files.createDirectory(directory), "unix:mode", 0711);
-    Files.setAttribute(Files.createFile(data()), "unix:mode", 0644);
-    for (int task = 0; task < tasks; task++) {
-      bells.put(directory.resolve(task + ".bell"));
-    }
+    Files.createFile(data());
   }
 
   boolean exist() {
@@ -46,7 +38,7 @@ record StdinFiles(Path directory) {
     Files.write(data(), bytes, APPEND);
   }
 
-  /** Those of so many tasks whose input has not ended. */
+  /** Which of a job's tasks have input that has not ended. */
   IdSet readers(int tasks) {
     return Files.exists(directory.resolve("end"))
         ? IdSet.EMPTY
@@ -63,13 +55,11 @@ record StdinFiles(Path directory) {
     Files.write(directory.resolve("end"), new byte[0]);
   }
 
-  /** Wakes the feeders. A job can fill its own bell, so a process does it, with a time limit. */
-  Process ring() throws IOException {
-    return SystemTools.isolated(
-            List.of("timeout", "5", SystemTools.SHELL, "-c", RING, "ring", directory.toString()))
-        .redirectOutput(Redirect.DISCARD)
-        .redirectError(Redirect.DISCARD)
-        .start();
+  /** Sets the size of the job's terminal. */
+  void resize(int rows, int columns) throws IOException {
+    Path draft = Files.writeString(directory.resolve("size.new"), rows + " " + columns);
+    Files.setAttribute(draft, "unix:mode", 0644);
+    Files.move(draft, directory.resolve("size"), StandardCopyOption.ATOMIC_MOVE);
   }
 
   private Path data() {

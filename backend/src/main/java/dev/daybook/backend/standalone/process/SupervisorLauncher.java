@@ -7,75 +7,68 @@ import dev.daybook.backend.host.SystemTools;
 import dev.daybook.statemachine.format.Json;
 import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.OutputStream;
+import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.util.Arrays;
-import java.util.List;
 import java.util.Optional;
+import java.util.function.LongConsumer;
 
-/** Prepares a job's spool directory and starts its supervisor. Any thread may call it. */
-final class SupervisorLauncher {
-  private static final String SCRIPT = "supervisor.sh";
-  private static final String RESET_SIGNALS = "--default-signal";
-
-  private final ProcessTable table;
+/**
+ * Prepares a job's spool directory, and has its supervisor forked by a process that is kept for
+ * that. Java would tie up a thread for each child of its own. Any thread may call it.
+ */
+final class SupervisorLauncher implements AutoCloseable {
+  private final Path root;
   private final ProcessUser identity;
-  private final FifoStock bells;
   private final String fluxUri;
-  private final Path script;
+  private final OutputQuota quota;
+  private Process forker;
 
-  private final String resetSignals;
-
-  SupervisorLauncher(Path root, String fluxUri, ProcessTable table, ProcessUser identity)
+  /** Returns once no request of an earlier daemon can still start a job. */
+  SupervisorLauncher(Path root, String fluxUri, ProcessUser identity, OutputQuota quota)
       throws IOException {
-    this.table = table;
+    this.root = root;
     this.identity = identity;
     this.fluxUri = fluxUri;
-    this.bells = new FifoStock(root);
-    String trial = "command -v taskset && setsid --fork --wait env -S true";
-    if (!SystemTools.succeeds(List.of(SystemTools.SHELL, "-c", trial))) {
-      throw new IOException(
-          "running jobs needs setsid and taskset (util-linux 2.32) and env (coreutils 8.30)"
-              + " on the PATH");
-    }
-    // Enterprise Linux 8 is one release of coreutils short of this option.
-    resetSignals = SystemTools.succeeds(List.of("env", RESET_SIGNALS, "true")) ? RESET_SIGNALS : "";
-    script = install(root);
+    this.quota = quota;
+    this.forker = startForker(root);
   }
 
-  /** Renames the script into place, since running supervisors still read the one before. */
-  private static Path install(Path root) throws IOException {
-    Path script = root.resolve(SCRIPT);
-    byte[] text = SystemTools.script(SupervisorLauncher.class, SCRIPT).getBytes(US_ASCII);
-    // A restart must work on a full disk.
-    if (Files.exists(script) && Arrays.equals(Files.readAllBytes(script), text)) {
-      return script;
+  private static Process startForker(Path root) throws IOException {
+    Process forker =
+        SystemTools.isolated(SupervisorProgram.command("launch", root))
+            .redirectError(Redirect.appendTo(Spool.logOf(root).toFile()))
+            .start();
+    try (BufferedReader said = forker.inputReader(US_ASCII)) {
+      if (!"ready".equals(said.readLine())) {
+        throw new IOException("the supervisor did not start; see " + Spool.logOf(root));
+      }
     }
-    Path draft = Files.write(root.resolve(SCRIPT + ".new"), text);
-    return Files.move(draft, script, StandardCopyOption.ATOMIC_MOVE);
+    return forker;
   }
 
-  /** Launches an unclaimed job. If this throws, the claim tells whether the job runs even so. */
-  void launch(Spool spool, Launch launch) throws IOException {
+  /**
+   * Launches an unclaimed job. Just before, it gives the pid of the process that will fork its
+   * supervisor.
+   */
+  void launch(Spool spool, Launch launch, LongConsumer onRequest) throws IOException {
     Optional<GuestUser> guest = guestOf(launch);
     Tasks tasks = new Tasks(launch, guest.map(GuestUser::tmpdir).orElse(spool.tmpdir()));
-    String plan = LaunchScript.write(tasks, spool, fluxUri, guest.isPresent());
-
-    Spool.deleteTree(spool.directory());
-    spool.write(spool.plan(), plan);
-    spool.reserveStatus();
+    LaunchPlan plan = new LaunchPlan(tasks, fluxUri);
+    plan.limitOutput(quota);
     if (guest.isPresent()) {
-      guest.get().admit(spool, tasks);
-    } else {
-      FileArchive.extract(tasks.system().path("files"), Files.createDirectory(spool.tmpdir()));
+      plan.runAs(guest.get());
+    }
+    spool.createAfresh();
+    Files.write(spool.plan(), plan.bytes());
+    if (guest.isPresent()) {
+      guest.get().write(spool);
     }
     if (tasks.areFed()) {
-      StdinFiles.of(spool).create(bells, tasks.all().size());
+      StdinFiles.of(spool).create();
     }
     spool.write(spool.layout(), Json.text(TaskLayout.of(tasks).toJson()));
-    startSupervisor(spool, tasks, guest);
+    fork(spool.id().decimal() + " " + tasks.memoryLimitBytes() + "\n", onRequest);
   }
 
   /** A job may have been accepted by an earlier daemon that had more rights. */
@@ -89,38 +82,18 @@ final class SupervisorLauncher {
         : Optional.of(GuestUser.of(launch.userid(), launch.id()));
   }
 
-  /**
-   * Java ties up a thread for each of its children, so the supervisor is a grandchild. Its parent
-   * waits only to keep the pipes open while we talk.
-   */
-  private void startSupervisor(Spool spool, Tasks tasks, Optional<GuestUser> guest)
-      throws IOException {
-    List<String> command =
-        List.of(
-            "setsid",
-            "--fork",
-            "--wait",
-            SystemTools.SHELL,
-            script.toString(),
-            spool.directory().toString(),
-            resetSignals,
-            guest.map(user -> Long.toString(user.userid())).orElse(""));
-    ProcessBuilder builder = SystemTools.isolated(command).redirectError(spool.log().toFile());
-    builder.environment().put(LaunchScript.TMPDIR, tasks.tmpdir().toString());
-    Process parent = builder.start();
-    try (BufferedReader fromSupervisor = parent.inputReader(US_ASCII);
-        OutputStream toSupervisor = parent.getOutputStream()) {
-      String pid = fromSupervisor.readLine();
-      if (pid == null) {
-        throw new IOException("its supervisor did not start; see " + spool.log());
-      }
-      spool.claimFor(
-          table
-              .identify(Long.parseLong(pid))
-              .orElseThrow(() -> new IOException("its supervisor was killed")));
-      toSupervisor.write('\n');
-    } finally {
-      parent.destroyForcibly();
+  private synchronized void fork(String request, LongConsumer onRequest) throws IOException {
+    if (!forker.isAlive()) {
+      forker = startForker(root);
     }
+    onRequest.accept(forker.pid());
+    forker.getOutputStream().write(request.getBytes(US_ASCII));
+    forker.getOutputStream().flush();
+  }
+
+  /** The forker exits at the end of its input. */
+  @Override
+  public synchronized void close() throws IOException {
+    forker.getOutputStream().close();
   }
 }

@@ -7,14 +7,20 @@ import dev.daybook.backend.standalone.process.Tasks.Task;
 import dev.daybook.statemachine.format.Json;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 
 /** What readers of a job's output and exec eventlog need to know, without its jobspec. */
 record TaskLayout(
-    long userid, int leaderRank, List<Integer> tasksPerNode, List<Redirect> redirects) {
-
+    long userid,
+    int leaderRank,
+    List<Integer> tasksPerNode,
+    List<Redirect> redirects,
+    boolean isInteractive) {
   /** One stream of a run of consecutive tasks goes to a file. */
   record Redirect(OutputStreamKind channel, int firstTask, int lastTask, String path) {}
 
@@ -27,7 +33,8 @@ record TaskLayout(
     }
     Launch launch = tasks.launch();
     int leaderRank = launch.resources().shares().get(0).rank();
-    return new TaskLayout(launch.userid(), leaderRank, tasks.perNode(), redirects);
+    return new TaskLayout(
+        launch.userid(), leaderRank, tasks.perNode(), redirects, tasks.shell().isInteractive());
   }
 
   private static void add(
@@ -57,8 +64,19 @@ record TaskLayout(
     return redirects.stream().anyMatch(redirect -> redirect.channel() == channel);
   }
 
+  List<Path> spooledFiles(Spool spool) {
+    return Arrays.stream(OutputStreamKind.values())
+        .filter(stream -> !isRedirected(stream))
+        .flatMap(stream -> IntStream.range(0, size()).mapToObj(task -> spool.output(task, stream)))
+        .toList();
+  }
+
   ObjectNode toJson() {
-    ObjectNode json = Json.object().put("userid", userid).put("leader", leaderRank);
+    ObjectNode json =
+        Json.object()
+            .put("userid", userid)
+            .put("leader", leaderRank)
+            .put("interactive", isInteractive);
     ArrayNode counts = json.putArray("tasks");
     tasksPerNode.forEach(counts::add);
     ArrayNode files = json.putArray("redirects");
@@ -78,7 +96,8 @@ record TaskLayout(
         json.path("userid").asLong(),
         json.path("leader").asInt(),
         json.path("tasks").valueStream().map(JsonNode::asInt).toList(),
-        json.path("redirects").valueStream().map(TaskLayout::redirectFrom).toList());
+        json.path("redirects").valueStream().map(TaskLayout::redirectFrom).toList(),
+        json.path("interactive").asBoolean());
   }
 
   private static Redirect redirectFrom(JsonNode json) {

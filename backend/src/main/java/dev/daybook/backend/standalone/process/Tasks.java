@@ -20,11 +20,13 @@ final class Tasks {
   private final Launch launch;
   private final Path tmpdir;
   private final List<Integer> perNode;
+  private final ShellOptions shell;
   private final List<Task> all = new ArrayList<>();
 
   Tasks(Launch launch, Path tmpdir) {
     this.launch = launch;
     this.tmpdir = tmpdir;
+    this.shell = new ShellOptions(launch.jobspec());
     this.perNode = TaskCounts.perNode(launch);
     for (int node = 0; node < perNode.size(); node++) {
       for (int localId = 0; localId < perNode.get(node); localId++) {
@@ -53,6 +55,17 @@ final class Tasks {
     return launch.jobspec().at("/attributes/system");
   }
 
+  ShellOptions shell() {
+    return shell;
+  }
+
+  /** What the job asked for in all, or 0 if it did not ask. */
+  long memoryLimitBytes() {
+    return launch.asksForMemory()
+        ? launch.resources().shares().stream().mapToLong(Share::memoryBytes).sum()
+        : 0;
+  }
+
   JsonNode options() {
     return system().at("/shell/options");
   }
@@ -67,7 +80,10 @@ final class Tasks {
   }
 
   Optional<String> inputFile(Task task) {
-    return file(options().at("/input/stdin"), task);
+    // An interactive terminal takes all of a client's input.
+    return shell.isInteractive()
+        ? Optional.of("/dev/null").filter(unused -> task.rank() > 0)
+        : file(options().at("/input/stdin"), task);
   }
 
   /** Where a stream is redirected. Standard error goes with standard output unless it is named. */

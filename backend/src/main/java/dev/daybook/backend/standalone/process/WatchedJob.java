@@ -1,15 +1,21 @@
 package dev.daybook.backend.standalone.process;
 
 import dev.daybook.backend.standalone.process.LocalProcesses.Listener;
+import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.Timestamp;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,37 +23,44 @@ import org.jspecify.annotations.Nullable;
  * an earlier daemon did makes no difference. For the watcher thread, except where it says so.
  */
 final class WatchedJob {
-  private static final String KILL = "9";
-  private static final String CONT = "18";
-  private static final long MIN_PAUSE_NANOS = Duration.ofMillis(1).toNanos();
-  private static final long MAX_PAUSE_NANOS = Duration.ofMillis(500).toNanos();
+  /** For a wait whose end no news will announce. */
+  private static final Duration SHORT_PAUSE = Duration.ofMillis(20);
 
-  /** How long a supervisor gets to record the status of killed tasks before it is killed too. */
-  private static final long SUPERVISOR_GRACE_NANOS = Duration.ofSeconds(5).toNanos();
+  private static final Duration LONG_PAUSE = Duration.ofMillis(500);
+
+  /** Less than the scheduler waits, so that it hears which process would not stop. */
+  private static final Duration STOP_PATIENCE = Duration.ofSeconds(8);
+
+  /** How long a supervisor gets to kill its job before it is killed itself. */
+  private static final Duration SUPERVISOR_PATIENCE = Duration.ofSeconds(10);
+
+  private record StopAttempt(Consumer<String> answer, long beganAtNanos) {}
 
   private final Spool spool;
-  private final ProcessTable table;
   private final Listener listener;
   private final long graceNanos;
 
   /** Signals wait here until there are tasks to receive them. */
-  private final Set<String> signals = new LinkedHashSet<>();
+  private final Set<Integer> signals = new LinkedHashSet<>();
 
-  private @Nullable JobSession session;
+  /** While the job is unclaimed, whether a supervisor may yet claim it. */
+  private BooleanSupplier isBeingLaunched = () -> true;
+
+  private @Nullable JobSupervisor supervisor;
   private @Nullable String launchFailure;
   private @Nullable Long killAtNanos;
   private @Nullable StopAttempt stopping;
   private @Nullable Runnable confirmation;
+  private long lastRunningPid;
+  private int notesReported;
   private boolean suspended;
-  private long stirredAtNanos = System.nanoTime();
   private boolean started;
-  private boolean terminationRecorded;
-  private boolean feedersDismissed;
+  private boolean hasEnded;
+  private boolean terminationSent;
   private volatile boolean terminating;
 
-  WatchedJob(Spool spool, ProcessTable table, Listener listener, Duration grace) {
+  WatchedJob(Spool spool, Listener listener, Duration grace) {
     this.spool = spool;
-    this.table = table;
     this.listener = listener;
     this.graceNanos = grace.toNanos();
   }
@@ -61,15 +74,32 @@ final class WatchedJob {
     return terminating;
   }
 
-  void failedToLaunch(String note) {
+  /** The launch is under way for as long as this process lives. */
+  void awaitClaimBy(long pid) {
+    isBeingLaunched = () -> ProcessHandle.of(pid).isPresent();
+  }
+
+  void failedToLaunch(@Nullable String note) {
     launchFailure = note;
+    isBeingLaunched = () -> false;
+  }
+
+  /** Returns whether it should be looked at now. */
+  boolean hear(SupervisorNews.Item news) {
+    switch (news.kind()) {
+      case FORKED -> awaitClaimBy(news.pid());
+      case RUNNING -> lastRunningPid = news.pid();
+      case STOPPED -> answerStop("");
+      case ENDED -> hasEnded = true;
+      case STARTED -> {}
+    }
+    return news.kind() == SupervisorNews.Kind.STARTED || hasEnded;
   }
 
   void terminate() {
     if (!terminating) {
       terminating = true;
       endSuspension("it is being terminated");
-      signal("TERM");
       if (killAtNanos == null) {
         killAtNanos = System.nanoTime() + graceNanos;
       }
@@ -78,149 +108,151 @@ final class WatchedJob {
 
   void kill() {
     terminate();
-    signal(KILL);
+    signal(JobSupervisor.KILL);
   }
 
-  void suspend(StopAttempt attempt) {
+  void suspend(Consumer<String> answer) {
     if (terminating) {
-      attempt.abandon("it is being terminated");
+      answer.accept("it is being terminated");
       return;
     }
-    stirredAtNanos = System.nanoTime();
-    signals.remove(CONT);
+    signals.remove(JobSupervisor.CONT);
     suspended = true;
-    stopping = attempt;
+    stopping = new StopAttempt(answer, System.nanoTime());
   }
 
   void confirm(Runnable stillThere) {
     confirmation = stillThere;
-    stirredAtNanos = System.nanoTime();
   }
 
   void resume() {
     endSuspension("it was resumed");
-    signal(CONT);
+    signal(JobSupervisor.CONT);
   }
 
   private void endSuspension(String why) {
     suspended = false;
+    answerStop(why);
+  }
+
+  private void answerStop(String problem) {
     if (stopping != null) {
-      stopping.abandon(why);
+      stopping.answer.accept(problem);
       stopping = null;
     }
   }
 
-  void signal(String signal) {
-    if (suspended && signal.equals(CONT)) {
+  void signal(int signal) {
+    if (suspended && signal == JobSupervisor.CONT) {
       return; // Its cores may be another job's.
     }
-    stirredAtNanos = System.nanoTime();
-    if (!signal.equals(KILL)) {
+    if (signal != JobSupervisor.KILL) {
       signals.remove(signal); // The last of STOP and CONT must also be sent last.
       signals.add(signal);
-    } else if (!isOverdueBy(0)) {
-      killAtNanos = stirredAtNanos;
+    } else if (!isOverdueBy(Duration.ZERO)) {
+      killAtNanos = System.nanoTime();
     }
   }
 
-  /** Looks are frequent after anything has happened, so that a short job's end is seen at once. */
-  long pauseNanos() {
-    long calm = System.nanoTime() - stirredAtNanos;
-    return Math.max(MIN_PAUSE_NANOS, Math.min(calm / 16, MAX_PAUSE_NANOS));
+  Duration pause() {
+    return stopping != null || (killAtNanos != null && !isOverdueBy(LONG_PAUSE))
+        ? SHORT_PAUSE
+        : LONG_PAUSE;
+  }
+
+  private boolean isOverdueBy(Duration time) {
+    return killAtNanos != null && System.nanoTime() - killAtNanos >= time.toNanos();
   }
 
   /** Does what is due, and returns whether the job has ended and been reported. */
-  boolean look(long dueNanos) throws IOException {
-    if (session == null && !Files.exists(spool.done())) {
-      String mark = LaunchScript.mark(spool);
-      session = spool.supervisor().map(s -> new JobSession(table, s, mark)).orElse(null);
-      if (Files.exists(spool.terminating())) {
-        terminate();
-      }
-    }
-    if (session != null && runs(session, dueNanos)) {
-      if (confirmation != null && spool.readStatus().isEmpty()) {
-        confirmation.run();
-        confirmation = null;
-      }
+  boolean look() throws IOException {
+    if (supervisor == null && !findSupervisor()) {
       return false;
     }
-    if (terminating && Files.exists(spool.done())) {
-      // Repeating the exception would invite the caller to terminate the job once more.
-      reportEnd(spool.readStatus());
-    } else {
-      noticeStart();
-      conclude();
+    boolean wasDone = Files.exists(spool.done());
+    if (supervisor != null && !wasDone && !hasEnded && runs(supervisor)) {
+      return false;
     }
+    // Repeating an exception would invite the caller to terminate the job once more.
+    if (!terminating || !wasDone) {
+      reportProgress();
+      conclude(wasDone);
+    }
+    reportEnd();
     endSuspension("it has ended");
     return true;
   }
 
-  private boolean runs(JobSession processes, long dueNanos) throws IOException {
-    boolean supervised = processes.isSupervised();
-    noticeStart();
-    if (terminating && !terminationRecorded) {
-      terminationRecorded = true;
-      SpoolWrite.attempt(spool.id(), () -> spool.write(spool.terminating(), ""));
-    }
-    if (!supervised && processes.members(dueNanos).isEmpty()) {
-      return false;
-    }
-    if (!supervised && terminating && !feedersDismissed) {
-      feedersDismissed = true;
-      SpoolWrite.attempt(spool.id(), this::dismissFeeders);
-    }
-    if (isOverdueBy(SUPERVISOR_GRACE_NANOS) || (!supervised && !terminating)) {
-      processes.killAll(dueNanos);
-    } else if (isOverdueBy(0)) {
-      processes.killTasks(dueNanos);
-    } else if (started) {
-      deliverSignals(processes, dueNanos);
-      if (stopping != null && stopping.advance(processes, dueNanos)) {
-        stopping = null;
+  /** Returns whether it has been decided who, if anybody, runs the job. */
+  private boolean findSupervisor() throws IOException {
+    if (!spool.isClaimed()) {
+      if (isBeingLaunched.getAsBoolean()) {
+        return false;
       }
+      SpoolWrite.attempt(spool.id(), spool::claimForNobody);
+    }
+    supervisor = spool.supervisor().map(process -> new JobSupervisor(spool, process)).orElse(null);
+    return true;
+  }
+
+  private boolean runs(JobSupervisor job) throws IOException {
+    boolean isSupervised = job.process().isAlive();
+    reportProgress();
+    if (!isSupervised) {
+      signal(JobSupervisor.KILL);
+      return !job.killLeftovers();
+    }
+    if (isOverdueBy(SUPERVISOR_PATIENCE)) {
+      ProcessHandle.of(job.process().pid()).ifPresent(ProcessHandle::destroyForcibly);
+    } else if (isOverdueBy(Duration.ZERO)) {
+      job.signal(JobSupervisor.KILL);
+    } else if (terminating && !terminationSent) {
+      job.terminate();
+      terminationSent = true;
+    } else if (started) {
+      deliverSignals(job);
+    }
+    if (confirmation != null && spool.readStatus().isEmpty()) {
+      confirmation.run();
+      confirmation = null;
     }
     return true;
   }
 
-  /** They ignore TERM, and would otherwise make the job last its whole grace time. */
-  private void dismissFeeders() throws IOException {
-    StdinFiles input = StdinFiles.of(spool);
-    if (input.exist()) {
-      input.end();
-      input.ring();
-    }
-  }
-
-  private void deliverSignals(JobSession processes, long dueNanos) throws IOException {
-    while (!signals.isEmpty()) {
-      String signal = signals.iterator().next();
-      processes.signal(signal, dueNanos);
+  private void deliverSignals(JobSupervisor job) throws IOException {
+    for (int signal : List.copyOf(signals)) {
+      job.signal(signal);
       signals.remove(signal);
-      if (signal.equals("TERM")) {
-        processes.signal(CONT, dueNanos); // A stopped task could not act on it.
-      }
+    }
+    if (stopping != null && System.nanoTime() - stopping.beganAtNanos > STOP_PATIENCE.toNanos()) {
+      answerStop(
+          lastRunningPid == 0
+              ? "its processes did not stop"
+              : "process " + lastRunningPid + " did not stop");
+    } else if (stopping != null && job.suspend()) {
+      answerStop("");
     }
   }
 
-  private boolean isOverdueBy(long nanos) {
-    return killAtNanos != null && System.nanoTime() - killAtNanos >= nanos;
-  }
-
-  private void noticeStart() {
+  private void reportProgress() throws IOException {
     if (!started && spool.hasStarted()) {
       started = true;
       listener.started(spool.id());
     }
+    List<Spool.Note> notes = started ? spool.readNotes() : List.of();
+    for (; notesReported < notes.size(); notesReported++) {
+      Spool.Note note = notes.get(notesReported);
+      listener.exception(spool.id(), note.type(), note.severity(), note.text());
+    }
   }
 
-  private void conclude() throws IOException {
-    OptionalInt status = spool.readStatus();
+  private void conclude(boolean wasDone) throws IOException {
     Optional<String> recorded = spool.readError();
-    boolean first = !Files.exists(spool.done());
     Optional<String> error =
-        first && status.isEmpty() && !terminating ? recorded.or(this::whyNoStatus) : recorded;
-    if (first) {
+        !wasDone && !terminating && recorded.isEmpty() && spool.readStatus().isEmpty()
+            ? Optional.of(whyNoStatus())
+            : recorded;
+    if (!wasDone) {
       SpoolWrite.attempt(
           spool.id(),
           () -> {
@@ -230,11 +262,12 @@ final class WatchedJob {
             spool.write(spool.done(), "");
           });
     }
-    error.ifPresent(note -> listener.exception(spool.id(), "exec", note));
-    reportEnd(status);
+    error.ifPresent(note -> listener.exception(spool.id(), "exec", JobEvent.Raised.FATAL, note));
   }
 
-  private void reportEnd(OptionalInt status) throws IOException {
+  private void reportEnd() throws IOException {
+    spool.readUsage().ifPresent(usage -> listener.used(spool.id(), usage));
+    OptionalInt status = spool.readStatus();
     listener.ended(
         spool.id(),
         status,
@@ -243,13 +276,13 @@ final class WatchedJob {
             : new Timestamp(Files.getLastModifiedTime(spool.status()).to(TimeUnit.MICROSECONDS)));
   }
 
-  private Optional<String> whyNoStatus() {
-    if (session == null) {
-      return Optional.ofNullable(launchFailure).or(() -> Optional.of("the job was not started"));
+  private String whyNoStatus() throws IOException {
+    Path log = Spool.logOf(spool.root());
+    if (supervisor == null) {
+      return Objects.requireNonNullElse(launchFailure, "the job was not started; see " + log);
     }
-    return Optional.of(
-        session.isFromAnotherBoot()
-            ? "the job was lost when the host restarted"
-            : "the job's supervisor ended without recording a status; see " + spool.log());
+    return supervisor.process().isFromAnotherBoot()
+        ? "the job was lost when the host restarted"
+        : "the job's supervisor ended without recording a status; see " + log;
   }
 }

@@ -20,7 +20,7 @@ import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
 
 /** Jobs as the scheduler hands them over, on hosts n0, n1 and so on. */
-final class SampleJobs {
+public final class SampleJobs {
   static final Timestamp ACT_AT = Timestamp.ofSeconds(7);
 
   private SampleJobs() {}
@@ -64,7 +64,7 @@ final class SampleJobs {
   }
 
   /** The state letter of a process, or "gone" if it has ended. */
-  static String state(long pid) {
+  public static String state(long pid) {
     try {
       String stat = Files.readString(Path.of("/proc/" + pid + "/stat"));
       String state = stat.substring(stat.lastIndexOf(')') + 2).split(" ", 2)[0];

@@ -63,7 +63,8 @@ class GuestTopicsTest {
           "job-manager.getattr",
           "job-manager.urgency",
           "job-manager.update",
-          "daybook.why");
+          "daybook.why",
+          "daybook.output-remove");
 
   @Test
   void aGuestLearnsNoSecretAndChangesNothing(@TempDir Path root) throws IOException {

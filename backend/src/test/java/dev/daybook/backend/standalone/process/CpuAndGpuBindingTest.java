@@ -73,7 +73,7 @@ class CpuAndGpuBindingTest extends HostTest {
   void anAffinityThatIsNotKnownFailsTheJob() {
     SpooledJob job = script("").firstNode("localhost", "0", "").options("{'cpu-affinity':'map:1'}");
 
-    assertThat(host.run(job)).anyMatch(report -> report.contains("on, off or per-task"));
+    assertThat(host.run(job)).anyMatch(report -> report.contains("on or off or per-task"));
   }
 
   @Test

@@ -49,7 +49,7 @@ class GuestJobsTest extends HostTest {
         .containsExactly(
             "Uid: 61001 61001 61001 61001",
             "Gid: 65534 65534 65534 65534",
-            "Groups:",
+            "Groups: 65534",
             "CapInh: 0000000000000000",
             "CapPrm: 0000000000000000",
             "CapEff: 0000000000000000",
@@ -124,15 +124,12 @@ class GuestJobsTest extends HostTest {
     host.start(script("echo $$ >task; " + UNTIL_RELEASED).variable("MARK", "guest's").by(ALICE));
     host.awaitPid("task");
 
-    List<ProcessTable.Entry> session =
-        new ProcessTable().session(host.supervisor(), Long.MAX_VALUE / 2 + System.nanoTime());
-    assertThat(session)
-        .filteredOn(process -> isOurs(process.pid()))
-        .extracting(ProcessTable.Entry::pid)
-        .containsExactly(host.supervisor());
+    assertThat(ProcessHandle.of(host.supervisor()).orElseThrow().descendants())
+        .isNotEmpty()
+        .noneMatch(process -> isOurs(process.pid()));
     assertThat(Path.of("/proc/" + host.supervisor() + "/environ"))
         .content()
-        .doesNotContain("guest's", "E0=");
+        .doesNotContain("guest's");
   }
 
   @Test
@@ -140,13 +137,9 @@ class GuestJobsTest extends HostTest {
     host.run(
         script(
                 """
-                shared=/proc/$PPID/fd/5
-                [ -r $shared/plan ] || exit 99
-                for file in $shared/../status $shared/status $shared/plan "$JOB/status"; do
-                  echo 00000 >"$file" && echo wrote "$file"
-                done
+                ls /proc/$PPID/fd/ && echo saw the files of its shell
+                echo 00000 >"$JOB/status" && echo wrote the status
                 rm "$JOB.claim" && echo removed the claim
-                ln -sf /dev/null $shared/0.stdout && echo replaced the output
                 kill -0 "$(cut -d' ' -f6 /proc/$$/stat)" && echo reached the supervisor
                 exit 3""")
             .variable("JOB", host.spool.directory().toString())
@@ -163,7 +156,7 @@ class GuestJobsTest extends HostTest {
     Path elsewhere = Files.createDirectory(scratch.resolve("bob"));
     try (Host bobs = new Host(elsewhere)) {
       bobs.run(
-          script("cat \"$JOB/0.stdout\" /proc/$A/fd/5/0.stdout /proc/$A/environ; ls $T || echo no")
+          script("cat \"$JOB/0.stdout\" /proc/$A/environ; ls $T || echo no")
               .variable("JOB", host.spool.directory().toString())
               .variable("A", shell)
               .variable("T", GuestUser.read(host.spool).orElseThrow().tmpdir().toString())
@@ -191,7 +184,7 @@ class GuestJobsTest extends HostTest {
     CompletableFuture<String> problem = new CompletableFuture<>();
     host.executor.suspend(ID, problem::complete);
     assertThat(problem.get(30, SECONDS)).isEmpty();
-    assertThat(new ProcessTable().find(stray).orElseThrow().isStopped()).isTrue();
+    assertThat(Host.isStopped(stray)).isTrue();
 
     host.release();
     host.restart();

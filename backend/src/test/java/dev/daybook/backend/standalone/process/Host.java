@@ -1,9 +1,12 @@
 package dev.daybook.backend.standalone.process;
 
 import static dev.daybook.backend.standalone.process.SpooledJob.ID;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.daybook.backend.attached.scripts.SampleJobs;
 import dev.daybook.backend.host.ProcessUser;
+import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Timestamp;
 import java.io.IOException;
@@ -27,6 +30,8 @@ final class Host implements LocalProcesses.Listener, AutoCloseable {
   final Spool spool;
   final List<String> reports = new CopyOnWriteArrayList<>();
   LocalProcesses executor;
+  volatile long outputQuota;
+  volatile JobEvent.Measured usage;
   ProcessUser identity = ProcessUser.THIS;
 
   Host(Path scratch) throws IOException {
@@ -37,7 +42,9 @@ final class Host implements LocalProcesses.Listener, AutoCloseable {
 
   private void open(Duration grace) throws IOException {
     reports.clear();
-    executor = new LocalProcesses(spool.root(), "local:///socket", this, grace, identity);
+    executor =
+        new LocalProcesses(
+            spool.root(), "local:///socket", this, () -> outputQuota, grace, identity);
   }
 
   void restart() throws IOException {
@@ -107,8 +114,27 @@ final class Host implements LocalProcesses.Listener, AutoCloseable {
         .collect(Collectors.joining());
   }
 
-  static boolean isAlive(long pid) throws IOException {
-    return new ProcessTable().find(pid).filter(ProcessTable.Entry::isAlive).isPresent();
+  static boolean isAlive(long pid) {
+    return !SampleJobs.state(pid).equals("gone");
+  }
+
+  static boolean isStopped(long pid) {
+    return SampleJobs.state(pid).equals("T");
+  }
+
+  /** Claims the job for a process, as a supervisor does. */
+  void claimFor(long pid, long startTicks, String boot) throws IOException {
+    Files.createSymbolicLink(spool.claim(), Path.of(pid + " " + startTicks + " " + boot));
+  }
+
+  static long startTicksOf(long pid) throws IOException {
+    String stat = Files.readString(Path.of("/proc/" + pid + "/stat"));
+    return Long.parseLong(stat.substring(stat.lastIndexOf(')') + 2).split(" ", -1)[19]);
+  }
+
+  @Override
+  public void used(JobId id, JobEvent.Measured measured) {
+    usage = measured;
   }
 
   static void await(Callable<Boolean> condition) {
@@ -124,7 +150,7 @@ final class Host implements LocalProcesses.Listener, AutoCloseable {
   }
 
   @Override
-  public void exception(JobId id, String type, String note) {
+  public void exception(JobId id, String type, int severity, String note) {
     reports.add(type + ": " + note);
   }
 
@@ -141,5 +167,6 @@ final class Host implements LocalProcesses.Listener, AutoCloseable {
     awaitEnd();
     executor.close();
     spool.tidy();
+    assertThat(Spool.logOf(spool.root())).as("what the sanitizers found").isEmptyFile();
   }
 }

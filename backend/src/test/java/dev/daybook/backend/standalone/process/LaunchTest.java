@@ -6,8 +6,10 @@ import static dev.daybook.backend.standalone.process.SpooledJob.command;
 import static dev.daybook.backend.standalone.process.SpooledJob.script;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.daybook.backend.host.ProcessUser;
+import dev.daybook.statemachine.format.FormatException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
@@ -15,6 +17,7 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class LaunchTest extends HostTest {
@@ -59,7 +62,7 @@ class LaunchTest extends HostTest {
   void theEnvironmentIsHiddenFromOtherUsers() throws IOException {
     host.run(script("cat /proc/$PPID/cmdline /proc/$$/cmdline").variable("TOKEN", "s3cret"));
 
-    assertThat(host.stdout()).contains("supervisor.sh").doesNotContain("s3cret");
+    assertThat(host.stdout()).contains("daybook-supervisor").doesNotContain("s3cret");
     assertThat(Files.getPosixFilePermissions(host.spool.root()))
         .allMatch(permission -> permission.name().startsWith("OWNER"));
   }
@@ -178,7 +181,10 @@ class LaunchTest extends HostTest {
   @Test
   void aMissingDirectoryIsNamed() {
     assertThat(host.run(command("true").system("cwd", "'/no/such'")))
-        .containsExactly("started", "exec: cannot enter the working directory /no/such", "ended 1");
+        .containsExactly(
+            "started",
+            "exec: cannot enter the working directory /no/such: No such file or directory",
+            "ended 1");
   }
 
   @Test
@@ -188,6 +194,77 @@ class LaunchTest extends HostTest {
     assertThat(host.reports).hasSize(3).endsWith("ended 1");
     assertThat(host.reports.get(1)).startsWith("exec: cannot write the output file no/such");
     assertThat(host.work).isEmptyDirectory();
+  }
+
+  @Test
+  void aTaskHasItsSubmittersUmaskAndLimitsWithinOurs() throws IOException {
+    host.run(
+        script("umask; ulimit -Ss; ulimit -Sc; [ $(ulimit -Sn) = $(ulimit -Hn) ] && echo all")
+            .options("{'umask':63,'rlimit':{'stack':67108864,'core':0,'nofile':-1}}"));
+
+    assertThat(host.stdout().lines()).containsExactly("0077", "65536", "0", "all");
+  }
+
+  @Test
+  void openingItsOwnOutputByNameEmptiesNothing() throws IOException {
+    host.run(
+        script("echo results; echo warn >/dev/stderr; echo more >/dev/stdout")
+            .options("{'output':{'stdout':{'path':'out'}}}"));
+
+    assertThat(host.read("out")).isEqualTo("results\nwarn\nmore\n");
+  }
+
+  @Test
+  void linesInAFileCanBeLabelled() throws IOException {
+    host.run(
+        script("printf a; echo b; echo c")
+            .total(2)
+            .options("{'output':{'stdout':{'path':'out{{task.id}}','label':true}}}"));
+
+    assertThat(host.read("out1")).isEqualTo("1: ab\n1: c\n");
+  }
+
+  @Test
+  void outputThatCannotBeWrittenFailsTheJob() {
+    assertThat(
+            host.run(command("echo", "hi").options("{'output':{'stdout':{'path':'/dev/full'}}}")))
+        .contains("exec: cannot write the output file /dev/full: No space left on device");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      value = {
+        "{'exit-on-error':1} | exit-on-error is set",
+        "{'exit-timeout':'10ms'} | exit-timeout"
+      })
+  void oneTasksEndCanEndTheOthers(String options, String cause) {
+    host.run(script("[ $FLUX_TASK_RANK = 0 ] && exit 3; exec sleep 60").total(2).options(options));
+
+    assertThat(host.reports).hasSize(3).endsWith("ended 3");
+    assertThat(host.reports.get(1)).endsWith(cause);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      value = {
+        "{'stage-in':1} | options.stage-in",
+        "{'mpi':'spectrum'} | options.mpi",
+        "{'taskmap':{'scheme':'cyclic'}} | options.taskmap",
+        "{'cpu-affinity':'map:1'} | options.cpu-affinity",
+        "{'input':{'limit':5}} | limit",
+        "{'oom':{'adjust':-5}} | oom.adjust",
+        "{'rlimit':{'other':1}} | other",
+        "{'signal':{'signum':99}} | signal.signum"
+      })
+  void aShellOptionThatIsNotHonouredIsRefusedByName(String options, String name) {
+    assertThatThrownBy(
+            () -> new ShellOptions(command("true").options(options).launch("/").jobspec()))
+        .isInstanceOf(FormatException.class)
+        .hasMessageContaining(name);
   }
 
   private static List<Integer> counts(SpooledJob job) {

@@ -9,7 +9,6 @@ import static dev.daybook.backend.standalone.process.SpooledJob.script;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -40,12 +39,14 @@ class ReattachTest extends HostTest {
     ProcessBuilder builder =
         new ProcessBuilder(java, "-cp", classes, Daemon.class.getName(), scratch.toString());
     builder.environment().put("LC_ALL", "C");
+    host.executor.close();
     Process daemon = builder.start();
     try {
       host.awaitLine("runs");
     } finally {
       daemon.destroyForcibly().waitFor();
     }
+    host.restart();
     host.start(script(COUNTED));
     await(() -> host.reports.contains("started"));
     host.release();
@@ -95,8 +96,8 @@ class ReattachTest extends HostTest {
   void aReusedPidFoolsNobody() throws IOException {
     Process stranger = new ProcessBuilder("setsid", "sleep", "60").start();
     try {
-      ProcessIdentity now = new ProcessTable().identify(stranger.pid()).orElseThrow();
-      host.spool.claimFor(new ProcessIdentity(now.pid(), now.startTicks() - 1, now.bootId()));
+      host.claimFor(
+          stranger.pid(), Host.startTicksOf(stranger.pid()) - 1, ProcessIdentity.thisBoot());
 
       assertThat(host.run(script(COUNTED))).hasSize(2).endsWith("ended");
       assertThat(isAlive(stranger.pid())).isTrue();
@@ -114,7 +115,7 @@ class ReattachTest extends HostTest {
     leader.waitFor();
     long stranger = host.awaitPid("stranger");
     try {
-      host.spool.claimFor(new ProcessIdentity(leader.pid(), 1, new ProcessTable().bootId()));
+      host.claimFor(leader.pid(), 1, ProcessIdentity.thisBoot());
 
       assertThat(host.run(script(COUNTED))).hasSize(2).endsWith("ended");
       assertThat(isAlive(stranger)).isTrue();
@@ -125,7 +126,7 @@ class ReattachTest extends HostTest {
 
   @Test
   void aJobFromAnotherBootIsLostHoweverOftenTheDaemonRestarts() throws IOException {
-    host.spool.claimFor(new ProcessIdentity(Integer.MAX_VALUE, 1, "another-boot"));
+    host.claimFor(Integer.MAX_VALUE, 1, "another-boot");
 
     for (int restarts = 0; restarts < 2; restarts++) {
       Spool.deleteTree(host.spool.directory()); // Only the claim is sure to survive a power cut.
@@ -145,26 +146,45 @@ class ReattachTest extends HostTest {
     assertThat(host.work).isEmptyDirectory();
   }
 
+  /** As the supervisor of a job that is running through an upgrade does. */
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
-  void aSupervisorWhoseDaemonDiesDuringTheLaunchRunsOnlyIfClaimed(boolean claimed)
+  void aSupervisorThatKeepsOnlyTheClaimAndTheStatusIsFollowed(boolean isTerminated)
       throws Exception {
-    Launch launch =
-        command("touch", "ran")
-            .options("{'input':{'stdin':{'path':'/dev/null'}}}")
-            .launch(host.work.toString());
-    Spool spool = host.spool;
-    spool.write(
-        spool.plan(), LaunchScript.write(new Tasks(launch, spool.tmpdir()), spool, "", false));
-    String script = spool.root().resolve("supervisor.sh").toString();
-    Process supervisor =
-        new ProcessBuilder("setsid", "sh", script, spool.directory().toString()).start();
-    if (claimed) {
-      spool.claimFor(new ProcessTable().identify(supervisor.pid()).orElseThrow());
-    }
-    supervisor.getOutputStream().close();
-    supervisor.waitFor();
+    host.spool.write(host.spool.started(), "");
+    String supervisor = "trap : TERM; sh -c \"$1\"; printf '%05d\\n' $(($? << 8)) >\"$2\"";
+    Process process =
+        new ProcessBuilder(
+                "setsid", "sh", "-c", supervisor, "sh", COUNTED, host.spool.status().toString())
+            .directory(host.work.toFile())
+            .start();
+    host.claimFor(process.pid(), Host.startTicksOf(process.pid()), ProcessIdentity.thisBoot());
+    host.awaitLine("runs");
 
-    assertThat(Files.exists(host.work.resolve("ran"))).isEqualTo(claimed);
+    host.start(script(COUNTED));
+    if (isTerminated) {
+      host.executor.terminate(ID);
+    } else {
+      host.release();
+    }
+
+    assertThat(host.awaitEnd()).containsExactly("started", isTerminated ? "ended 143" : "ended 3");
+    assertThat(host.read("runs")).hasLineCount(1);
+  }
+
+  @Test
+  void aLauncherThatWasKilledIsStartedAgain() {
+    ProcessHandle launcher =
+        ProcessHandle.current()
+            .children()
+            .filter(
+                child ->
+                    child.info().commandLine().orElse("").endsWith("launch " + host.spool.root()))
+            .findAny()
+            .orElseThrow();
+    launcher.destroyForcibly();
+    launcher.onExit().join();
+
+    assertThat(host.run(command("true"))).containsExactly("started", "ended 0");
   }
 }

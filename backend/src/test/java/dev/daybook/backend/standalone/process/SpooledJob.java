@@ -52,6 +52,11 @@ final class SpooledJob {
     return system("shell", "{'options':" + json + "}");
   }
 
+  SpooledJob megabytes(int count) {
+    first = new Share(0, first.host(), first.cores(), first.gpus(), (long) count << 20);
+    return this;
+  }
+
   SpooledJob by(long userid) {
     this.userid = userid;
     return this;
@@ -87,7 +92,11 @@ final class SpooledJob {
     system.put("cwd", system.path("cwd").asText(defaultCwd));
     system.put("duration", 0);
     String slot =
-        "{'type':'slot','label':'task','count':" + slots + ",'with':[{'type':'core','count':1}]}";
+        "{'type':'slot','label':'task','count':"
+            + slots
+            + ",'with':[{'type':'core','count':1}"
+            + (first.memoryBytes() > 0 ? ",{'type':'memory','count':1,'unit':'MB'}" : "")
+            + "]}";
     jobspec.putArray("resources").add(json(slot));
     List<Share> shares =
         IntStream.range(0, nodes).mapToObj(n -> n == 0 ? first : share(n)).toList();

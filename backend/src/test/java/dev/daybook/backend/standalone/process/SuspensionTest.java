@@ -7,24 +7,23 @@ import static dev.daybook.backend.standalone.process.SpooledJob.script;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 class SuspensionTest extends HostTest {
   @Test
   void everyProcessGroupIsStoppedBeforeTheAnswerAndGoesOnAfterARestart() throws Exception {
-    host.start(script("timeout 60 sh -c 'echo $$ >child; exec sleep 60' & " + UNTIL_RELEASED));
+    host.start(script("setsid --fork sh -c 'echo $$ >child; exec sleep 60' & " + UNTIL_RELEASED));
     long child = host.awaitPid("child");
 
     assertThat(suspend()).isEmpty();
-    assertThat(isStopped(child)).isTrue();
+    assertThat(Host.isStopped(child)).isTrue();
 
     host.release();
     host.restart();
     host.start(command("false"));
     Host.await(() -> host.reports.contains("started"));
-    assertThat(isStopped(child)).isTrue();
+    assertThat(Host.isStopped(child)).isTrue();
 
     host.executor.resume(ID);
     assertThat(host.awaitEnd()).containsExactly("started", "ended 0");
@@ -66,9 +65,5 @@ class SuspensionTest extends HostTest {
     CompletableFuture<String> problem = new CompletableFuture<>();
     host.executor.suspend(ID, problem::complete);
     return problem.get(30, SECONDS);
-  }
-
-  private static boolean isStopped(long pid) throws IOException {
-    return new ProcessTable().find(pid).orElseThrow().isStopped();
   }
 }

@@ -36,10 +36,10 @@ class TerminationTest extends HostTest {
 
   @Test
   void aChildThatIgnoresTermKeepsTheJobUntilItIsKilled() throws IOException {
-    host.start(script("sh -c 'trap \"\" TERM; echo $$ >child; sleep 60' & wait"));
+    host.start(script("echo $$ >task; sh -c 'trap \"\" TERM; echo $$ >child; sleep 60' & wait"));
     long child = host.awaitPid("child");
     host.executor.terminate(ID);
-    await(() -> !isAlive(host.supervisor()));
+    await(() -> !isAlive(host.awaitPid("task")));
 
     assertThat(isAlive(child)).isTrue();
     assertThat(host.reports).containsExactly("started");
@@ -50,9 +50,10 @@ class TerminationTest extends HostTest {
     assertThat(isAlive(child)).isFalse();
   }
 
-  @Test
-  void straysAreKilledEvenInAnotherProcessGroup() throws IOException {
-    host.start(script("timeout 60 sh -c 'echo $$ >stray; exec sleep 60' & " + UNTIL_RELEASED));
+  @ParameterizedTest
+  @ValueSource(strings = {"timeout 60", "setsid --fork env -i"})
+  void straysAreKilledInAnotherProcessGroupOrSession(String escape) throws IOException {
+    host.start(script(escape + " sh -c 'echo $$ >stray; exec sleep 60' & " + UNTIL_RELEASED));
     long stray = host.awaitPid("stray");
     host.release();
 
@@ -71,11 +72,26 @@ class TerminationTest extends HostTest {
   }
 
   @Test
+  void aSignalReachesADescendantThatHasLeftTheSession() throws IOException {
+    host.start(
+        script(
+            "trap : USR1; setsid --fork sh -c 'trap \"echo got >signalled\" USR1; echo $$ >stray; "
+                + UNTIL_RELEASED
+                + "'; "
+                + UNTIL_RELEASED));
+    host.awaitPid("stray");
+
+    host.executor.signal(ID, 10);
+
+    assertThat(host.awaitLine("signalled")).isEqualTo("got");
+  }
+
+  @Test
   void aStoppedJobCanBeTerminated() throws IOException {
     host.start(script("echo $$ >task; exec sleep 60"));
     long task = host.awaitPid("task");
     host.executor.signal(ID, 19);
-    await(() -> new ProcessTable().find(task).orElseThrow().isStopped());
+    await(() -> Host.isStopped(task));
     host.executor.terminate(ID);
 
     assertThat(host.awaitEnd()).containsExactly("started", "ended 143");
@@ -117,6 +133,6 @@ class TerminationTest extends HostTest {
     host.executor.forget(ID);
 
     await(() -> !host.spool.isClaimed());
-    assertThat(host.spool.root().toFile().list()).containsOnly("supervisor.sh", "bells");
+    assertThat(host.spool.root().toFile().list()).containsOnly("supervisor.log", "news", "quota");
   }
 }

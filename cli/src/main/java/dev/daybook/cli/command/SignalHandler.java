@@ -1,15 +1,16 @@
-package dev.daybook.cli.serve;
+package dev.daybook.cli.command;
 
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandleProxies;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 
-/** Catches SIGHUP. Java's one way to do so cannot be named in code without a compiler warning. */
-final class SighupHandler {
-  private SighupHandler() {}
+/** Catches signals. Java's one way to do so cannot be named in code without a compiler warning. */
+public final class SignalHandler {
+  private SignalHandler() {}
 
-  static void onSignal(Runnable action) {
+  /** Takes a name such as {@code HUP}. */
+  public static void on(String name, Runnable action) {
     try {
       Class<?> signal = Class.forName("sun.misc.Signal");
       Class<?> handler = Class.forName("sun.misc.SignalHandler");
@@ -21,11 +22,11 @@ final class SighupHandler {
           .getMethod("handle", signal, handler)
           .invoke(
               null,
-              signal.getConstructor(String.class).newInstance("HUP"),
+              signal.getConstructor(String.class).newInstance(name),
               MethodHandleProxies.asInterfaceInstance(
                   handler, MethodHandles.dropArguments(run, 0, signal)));
     } catch (ReflectiveOperationException e) {
-      throw new LinkageError("this Java cannot catch SIGHUP", e);
+      throw new LinkageError("this Java cannot catch SIG" + name, e);
     }
   }
 }
