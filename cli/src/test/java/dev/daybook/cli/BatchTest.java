@@ -115,6 +115,22 @@ class BatchTest extends CommandFixture {
     assertThat(jobspec("\uFEFF" + clean.replace("\n", "\r\n"))).isEqualTo(jobspec(clean));
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"#SBATCH --no-requeue", "#PBS -r n"})
+  void aScriptCanForbidBeingRunAgain(String directive) {
+    assertThat(jobspec(script(directive)).at("/attributes/system/requeue").asBoolean(true))
+        .isFalse();
+  }
+
+  @Test
+  void anArraysFileNameServesAJobOutsideAnArrayToo() {
+    assertThat(
+            jobspec(script("#SBATCH -o %A_%a.out"))
+                .at("/attributes/system/shell/options/output")
+                .toString())
+        .contains("{{id.dec}}_4294967294.out");
+  }
+
   @Test
   void aValueInTripleQuotesSpansDirectives() {
     JsonNode jobspec =

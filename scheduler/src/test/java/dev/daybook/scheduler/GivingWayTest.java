@@ -51,6 +51,14 @@ class GivingWayTest {
   }
 
   @Test
+  void aVictimThatMustNotRunTwiceIsNotRequeued() {
+    Cluster cluster = tiers("");
+    cluster.submit(cores(2).queue("low").with("requeue", Json.parse("false")));
+    cluster.check(cluster.submit(cores(2).queue("high"))).runs();
+    assertThat(cluster.state().jobs().stream().map(Job::queue)).containsExactly("high");
+  }
+
+  @Test
   void aUserAtTheirLimitOfNodesPreemptsOnTheOnesThatTheyHave() {
     Cluster cluster = tiers("policy.limits.per-user.nnodes = 1");
     cluster.submit(cores(1).queue("low"));

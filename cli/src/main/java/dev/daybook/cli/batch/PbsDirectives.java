@@ -22,6 +22,12 @@ final class PbsDirectives {
       case "-d" -> into.add(setting, "--cwd", setting.text());
       case "-J", "-t" -> into.addArray(setting);
       case "-h" -> into.add(setting, "--urgency", "hold");
+      case "-r" -> {
+        if (!setting.text().matches("[yn]")) {
+          throw setting.refusal("expected y or n");
+        }
+        into.add(setting, "--setattr", "requeue=" + setting.text().equals("y"));
+      }
       case "-S" -> into.interpreter = List.of(setting.text());
       case "-V" -> into.add(setting, "--env", "*");
       case "-v" ->

@@ -40,7 +40,7 @@ final class SlurmDirectives {
       case "-i", "--input" -> into.add(setting, "--input", file(setting));
       case "--open-mode" ->
           into.add(setting, "--setattr", "shell.options.output.mode=" + setting.text());
-      case "-D", "--chdir" -> into.add(setting, "--cwd", setting.text());
+      case "-D", "--chdir", "--workdir" -> into.add(setting, "--cwd", setting.text());
       case "-a", "--array" -> into.addArray(setting);
       case "-d", "--dependency" -> into.addDependencies(setting, setting.text());
       case "-b", "--begin" ->
@@ -52,6 +52,8 @@ final class SlurmDirectives {
                   .replaceFirst("^now\\+(\\d+)([smhd])[a-z]*$", "+$1$2")
                   .replaceFirst("^now\\+(\\d+)$", "+$1s"));
       case "-H", "--hold" -> into.add(setting, "--urgency", "hold");
+      case "--requeue", "--no-requeue" ->
+          into.add(setting, "--setattr", "requeue=" + setting.option().equals("--requeue"));
       case "-C", "--constraint" -> into.add(setting, "--requires", constraint(setting));
       case "-x", "--exclude" -> into.add(setting, "--requires", "not host:" + setting.text());
       case "-w", "--nodelist" -> {
@@ -70,15 +72,7 @@ final class SlurmDirectives {
               "user.comment=" + Json.text(Json.object().textNode(setting.text())));
       case "--mail-type", "--mail-user" ->
           into.passOver(setting, "not used, since Daybook sends no mail");
-      case "-q",
-          "--qos",
-          "--wckey",
-          "--requeue",
-          "--parsable",
-          "-Q",
-          "--quiet",
-          "-v",
-          "--verbose" ->
+      case "-q", "--qos", "--wckey", "--parsable", "-Q", "--quiet", "-v", "--verbose" ->
           into.passOver(setting, "not used, since Daybook has no such setting");
       default -> size(setting, into.shape);
     }
@@ -148,7 +142,7 @@ final class SlurmDirectives {
                     switch (pattern.group()) {
                       case "%j", "%J" -> "{{id.dec}}";
                       case "%A" -> Translation.ARRAY_NUMBER;
-                      case "%a" -> "{cc}";
+                      case "%a" -> Translation.ARRAY_INDEX;
                       case "%x" -> "{{name}}";
                       case "%N" -> "{{node.name}}";
                       case "%u" -> System.getProperty("user.name");

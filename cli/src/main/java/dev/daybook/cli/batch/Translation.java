@@ -10,6 +10,9 @@ public final class Translation {
   /** In an output file's name, the number that an array's jobs share. */
   public static final String ARRAY_NUMBER = "{array}";
 
+  /** In an output file's name, a job's place in its array. */
+  public static final String ARRAY_INDEX = "{index}";
+
   private final Dialect dialect;
   private final List<Directive> options = new ArrayList<>();
   private final List<String> notes = new ArrayList<>();

@@ -97,12 +97,9 @@ public final class BatchCommand implements TakesCommand {
     var submitter = new Submitter(job, invocation);
     Optional<BatchVariables.Array> array =
         submitter.array().map(members -> new BatchVariables.Array(members.id(), members.indexes()));
-    String number = array.map(BatchVariables.Array::number).orElse("{{id.dec}}");
-    job.attributes.output = job.attributes.output.replace(Translation.ARRAY_NUMBER, number);
+    job.attributes.output = withArrayNumbers(job.attributes.output, array);
     job.attributes.error =
-        job.attributes.error == null
-            ? null
-            : job.attributes.error.replace(Translation.ARRAY_NUMBER, number);
+        job.attributes.error == null ? null : withArrayNumbers(job.attributes.error, array);
     Map<String, byte[]> files = script.files(translation.dialect());
     var variables =
         new BatchVariables(
@@ -122,6 +119,13 @@ public final class BatchCommand implements TakesCommand {
       submitter.submit(new IdPrinter(invocation.terminal(), json.isSet()));
     }
     return 0;
+  }
+
+  /** Outside an array, Slurm gives the job's id and the number that it writes for no index. */
+  private static String withArrayNumbers(String file, Optional<BatchVariables.Array> array) {
+    return file.replace(
+            Translation.ARRAY_NUMBER, array.map(BatchVariables.Array::number).orElse("{{id.dec}}"))
+        .replace(Translation.ARRAY_INDEX, array.isPresent() ? "{cc}" : "4294967294");
   }
 
   /** The directives' options, and over them those that were typed. */

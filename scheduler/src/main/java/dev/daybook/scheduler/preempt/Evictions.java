@@ -132,7 +132,7 @@ public final class Evictions implements AllocationManager {
       return;
     }
     if (request.mode() == PreemptMode.CANCEL) {
-      ledger.raise(job.id(), "preempt", JobEvent.Raised.FATAL, "preempted by " + request.by());
+      cancel(job);
     } else {
       requeue(job);
     }
@@ -189,8 +189,20 @@ public final class Evictions implements AllocationManager {
     }
   }
 
+  private void cancel(Job job) {
+    ledger.raise(
+        job.id(),
+        "preempt",
+        JobEvent.Raised.FATAL,
+        "preempted by " + requireNonNull(requestOf(job)).by());
+  }
+
   /** RFC 21 has no way back from RUN, so a new job takes over, once the old one is wholly gone. */
   private void requeue(Job job) {
+    if (!job.jobspec().mayRunAgain()) {
+      cancel(job);
+      return;
+    }
     JobId next = ledger.state().lastId().nextSpare();
     JobEvent link = new JobEvent.Requeue(job.id(), next, job.firstId(), job.firstSubmitted());
     JobEvent.Submit old = job.submit();

@@ -66,6 +66,11 @@ public record Jobspec(
     return limit > 0 ? limit : Integer.MAX_VALUE;
   }
 
+  /** Whether a preempted job may be requeued. It parses the document, so ask seldom. */
+  public boolean mayRunAgain() {
+    return Json.parse(document).at("/attributes/system/requeue").asBoolean(true);
+  }
+
   /** The document after an update, unchecked. */
   public ObjectNode documentWith(ObjectNode dottedKeys) {
     ObjectNode root = (ObjectNode) Json.parse(document);
