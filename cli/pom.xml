@@ -90,6 +90,26 @@
               <silent>true</silent>
             </configuration>
           </execution>
+          <!-- So would SQLite's driver. Its library has one name on every architecture. -->
+          <execution>
+            <id>sqlite</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>unpack-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeArtifactIds>sqlite-jdbc</includeArtifactIds>
+              <includes>**/Linux/x86_64/*.so,**/Linux/aarch64/*.so</includes>
+              <fileMappers>
+                <fileMapper implementation="org.codehaus.plexus.components.io.filemappers.RegExpFileMapper">
+                  <pattern>^.*/Linux/</pattern>
+                  <replacement>sqlite-jdbc-</replacement>
+                </fileMapper>
+              </fileMappers>
+              <outputDirectory>${project.build.directory}/lib</outputDirectory>
+              <silent>true</silent>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
       <!-- The backend finds its supervisor beside its own jar. -->

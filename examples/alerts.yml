@@ -32,6 +32,12 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $value }} node(s) are down. See daybook resource list."
+      - alert: DaybookNodesDrained
+        expr: daybook_nodes{state="drained"} > 0
+        for: 4h
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} node(s) have been drained for hours. See why in daybook resource list."
       - alert: DaybookJobsAwaitPriority
         expr: sum without (queue) (daybook_jobs{state="priority"}) > 0
         for: 10m

@@ -76,6 +76,7 @@
       <outputDirectory>lib</outputDirectory>
       <includes>
         <include>*.so</include>
+        <include>sqlite-jdbc-*/**</include>
       </includes>
       <fileMode>0644</fileMode>
       <directoryMode>0755</directoryMode>

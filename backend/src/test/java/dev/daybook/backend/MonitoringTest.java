@@ -219,6 +219,7 @@ class MonitoringTest {
             "daybook_jobs{queue=\"\",state=\"run\"} 1.0",
             "daybook_jobs{queue=\"\",state=\"inactive\"} 2.0",
             "daybook_cores{state=\"allocated\"} 1.0",
+            "daybook_bank_cores{bank=\"\"} 1.0",
             "daybook_utilization_ratio 1.0");
     assertThat(live.lines())
         .containsAll(expected)

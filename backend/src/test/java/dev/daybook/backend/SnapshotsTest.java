@@ -7,7 +7,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.daybook.backend.repair.Backup;
+import dev.daybook.backend.repair.Verification;
 import dev.daybook.backend.store.StoredSecrets;
+import dev.daybook.journal.HistorySummary;
 import dev.daybook.journal.JournalReader;
 import dev.daybook.journal.Snapshot;
 import dev.daybook.journal.StateDirectory;
@@ -19,6 +22,9 @@ import dev.daybook.replay.rebuild.Rebuild;
 import dev.daybook.replay.rebuild.Until;
 import dev.daybook.replay.tail.Cursor;
 import dev.daybook.replay.tail.EventTail;
+import dev.daybook.replay.usage.UsageKey;
+import dev.daybook.replay.usage.UsageQuery;
+import dev.daybook.replay.usage.UsageReport;
 import dev.daybook.replay.zone.LocalZone;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
@@ -31,9 +37,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -166,6 +175,69 @@ class SnapshotsTest {
     }
     assertThat(history().select(job -> true)).hasSize(3);
     assertThat(warnings).singleElement().asString().startsWith("1 purged job(s) cannot be shown");
+  }
+
+  @Test
+  void usageOutlastsRetentionAndABackupAndSaysIfASummaryIsDamaged() throws IOException {
+    start(PURGE_ALL_BUT_ONE);
+    for (int round = 0; round < 5; round++) {
+      JobId id = hold("job");
+      client.call("job-manager.urgency", Json.object().put("urgency", 16).set("id", id.toJson()));
+      client.stream(
+          "job-info.eventlog-watch",
+          Json.object().put("path", "eventlog").set("id", id.toJson()),
+          event -> {});
+      snapshot();
+    }
+    Timestamp until = rebuild(Until.END).state().time().plus(Duration.ofNanos(1000));
+    stop();
+    start(PURGE_ALL_BUT_ONE);
+    String whole = usage(dir, until);
+    assertThat(whole).contains("\"jobs\":5");
+    stop();
+
+    start(PURGE_ALL_BUT_ONE + KEEP_THE_LEAST);
+    for (int round = 0; round < 3; round++) {
+      hold("more");
+      snapshot();
+    }
+    StateDirectory copy = new StateDirectory(scratch.resolve("copy"));
+    Backup.take(dir, copy.root(), (seq, total) -> {});
+
+    assertThat(JournalReader.firstSeq(dir)).isGreaterThan(1);
+    assertThat(usage(dir, until)).isEqualTo(whole).isEqualTo(usage(copy, until));
+    assertThat(warnings).isEmpty();
+    List<HistorySummary> summaries = HistorySummary.list(copy);
+    Files.writeString(summaries.get(summaries.size() - 1).file(), "damaged");
+    assertThat(usage(copy, until)).isNotEqualTo(whole);
+    assertThat(warnings).anyMatch(warning -> warning.contains("is incomplete"));
+    assertThat(Verification.of(copy, (seq, total) -> {}).problems()).hasSize(1);
+  }
+
+  /** Figures are rounded, as sums in another order differ in their last bits. */
+  private String usage(StateDirectory of, Timestamp until) throws IOException {
+    UsageQuery query =
+        new UsageQuery(
+            List.of(UsageKey.USER, UsageKey.NODE),
+            Timestamp.EPOCH,
+            until,
+            ZoneOffset.UTC.getRules());
+    UsageReport report =
+        UsageReport.of(
+            new JournalHistory(of, warnings::add, (seq, total) -> {}),
+            Until.END,
+            query,
+            job -> true);
+    return Stream.concat(report.rows(), report.machineRows())
+        .map(
+            row -> {
+              row.properties().stream()
+                  .filter(figure -> figure.getValue().isDouble())
+                  .forEach(
+                      figure -> figure.setValue(row.numberNode(figure.getValue().floatValue())));
+              return row.toString();
+            })
+        .collect(Collectors.joining("\n"));
   }
 
   @Test

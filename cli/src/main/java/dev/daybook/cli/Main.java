@@ -2,6 +2,7 @@ package dev.daybook.cli;
 
 import static java.util.Map.entry;
 
+import dev.daybook.cli.cluster.ConvertBanksCommand;
 import dev.daybook.cli.cluster.QueueCommand;
 import dev.daybook.cli.cluster.ReservationCommand;
 import dev.daybook.cli.cluster.ResourceCommand;
@@ -12,6 +13,7 @@ import dev.daybook.cli.command.CommandRunner;
 import dev.daybook.cli.command.Subcommand;
 import dev.daybook.cli.history.ReplayCommand;
 import dev.daybook.cli.history.TailCommand;
+import dev.daybook.cli.history.UsageCommand;
 import dev.daybook.cli.history.WhyCommand;
 import dev.daybook.cli.job.CancelCommand;
 import dev.daybook.cli.job.EventlogCommand;
@@ -61,6 +63,8 @@ public final class Main {
           entry("resume", ResumeCommand.class),
           entry("priority", PriorityCommand.class),
           entry("shares", SharesCommand.class),
+          entry("usage", UsageCommand.class),
+          entry("convert-banks", ConvertBanksCommand.class),
           entry("purge", PurgeCommand.class),
           entry("queue", QueueCommand.class),
           entry("resource", ResourceCommand.class),

@@ -81,8 +81,8 @@ class ConfigurationTest extends CommandFixture {
   }
 
   private List<String> keysAt(String path) throws IOException {
-    // A queue's policy is documented as being the same as the global one.
-    if (!path.equals("queues.NAME.policy")) {
+    // These are documented as having the keys of the global policy, or of its limits for each user.
+    if (!path.matches("queues.NAME.policy|priority.banks.*limits")) {
       for (String form : List.of("", "[]", ".NAME")) {
         List<String> keys = keysOf(path + form);
         if (!keys.isEmpty()) {

@@ -34,7 +34,16 @@ class StoredFormatsTest extends CommandFixture {
     // A later build may have more attributes to show of the same events.
     assertThat(daybook("replay jobs " + dir + " --json").jsonLines())
         .<JsonNode>map(
-            job -> ((ObjectNode) job).remove(List.of("array_id", "array_index", "requeued_as")))
+            job ->
+                ((ObjectNode) job)
+                    .remove(
+                        List.of(
+                            "array_id",
+                            "array_index",
+                            "requeued_as",
+                            "ngpus",
+                            "memory_bytes",
+                            "user")))
         .isEqualTo(jobs);
     assertThat(daybook("replay resources " + dir + " --json").jsonLines())
         .containsExactly(Json.parse(Files.readAllBytes(fixture.resolve("resources.json"))));

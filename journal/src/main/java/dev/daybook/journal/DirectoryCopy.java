@@ -98,6 +98,13 @@ public final class DirectoryCopy implements AutoCloseable {
     return copyIfThere(snapshot.file());
   }
 
+  public void copySummaries() throws IOException {
+    for (HistorySummary summary : HistorySummary.list(source)) {
+      FileAccess.GROUP.createDirectory(target.snapshots());
+      copyIfThere(summary.file());
+    }
+  }
+
   /** Copies some blobs, each to its own address. What lay between them becomes a hole. */
   public void copyBlobs(Stream<BlobRef> inUse) throws IOException {
     FileAccess.OWNER.createDirectory(target.blobs());

@@ -33,8 +33,17 @@ public final class Retention {
   /** The base that this run has already cut history at. */
   private long baseSeq;
 
+  private final Summariser summariser;
+
+  /** Keeps what must outlast the records up to one. They are removed only if it succeeds. */
+  public interface Summariser {
+    void summariseUpTo(long seq) throws IOException;
+  }
+
   /** Zero is no limit, for either. */
-  public Retention(StateDirectory dir, Journal journal, Duration age, long bytes) {
+  public Retention(
+      StateDirectory dir, Journal journal, Duration age, long bytes, Summariser summariser) {
+    this.summariser = summariser;
     this.dir = dir;
     this.journal = journal;
     this.ageMicros = TimeUnit.MICROSECONDS.convert(age);
@@ -130,6 +139,10 @@ public final class Retention {
   /** Keeps the segment that holds the base's last record, which ties the base to this history. */
   private void removeBefore(Snapshot base, HistoryFiles holdings) throws IOException {
     Segment holder = Segment.holding(holdings.segments(), base.seq()).orElseThrow();
+    if (!holder.equals(holdings.segments().get(0))
+        || (holdings.isTrimmed() && holdings.snapshots().get(0).snapshot().seq() < base.seq())) {
+      summariser.summariseUpTo(base.seq());
+    }
     FirstRecord.write(dir, holder.firstSeq());
     for (Segment segment : holdings.segments().subList(0, holdings.segments().indexOf(holder))) {
       segment.retire(dir);

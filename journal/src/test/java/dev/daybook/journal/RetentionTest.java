@@ -32,7 +32,7 @@ class RetentionTest extends JournalFixture {
   }
 
   private void retain(Journal journal, int days, long bytes) throws IOException {
-    new Retention(dir, journal, Duration.ofDays(days), bytes)
+    new Retention(dir, journal, Duration.ofDays(days), bytes, seq -> {})
         .apply(journal.lastSeq() * DAY_MICROS, (journal.lastSeq() - days) * DAY_MICROS);
   }
 

@@ -56,9 +56,9 @@ public final class Engine {
   private @Nullable Consumer<Duration> onPassStep;
 
   /** Takes over a rebuilt state, and posts the events of a restart. */
-  public Engine(State state, Config config, Ports ports) {
+  public Engine(State state, Config given, Ports ports) {
     this.state = state;
-    this.config = config;
+    this.config = given.withUserids(ports.users()::userid);
     this.ports = ports;
     this.timeline = new JournalClock(ports.clock(), state);
     this.ledger = new Ledger(state, ports.log(), gate, ports.owner(), config.attached());
@@ -128,10 +128,10 @@ public final class Engine {
     }
     Reconfiguration.giveUpHolds(ledger);
     ledger.replaceManagers(execution.all());
-    config = next;
-    Reconfiguration.post(ledger, next, true);
+    config = next.withUserids(ports.users()::userid);
+    Reconfiguration.post(ledger, config, true);
     ledger.afterCommit(() -> reply.complete(next));
-    policy = PolicyManagers.of(ledger, next, shares, ports, execution, ages, allowances);
+    policy = PolicyManagers.of(ledger, config, shares, ports, execution, ages, allowances);
     managers = lineUp(ledger, execution, policy);
     if (onPassStep != null) {
       timePasses(onPassStep);

@@ -17,6 +17,7 @@ import dev.daybook.scheduler.priority.Recalculation;
 import dev.daybook.scheduler.priority.ShareTree;
 import dev.daybook.scheduler.purge.AgeCutoffs;
 import dev.daybook.scheduler.purge.Purger;
+import dev.daybook.scheduler.rules.AdmissionQuotas;
 import dev.daybook.scheduler.schedule.AllocBypass;
 import dev.daybook.scheduler.schedule.Allocator;
 import dev.daybook.scheduler.schedule.DebugEvents;
@@ -51,10 +52,12 @@ record PolicyManagers(CommandContext context, Allocator allocator, List<Manager>
     Allocator allocator =
         new Allocator(ledger, config, feasibility, forecast, suspensions, dispatcher);
 
+    AdmissionQuotas quotas = new AdmissionQuotas(config);
     List<Manager> all =
         new ArrayList<>(
             List.of(
                 feasibility,
+                quotas,
                 purger,
                 prioritizer,
                 new Recalculation(ledger, config.priority(), multifactor, prioritizer)));
@@ -74,7 +77,7 @@ record PolicyManagers(CommandContext context, Allocator allocator, List<Manager>
         new CommandContext(
             ledger,
             config,
-            new Admission(ledger, config, feasibility, shares),
+            new Admission(ledger, config, feasibility, shares, quotas),
             allowances,
             prioritizer,
             execution.launcher(),

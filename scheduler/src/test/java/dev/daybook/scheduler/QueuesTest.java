@@ -64,7 +64,8 @@ class QueuesTest {
         .hasMessageContaining("nnodes (4)")
         .hasMessageContaining("exceeds policy limit of 3");
     assertThatThrownBy(() -> cluster.submit(nodes(3))).hasMessageContaining("ncores (12)");
-    assertThatThrownBy(() -> cluster.submit(cores(9))).hasMessageContaining("2 node(s) at once");
+    assertThatThrownBy(() -> cluster.submit(cores(9)))
+        .hasMessageContaining("2 node(s) in its queue");
     assertThatThrownBy(() -> cluster.submit(cores(1).queue("debug")))
         .hasMessageContaining("is under policy limit of 2");
   }

@@ -2,7 +2,7 @@ package dev.daybook.backend.plugin;
 
 import dev.daybook.backend.engine.EngineThread;
 import dev.daybook.backend.engine.Reloader;
-import dev.daybook.backend.host.Passwd;
+import dev.daybook.replay.user.Passwd;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.config.PluginConfig;
 import dev.daybook.scheduler.port.PrioritySource;

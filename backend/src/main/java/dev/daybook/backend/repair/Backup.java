@@ -44,6 +44,7 @@ public record Backup(long lastSeq, String digest, List<Damage> warnings) {
       }
       StateCut state = requireNonNull(findings.state());
       copySnapshots(findings, copy);
+      copy.copySummaries();
       copy.copySegments(verification.scan());
       copy.copyBlobs(StoredSecrets.blobsOf(state.jobs()));
       Files.createFile(copy.target().restored());

@@ -89,6 +89,7 @@ public final class Salvage {
         Snapshot.write(
             copy.target(), base.seq(), base.timeMicros(), chunks -> JournalScan.read(base, chunks));
       }
+      copy.copySummaries();
       Backup.forbidSecondLaunches(copy.target(), mender.state().jobs());
       long lastSeq = salvage.copier.lastSeq();
       copy.finish(Math.max(1, scan.epoch()), lastSeq);

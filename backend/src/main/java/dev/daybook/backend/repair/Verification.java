@@ -1,5 +1,6 @@
 package dev.daybook.backend.repair;
 
+import dev.daybook.journal.HistorySummary;
 import dev.daybook.journal.JournalException;
 import dev.daybook.journal.JournalReader;
 import dev.daybook.journal.JournalRecord;
@@ -72,6 +73,7 @@ public final class Verification {
     scan.run(new Checker());
     checkSnapshotsPastTheEnd();
     checkBeginning();
+    checkSummaries();
     StateCut end = state == null ? null : state.cut();
     int blobs = 0;
     if (end == null) {
@@ -203,6 +205,18 @@ public final class Verification {
               .formatted(dir.journal(), meant, found - 1);
       losses.add(0, new LostRecords(meant, found - 1, cause));
       problems.add(0, new Damage(Damage.Part.JOURNAL, cause));
+    }
+  }
+
+  private void checkSummaries() throws IOException {
+    for (HistorySummary summary : HistorySummary.list(dir)) {
+      try {
+        summary.check();
+      } catch (JournalException e) {
+        report(
+            Damage.Part.SNAPSHOT,
+            e.getMessage() + ", so usage from its time is lost; copy it from a backup");
+      }
     }
   }
 

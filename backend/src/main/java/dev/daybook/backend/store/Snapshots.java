@@ -9,6 +9,7 @@ import dev.daybook.journal.Retention;
 import dev.daybook.journal.Snapshot;
 import dev.daybook.journal.StateDirectory;
 import dev.daybook.replay.rebuild.Rebuild;
+import dev.daybook.replay.usage.UsageSummaries;
 import dev.daybook.scheduler.config.JournalConfig;
 import dev.daybook.scheduler.core.Rejection;
 import dev.daybook.scheduler.port.Clock;
@@ -210,7 +211,12 @@ public final class Snapshots implements AutoCloseable {
     try {
       JournalConfig limits = config.get();
       Timestamp old = engine.ask(view -> view.oldDate(limits.retentionAge())).get();
-      new Retention(dir, journal, limits.retentionAge(), limits.retentionBytes())
+      new Retention(
+              dir,
+              journal,
+              limits.retentionAge(),
+              limits.retentionBytes(),
+              seq -> UsageSummaries.write(dir, seq, LOG::warn))
           .apply(clock.wall().micros(), old.micros());
     } catch (IOException | ExecutionException | InterruptedException | RuntimeException e) {
       warn("Old history was not removed", e);

@@ -14,6 +14,7 @@ import dev.daybook.cli.command.WallClock;
 import dev.daybook.cli.print.Table;
 import dev.daybook.cli.print.Terminal;
 import dev.daybook.cli.print.Text;
+import dev.daybook.replay.user.UserNames;
 import dev.daybook.replay.zone.LocalZone;
 import dev.daybook.statemachine.format.Fsd;
 import dev.daybook.statemachine.format.JobId;
@@ -175,12 +176,10 @@ public final class ReservationCommand implements Subcommand {
     }
 
     private static Table tableOf(JsonNode windows) {
-      Users users =
-          new Users()
-              .learn(
-                  windows.findValues("users").stream()
-                      .flatMap(JsonNode::valueStream)
-                      .map(JsonNode::asLong));
+      UserNames.learn(
+          windows.findValues("users").stream()
+              .flatMap(JsonNode::valueStream)
+              .map(JsonNode::asLong));
       Table table =
           new Table()
               .word("NAME")
@@ -199,7 +198,7 @@ public final class ReservationCommand implements Subcommand {
             window
                 .path("users")
                 .valueStream()
-                .map(id -> users.name(id.asLong()))
+                .map(id -> UserNames.of(id.asLong()))
                 .collect(joining(",")),
             window.path("reason").asText());
       }

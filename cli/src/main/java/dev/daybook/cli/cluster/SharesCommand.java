@@ -4,10 +4,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.cli.command.Invocation;
 import dev.daybook.cli.command.JsonOption;
 import dev.daybook.cli.command.Subcommand;
-import dev.daybook.cli.command.Users;
 import dev.daybook.cli.print.Table;
 import dev.daybook.cli.print.Terminal;
 import dev.daybook.cli.print.Text;
+import dev.daybook.replay.user.UserNames;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -34,7 +34,7 @@ public final class SharesCommand implements Subcommand {
   }
 
   private static Table table(JsonNode standings) {
-    Users users = new Users().learn(standings.findValues("userid").stream().map(JsonNode::asLong));
+    UserNames.learn(standings.findValues("userid").stream().map(JsonNode::asLong));
     Table table =
         new Table()
             .text("BANK")
@@ -48,7 +48,7 @@ public final class SharesCommand implements Subcommand {
     for (JsonNode row : standings) {
       table.row(
           "  ".repeat(row.path("depth").asInt()) + row.path("bank").asText(),
-          row.has("userid") ? users.name(row.path("userid").asLong()) : "",
+          row.has("userid") ? UserNames.of(row.path("userid").asLong()) : "",
           row.path("shares").asText(),
           Text.decimal(row.path("share").asDouble(), 6),
           Text.decimal(row.path("core_seconds").asDouble() / 3600, 1),

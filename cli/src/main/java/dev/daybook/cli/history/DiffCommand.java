@@ -72,7 +72,7 @@ final class DiffCommand implements Subcommand {
     for (JsonNode change : changes) {
       table.row(
           change.path("kind").asText(),
-          change.has("id") ? terminal.id(JobIds.read(change.path("id"))) : "",
+          change.has("id") ? JobIds.shown(change, terminal) : "",
           change.path("name").asText(),
           change.path("from").asText("-"),
           change.path("to").asText("-"));

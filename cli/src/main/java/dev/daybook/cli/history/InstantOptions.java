@@ -1,5 +1,6 @@
 package dev.daybook.cli.history;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.cli.command.Invocation;
 import dev.daybook.cli.command.UsageException;
 import dev.daybook.cli.command.WallClock;
@@ -55,6 +56,16 @@ final class InstantOptions {
       invocation.terminal().message("history ends at record " + scene.seq());
     }
     return scene;
+  }
+
+  /** Names the instant in a request to a backend. */
+  ObjectNode addTo(ObjectNode request) {
+    if (at != null && atSeq != null) {
+      throw new UsageException("give --at or --at-seq, not both");
+    }
+    return at != null
+        ? request.put("at", past("--at", at).seconds())
+        : request.put("at_seq", atSeq);
   }
 
   /** The instant of the last {@link #scene}, in the journal's time. */

@@ -61,7 +61,7 @@ final class NodeCommand implements Subcommand {
       table.row(
           Text.time(entry.path("timestamp").asDouble()),
           entry.path("name").asText(),
-          entry.has("id") ? terminal.id(JobIds.read(entry.path("id"))) : "",
+          entry.has("id") ? JobIds.shown(entry, terminal) : "",
           entry.path("job_name").asText(),
           detail(entry));
     }

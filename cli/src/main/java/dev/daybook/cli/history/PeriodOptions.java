@@ -13,7 +13,8 @@ final class PeriodOptions {
   @Option(
       names = "--since",
       paramLabel = "TIME",
-      description = "Begin then: epoch seconds, ISO 8601, 03:12 or -2h. Default: the beginning.")
+      description =
+          "Begin then: a date, epoch seconds, ISO 8601, 03:12 or -2h. Default: the beginning.")
   @Nullable String since;
 
   @Option(names = "--until", paramLabel = "TIME", description = "End then. Default: the end.")
@@ -26,17 +27,20 @@ final class PeriodOptions {
 
   /** The period's end in the journal's time, or {@link Timestamp#NEVER} for the end of history. */
   Timestamp to(History history, Terminal terminal) throws IOException {
-    if (until == null) {
-      return Timestamp.NEVER;
-    }
-    Timestamp end = InstantOptions.end("--until", until, start());
+    return until == null ? Timestamp.NEVER : InstantOptions.within(history, end(), terminal);
+  }
+
+  /** The date at which it ends, or {@link Timestamp#NEVER}. */
+  Timestamp end() {
+    Timestamp end = until == null ? Timestamp.NEVER : InstantOptions.end("--until", until, start());
     if (end.isBefore(start())) {
       throw new UsageException("--since is after --until; swap them");
     }
-    return InstantOptions.within(history, end, terminal);
+    return end;
   }
 
-  private Timestamp start() {
+  /** The date at which it begins. */
+  Timestamp start() {
     return since == null ? Timestamp.EPOCH : InstantOptions.past("--since", since);
   }
 }

@@ -41,7 +41,7 @@ final class ReplayWhyCommand implements Subcommand {
               return Explanation.of(
                       history,
                       scene,
-                      SourceArgument.job(scene, typed),
+                      SourceArgument.job(history, scene, typed),
                       moment.instant(scene.state()))
                   .toJson();
             });

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.daybook.cli.command.Invocation;
 import dev.daybook.cli.command.Subcommand;
-import dev.daybook.cli.command.UsageException;
 import dev.daybook.replay.report.IncidentReport;
 import dev.daybook.replay.zone.LocalZone;
 import java.io.IOException;
@@ -36,8 +35,7 @@ final class ReportCommand implements Subcommand {
   public int run(Invocation invocation) throws IOException {
 
     Path origin = source.path(invocation).toAbsolutePath();
-    Path page = invocation.caller().path(output).toAbsolutePath();
-    checkDestination(page, origin);
+    Path page = source.destination(output, invocation);
 
     IncidentReport report =
         source.ask(
@@ -52,16 +50,5 @@ final class ReportCommand implements Subcommand {
     int jobs = report.jobCount();
     invocation.terminal().message("wrote " + output + ": " + jobs + (jobs == 1 ? " job" : " jobs"));
     return 0;
-  }
-
-  private void checkDestination(Path page, Path origin) throws IOException {
-    Path directory = page.getParent();
-    if (directory == null || Files.isDirectory(page) || !Files.isDirectory(directory)) {
-      throw new UsageException("-o " + output + ": name a file in a directory that exists");
-    }
-    Path real = (Files.exists(page) ? page : directory).toRealPath();
-    if (Files.exists(origin) && real.startsWith(origin.toRealPath())) {
-      throw new UsageException("-o " + output + ": that would change SOURCE; write it elsewhere");
-    }
   }
 }

@@ -2,7 +2,6 @@ package dev.daybook.cli.history;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.backend.engine.ConfigFile;
-import dev.daybook.backend.host.Passwd;
 import dev.daybook.backend.repair.NewJournal;
 import dev.daybook.cli.command.Invocation;
 import dev.daybook.cli.command.JsonOption;
@@ -13,14 +12,13 @@ import dev.daybook.cli.print.Table;
 import dev.daybook.cli.print.Terminal;
 import dev.daybook.cli.print.Text;
 import dev.daybook.journal.StateDirectory;
-import dev.daybook.replay.simulate.JournalTrace;
+import dev.daybook.replay.simulate.NodeCount;
 import dev.daybook.replay.simulate.Simulator;
-import dev.daybook.replay.simulate.SwfTrace;
 import dev.daybook.replay.simulate.Trace;
+import dev.daybook.replay.user.Passwd;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.config.Policy;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -36,14 +34,11 @@ import picocli.CommandLine.Parameters;
         "Run a recorded workload through the scheduler on a virtual clock, and compare the waits.",
     footer = {
       "  daybook replay simulate year.swf.gz --policy conservative",
+      "  daybook replay simulate last-year.sacct --nodes +16",
       "  daybook replay simulate --config bigger.toml -o what-if"
     })
 final class SimulateCommand implements Subcommand {
-  @Parameters(
-      arity = "0..1",
-      paramLabel = "SOURCE",
-      description =
-          "A state directory, or a trace in the Standard Workload Format. Default: that of --state.")
+  @Parameters(arity = "0..1", paramLabel = "SOURCE", description = SourceArgument.DESCRIPTION)
   @Nullable String source;
 
   @Option(
@@ -59,6 +54,12 @@ final class SimulateCommand implements Subcommand {
   @Nullable String config;
 
   @Option(
+      names = "--nodes",
+      paramLabel = "[+|-]N",
+      description = "So many nodes, or so many more or fewer, of the commonest kind.")
+  @Nullable String nodes;
+
+  @Option(
       names = {"-o", "--output"},
       paramLabel = "DIR",
       description = "Write the outcome as a journal, for the other replay commands.")
@@ -72,16 +73,23 @@ final class SimulateCommand implements Subcommand {
     Policy chosen =
         policy == null ? null : UsageException.parsing("--policy", policy, Policy::parse);
     Path path = invocation.stateDirectory(source).root();
-    Trace trace =
-        Files.isDirectory(path)
-            ? SourceArgument.ask(path, invocation, JournalTrace::read)
-            : SwfTrace.read(path);
-    Config settings =
+    NodeCount count =
+        nodes == null ? null : UsageException.parsing("--nodes", nodes, NodeCount::parse);
+    Trace trace;
+    try (ProgressLine line = new ProgressLine(terminal, "record")) {
+      trace = Trace.read(path, terminal::warnOfSource, line);
+    }
+    Config given =
         config == null
             ? Simulator.configFor(trace, null, chosen)
             : ConfigFile.read(
                 invocation.caller().path(config),
                 document -> Simulator.configFor(trace, document, chosen));
+    if (trace.machine() == Trace.Machine.INFERRED && config == null) {
+      terminal.message(
+          "the source does not describe its machine, so each host has the most cores that jobs held on it at once; --config can describe it");
+    }
+    Config settings = count == null ? given : count.applyTo(given);
     JsonNode measures;
     try (ProgressLine line = new ProgressLine(terminal, "job");
         NewJournal journal =
@@ -118,6 +126,12 @@ final class SimulateCommand implements Subcommand {
       addRow(table, "actual", measures.path("actual"));
     }
     table.print(terminal);
+    terminal.line(
+        "simulated on "
+            + measures.path("nodes")
+            + " node(s) with "
+            + measures.path("cores")
+            + " core(s)");
     measures
         .path("skipped_by_reason")
         .properties()

@@ -17,8 +17,6 @@ import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -37,9 +35,7 @@ public final class WhyCommand implements Subcommand {
   @Override
   public int run(Invocation invocation) throws IOException {
     Endpoint backend = invocation.endpoint();
-    Path journal = backend.directory().journal();
-    boolean isOutOfReach =
-        backend.isBroker() || (Files.isDirectory(journal) && !Files.isReadable(journal));
+    boolean isOutOfReach = backend.isBroker() || Records.isClosed(backend.directory());
     JsonNode why =
         isOutOfReach ? askBackend(invocation) : readJournal(invocation, backend.directory());
     WhyPrinter.print(why, invocation.terminal(), json.isSet());

@@ -21,14 +21,16 @@ final class WhyPrinter {
     }
 
     terminal.line(
-        id(why.path("id"), terminal)
+        JobIds.shown(why, terminal)
             + " ("
             + why.path("name").asText()
             + ") is "
             + why.path("result").asText(why.path("state").asText())
             + ", and "
             + (isPending(why) ? "has waited " : "waited ")
-            + Text.duration(why.path("waited").asDouble()));
+            + (why.path("unknown").toString().contains("\"wait\"")
+                ? "for a time that the log does not give"
+                : Text.duration(why.path("waited").asDouble())));
     if (why.path("waited").asDouble() >= NOTICEABLE_SECONDS) {
       Table table = new Table().word("FROM").number("FOR").word("CAUSE").prose("DETAIL");
       for (JsonNode interval : why.path("intervals")) {

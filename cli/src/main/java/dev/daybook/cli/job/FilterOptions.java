@@ -47,6 +47,13 @@ public final class FilterOptions {
       description = "Only jobs in these queues.")
   List<String> queues = new ArrayList<>();
 
+  @Option(
+      names = "--bank",
+      split = ",",
+      paramLabel = "BANK",
+      description = "Only jobs that are charged to these banks.")
+  List<String> banks = new ArrayList<>();
+
   @Option(names = "--name", paramLabel = "NAME", description = "Only jobs of this name.")
   List<String> names = new ArrayList<>();
 
@@ -67,25 +74,43 @@ public final class FilterOptions {
 
   /** For a live listing, which shows the caller's active jobs unless an option says otherwise. */
   public ObjectNode constraint(long caller) {
-    return build(inactiveToo, everyone ? List.of() : List.of(caller));
+    return build(inactiveToo, everyone ? List.of() : List.of(caller), false);
   }
 
-  /** For a history, which shows every job unless an option says otherwise. */
-  public ObjectNode constraintOnHistory() {
-    return build(true, List.of());
+  /**
+   * For a history, which shows every job unless an option says otherwise.
+   *
+   * @param namesItsUsers whether they are the history's own, and not this host's
+   */
+  public ObjectNode constraintOnHistory(boolean namesItsUsers) {
+    return build(true, List.of(), namesItsUsers);
   }
 
   /** Whether any option leaves jobs out. */
   public boolean narrows() {
-    return !(statesAndResults.isEmpty() && users.isEmpty() && queues.isEmpty() && names.isEmpty());
+    return !(statesAndResults.isEmpty()
+        && users.isEmpty()
+        && queues.isEmpty()
+        && banks.isEmpty()
+        && names.isEmpty());
   }
 
-  private ObjectNode build(boolean withInactive, List<Long> defaultUsers) {
+  private ObjectNode build(boolean withInactive, List<Long> defaultUsers, boolean byName) {
     ObjectNode constraint = Json.object();
     ArrayNode terms = constraint.putArray("and");
-    List<Long> userids = users.isEmpty() ? defaultUsers : userids();
+    List<Long> userids = users.isEmpty() ? defaultUsers : byName ? List.of() : userids();
     if (!userids.isEmpty()) {
       userids.forEach(terms.addObject().putArray("userid")::add);
+    } else if (!users.isEmpty() && !users.contains(EVERYONE)) {
+      ArrayNode either = terms.addObject().putArray("or");
+      users.forEach(either.addObject().putArray("user")::add);
+      users.stream()
+          .filter(Users::isNumber)
+          .map(Users::id)
+          .forEach(either.addObject().putArray("userid")::add);
+    }
+    if (!banks.isEmpty()) {
+      banks.forEach(terms.addObject().putArray("bank")::add);
     }
     if (statesAndResults.isEmpty()) {
       int states = JobNames.ACTIVE | (withInactive ? JobNames.INACTIVE : 0);

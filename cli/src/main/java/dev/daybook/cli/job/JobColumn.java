@@ -2,7 +2,6 @@ package dev.daybook.cli.job;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.cli.command.UsageException;
-import dev.daybook.cli.command.Users;
 import dev.daybook.cli.print.Table;
 import dev.daybook.cli.print.Terminal;
 import dev.daybook.cli.print.Text;
@@ -26,9 +25,7 @@ import java.util.stream.Stream;
 enum JobColumn {
   JOBID(Table::word, JobColumn::id),
   QUEUE(Table::text, attribute("queue")),
-  USER(
-      Table::text,
-      (job, reader) -> job.has("userid") ? reader.users().name(job.path("userid").asLong()) : ""),
+  USER(Table::text, (job, reader) -> JobsPrinter.userOf(job)),
   NAME(Table::text, attribute("name")),
   STATE(Table::word, (job, reader) -> state(job)),
   TASKS(Table::number, ofOneJob(attribute("ntasks"))),
@@ -48,6 +45,7 @@ enum JobColumn {
   BANK(Table::text, attribute("bank")),
   INDEX(Table::number, ofOneJob(attribute("array_index"))),
   CORES(Table::number, ofOneJob(attribute("ncores"))),
+  GPUS(Table::number, ofOneJob(attribute("ngpus"))),
   HOSTS(Table::text, ofOneJob(attribute("nodelist"))),
   LIMIT(
       Table::number,
@@ -75,7 +73,7 @@ enum JobColumn {
   static final Set<JobColumn> OPTIONAL = EnumSet.of(TASKS, CPU, MEMORY);
 
   /** Who reads the table and when, in epoch seconds. Running jobs' times are counted up to then. */
-  record Reader(Terminal terminal, Users users, double now) {}
+  record Reader(Terminal terminal, double now) {}
 
   @SuppressWarnings("ImmutableEnumChecker") // It has no state.
   final BiConsumer<Table, String> heading;
@@ -118,7 +116,7 @@ enum JobColumn {
 
   private static String id(JsonNode job, Reader reader) {
     return (job.has(FoldedArrays.COUNTS) ? Prerequisite.ARRAY : "")
-        + reader.terminal.id(JobIds.read(job.path("id")));
+        + JobIds.shown(job, reader.terminal);
   }
 
   private static String state(JsonNode job) {

@@ -104,6 +104,13 @@ public final class JobIds {
     return invocation.client().call("job-list.list-id", request).path("job");
   }
 
+  /** The id that a table gives a job: that of its own system, if it was imported. */
+  public static String shown(JsonNode job, Terminal terminal) {
+    return job.has("source_id")
+        ? job.path("source_id").asText()
+        : terminal.id(read(job.path("id")));
+  }
+
   public static JobId read(JsonNode id) {
     return new JobId(id.asLong());
   }

@@ -2,19 +2,30 @@ package dev.daybook.cli.job;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.daybook.cli.command.Users;
 import dev.daybook.cli.print.Table;
 import dev.daybook.cli.print.Terminal;
+import dev.daybook.replay.user.UserNames;
 import dev.daybook.statemachine.format.Json;
+import dev.daybook.statemachine.query.JobAttributes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
 /** Prints RFC 43 job objects: as JSON while they come, or as a table at {@link #finish}. */
 public final class JobsPrinter {
-  private static final List<String> FOR_JSON =
-      List.of("all", "R", "suspended", "usage", "array_id", "array_index", "requeued_as");
-  private static final List<String> FOR_TABLE = List.of("all", "suspended", "usage", "array_index");
+  /** All that a table or a spreadsheet may show. */
+  public static final List<String> FOR_TABLE =
+      List.of(
+          "all",
+          "suspended",
+          "usage",
+          "array_id",
+          "array_index",
+          "ngpus",
+          "memory_bytes",
+          "source_id",
+          "user");
+
   private static final int JOBS_PER_LOOKUP = 2000;
 
   private final List<JsonNode> unnamed = new ArrayList<>();
@@ -29,7 +40,7 @@ public final class JobsPrinter {
     options.requireTable(!json);
     this.terminal = terminal;
     this.json = json;
-    this.reader = new JobColumn.Reader(terminal, new Users(), now);
+    this.reader = new JobColumn.Reader(terminal, now);
     this.columns =
         options.columns.isEmpty()
             ? List.copyOf(JobColumn.USUAL)
@@ -44,14 +55,11 @@ public final class JobsPrinter {
 
   /** The attributes to ask for. */
   public List<String> attributes() {
-    return json ? FOR_JSON : FOR_TABLE;
+    return json ? JobAttributes.EVERYTHING : FOR_TABLE;
   }
 
   public void add(JsonNode job) {
-    if (json) {
-      terminal.json(withNames(job));
-      return;
-    }
+
     unnamed.add(job);
     if (unnamed.size() == JOBS_PER_LOOKUP) {
       addRows();
@@ -59,8 +67,9 @@ public final class JobsPrinter {
   }
 
   private void addRows() {
-    reader.users().learn(unnamed.stream().map(job -> job.path("userid").asLong()));
-    unnamed.forEach(this::addRow);
+    UserNames.learn(
+        unnamed.stream().filter(job -> !job.has("user")).map(job -> job.path("userid").asLong()));
+    unnamed.forEach(json ? job -> terminal.json(withNames(job)) : this::addRow);
     unnamed.clear();
   }
 
@@ -70,14 +79,14 @@ public final class JobsPrinter {
   }
 
   public void finish() {
+    addRows();
     if (!json) {
-      addRows();
       table.print(terminal);
     }
   }
 
   /** A job as {@code --json} prints it. */
-  public static JsonNode withNames(JsonNode job) {
+  public static ObjectNode withNames(JsonNode job) {
     ObjectNode named = Json.object();
     named.set("id", job.path("id"));
     named.put("jobid", JobIds.read(job.path("id")).toString());
@@ -89,6 +98,12 @@ public final class JobsPrinter {
         default -> named.set(attribute.getKey(), value);
       }
     }
-    return named;
+    return job.has("userid") ? named.put("user", userOf(job)) : named;
+  }
+
+  static String userOf(JsonNode job) {
+    return job.has("user") || !job.has("userid")
+        ? job.path("user").asText()
+        : UserNames.of(job.path("userid").asLong());
   }
 }

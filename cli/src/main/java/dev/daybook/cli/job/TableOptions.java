@@ -12,7 +12,7 @@ public final class TableOptions {
       split = ",",
       paramLabel = "NAME",
       description =
-          "Show these: jobid, queue, user, name, state, tasks, nodes, time, cpu, memory, info, bank, index, cores, hosts, limit, urgency, priority, submitted, started, ended, exit or cwd.")
+          "Show these: jobid, queue, user, name, state, tasks, nodes, time, cpu, memory, info, bank, index, cores, gpus, hosts, limit, urgency, priority, submitted, started, ended, exit or cwd.")
   List<String> columns = new ArrayList<>();
 
   @Option(names = "--expand", description = "Give each job of an array its own row.")

@@ -30,8 +30,11 @@ public final class Csv {
   }
 
   private static String cell(JsonNode value) {
-    if (value.isMissingNode() || value.isNumber() || value.isBoolean()) {
-      return value.isMissingNode() ? "" : Json.text(value);
+    if (value.isMissingNode() || value.isNull()) {
+      return "";
+    }
+    if (value.isNumber() || value.isBoolean()) {
+      return Json.text(value);
     }
     String text =
         value.isArray()

@@ -4,6 +4,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Aligned columns that fit the terminal. Only free text is ever cut, so an id or a number can
@@ -27,7 +29,11 @@ public final class Table {
   private final List<String> headings = new ArrayList<>();
   private final List<Kind> kinds = new ArrayList<>();
   private final BitSet optional = new BitSet();
-  private final List<String[]> rows = new ArrayList<>();
+
+  /**
+   * Each row's cells, parted by tabs, which none of them holds. A table may have a million rows.
+   */
+  private final List<String> rows = new ArrayList<>();
 
   /** Adds a column that is never cut. */
   public Table word(String heading) {
@@ -62,11 +68,7 @@ public final class Table {
   }
 
   public void row(String... cells) {
-    String[] row = new String[headings.size()];
-    for (int column = 0; column < row.length; column++) {
-      row[column] = Text.printable(cells[column]);
-    }
-    rows.add(row);
+    rows.add(Stream.of(cells).map(Text::printable).collect(Collectors.joining("\t")));
   }
 
   public void print(Terminal terminal) {
@@ -75,8 +77,8 @@ public final class Table {
     leaveOutOptional(widths, columns);
     narrow(widths, columns);
     terminal.line(format(headings.toArray(new String[0]), widths));
-    for (String[] row : rows) {
-      printRow(row, widths, terminal);
+    for (String row : rows) {
+      printRow(row.split("\t", -1), widths, terminal);
     }
     terminal.sourceNote().ifPresent(terminal::line);
   }
@@ -98,11 +100,12 @@ public final class Table {
   /** Zero for a column that is left out. */
   private int[] naturalWidths() {
     int[] widths = new int[headings.size()];
+    for (String row : rows) {
+      String[] cells = row.split("\t", -1);
+      Arrays.setAll(widths, column -> Math.max(widths[column], Text.width(cells[column])));
+    }
     for (int column = 0; column < widths.length; column++) {
-      int width = 0;
-      for (String[] row : rows) {
-        width = Math.max(width, Text.width(row[column]));
-      }
+      int width = widths[column];
       if (kinds.get(column) == Kind.TEXT && column < widths.length - 1) {
         width = Math.min(width, WIDEST_INNER_TEXT);
       }

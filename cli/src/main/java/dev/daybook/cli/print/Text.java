@@ -39,6 +39,13 @@ public final class Text {
     return Times.show(Timestamp.ofSeconds(epochSeconds), LocalZone.rules());
   }
 
+  /** Local time to the second, in the form that spreadsheets take for a date. */
+  public static String spreadsheetTime(double epochSeconds) {
+    return time(Math.floor(epochSeconds))
+        .substring(0, "yyyy-mm-ddThh:mm:ss".length())
+        .replace('T', ' ');
+  }
+
   /** A number with so many decimal places, in any locale. */
   public static String decimal(double value, int places) {
     return String.format(Locale.ROOT, "%." + places + "f", value);

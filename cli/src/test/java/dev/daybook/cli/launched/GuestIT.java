@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -19,13 +20,15 @@ class GuestIT {
       new RealBackend(
           """
           access.allow-guest-user = true
+          job-manager.inactive-num-limit = 0
+          priority.banks = { a.users = { 61001 = 1, 61002 = 1 }, b.users = { 0 = 1 } }
           [[resource.config]]
           hosts = "node0"
           cores = "0"
           """);
 
-  @Test
-  void aGuestHearsWhyTheirJobWaitsWithoutReadingTheJournal() throws Exception {
+  @BeforeEach
+  void start() throws Exception {
     assumeTrue(ThisUser.ID == 0, "only root can become another user");
     Files.setPosixFilePermissions(backend.file(""), PosixFilePermissions.fromString("rwxr-xr-x"));
     // The checkout may be out of the guest's reach.
@@ -38,6 +41,35 @@ class GuestIT {
             built)
         .result();
     backend.start();
+  }
+
+  @Test
+  void aGuestGetsTheirOwnPastJobsAndTheirBanksUsage() throws Exception {
+    String own = asGuest("submit", "--cwd=/", "false").strip();
+    as(61_002, "run", "--cwd=/", "true").result();
+    backend.daybook("run", "true").result();
+    RealBackend.eventually()
+        .until(
+            () ->
+                backend.client().call("job-list.job-stats", null).path("inactive_purged").asInt()
+                    == 3);
+
+    assertThat(as(61_001, "replay", "jobs", "--json").jsonLines())
+        .map(job -> job.path("userid") + " " + job.path("result"))
+        .containsExactly("61001 \"FAILED\"");
+    assertThat(asGuest("why", own)).contains("exit code 1");
+    assertThat(as(61_001, "usage", "--by", "bank,user", "--json").jsonLines())
+        .map(row -> row.path("bank").asText() + " " + row.path("jobs"))
+        .containsExactly("a 1", "a 1");
+    assertThat(backend.daybook("usage", "--json").jsonLines()).hasSize(3);
+    for (Launched refused : List.of(as(61_001, "tail"), as(61_002, "why", own))) {
+      assertThat(refused.exitCode()).isOne();
+      assertThat(refused.err()).containsPattern("daybook usage|another user's");
+    }
+  }
+
+  @Test
+  void aGuestHearsWhyTheirJobWaitsWithoutReadingTheJournal() throws Exception {
 
     String id = asGuest("submit", "--urgency=0", "true").strip();
 
@@ -45,11 +77,16 @@ class GuestIT {
   }
 
   private String asGuest(String... arguments) throws Exception {
+    return as(61_001, arguments).result();
+  }
+
+  private Launched as(int userid, String... arguments) throws Exception {
     String java = Path.of(System.getProperty("java.home"), "bin/java").toString();
     List<String> command =
-        new ArrayList<>(List.of("setpriv", "--reuid=61001", "--regid=61001", "--clear-groups"));
+        new ArrayList<>(
+            List.of("setpriv", "--reuid=" + userid, "--regid=" + userid, "--clear-groups"));
     command.addAll(List.of(java, "-XX:TieredStopAtLevel=1", "-jar", "daybook.jar"));
     command.addAll(List.of(arguments));
-    return backend.launch(command.toArray(String[]::new)).result();
+    return backend.launch(command.toArray(String[]::new));
   }
 }

@@ -63,11 +63,18 @@ class HistoryIT {
       Launched jobsThen = backend.daybook("replay", "jobs", "state", "--json", then);
       Launched resourcesThen = backend.daybook("replay", "resources", "state", "--json", then);
       Launched eventsThen = backend.daybook("replay", "eventlog", "state", "last", "--json", then);
-      assertThat(jobsThen.jsonLines()).isEqualTo(jobs.jsonLines());
+      assertThat(jobsThen.jsonLines()).isEqualTo(withoutUsageSoFar(jobs.jsonLines()));
       assertThat(resourcesThen.jsonLines()).containsExactly(resources);
       assertThat(eventsThen.jsonLines()).isEqualTo(events);
     }
     assertThat(fingerprint()).isEqualTo(source);
+  }
+
+  /** What a job has used is journaled only at its end. */
+  private static List<JsonNode> withoutUsageSoFar(List<JsonNode> jobs) {
+    return jobs.stream()
+        .map(job -> job.has("result") ? job : job.<ObjectNode>deepCopy().<JsonNode>without("usage"))
+        .toList();
   }
 
   private void changeNode(String topic, String host) {

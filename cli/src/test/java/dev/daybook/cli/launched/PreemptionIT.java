@@ -115,7 +115,16 @@ class PreemptionIT {
     backend.daybook("purge", "--force").result();
     assertThat(nodes.result()).contains("epilog failed for job " + id.f58Plain());
     for (String spool : List.of("spool/prolog", "spool/epilog")) {
-      eventually().until(() -> backend.state().resolve(spool).toFile().list().length == 1);
+      eventually()
+          .until(
+              () ->
+                  backend
+                          .state()
+                          .resolve(spool)
+                          .toFile()
+                          .list((dir, name) -> name.startsWith(id.decimal()))
+                          .length
+                      == 0);
     }
   }
 

@@ -55,6 +55,9 @@ public final class Diff {
               : diff.add("job", job.name(), was == null ? null : describe(was), describe(job));
       if (change != null) {
         change.set("id", job.id().toJson());
+        if (job.imported() != null) {
+          change.put("source_id", job.imported().sourceId());
+        }
       }
     }
     return diff.changes;

@@ -124,6 +124,13 @@ public final class NodeHistory implements Observer {
             .shifted(state.clock().asOf(time).current())
             .toJson()
             .put("job_name", job.name());
+    if (job.imported() != null) {
+      entry.put("source_id", job.imported().sourceId());
+      // A log names the hosts, and not the cores.
+      if (event.type() == JobEventType.ALLOC) {
+        entry.remove("context");
+      }
+    }
     entries.add(entry.set("id", job.id().toJson()));
   }
 

@@ -8,7 +8,10 @@ import java.io.IOException;
 import java.util.Optional;
 import java.util.function.Predicate;
 
-/** A recorded past: a journal, or what was imported from Flux. Reading it never changes it. */
+/**
+ * A recorded past: a journal, or what was imported from Flux or from another system's log. Reading
+ * it never changes it.
+ */
 public interface History {
   /** One instant. */
   interface Scene {
@@ -24,6 +27,8 @@ public interface History {
     /** The jobs that pass a filter, including purged ones. */
     Jobs select(Predicate<Job> filter) throws IOException;
   }
+
+  Origin origin();
 
   HistoryExtent extent() throws IOException;
 

@@ -39,7 +39,7 @@ final class JobHistory implements History.Scene {
     rebuild = history.advance(start, until, onPurge(purgedSinceEdge::add));
   }
 
-  private static Observer onPurge(Consumer<Job> purged) {
+  static Observer onPurge(Consumer<Job> purged) {
     return new Observer() {
       @Override
       public void onJob(Job before, Job after, JobEvent event) {

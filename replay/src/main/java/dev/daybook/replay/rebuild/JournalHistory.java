@@ -38,6 +38,15 @@ public final class JournalHistory implements History {
   }
 
   @Override
+  public Origin origin() {
+    return Origin.JOURNAL;
+  }
+
+  public StateDirectory directory() {
+    return dir;
+  }
+
+  @Override
   public HistoryExtent extent() throws IOException {
     if (extent == null) {
       extent = HistoryExtent.of(dir);
@@ -59,6 +68,7 @@ public final class JournalHistory implements History {
       start = nearest(Until.seq(e.oldestSeq()));
     }
     observer.begin(start.state());
+    observer.atRecord(start.seq());
     return advance(start, to, observer).state();
   }
 
@@ -81,7 +91,7 @@ public final class JournalHistory implements History {
                 "read as far as record " + seq + ", and stopped: " + damage.getMessage()));
   }
 
-  void warn(String warning) {
+  public void warn(String warning) {
     warnings.accept(warning);
   }
 }

@@ -24,6 +24,12 @@ public interface Observer {
   /** After the last event of a record. */
   default void onRecord() {}
 
+  /**
+   * The number of the last record that the state includes: after {@link #begin}, and after each
+   * record.
+   */
+  default void atRecord(long seq) {}
+
   static Observer both(Observer first, Observer second) {
     return new Observer() {
       @Override
@@ -54,6 +60,12 @@ public interface Observer {
       public void onRecord() {
         first.onRecord();
         second.onRecord();
+      }
+
+      @Override
+      public void atRecord(long seq) {
+        first.atRecord(seq);
+        second.atRecord(seq);
       }
     };
   }

@@ -68,6 +68,7 @@ public record Rebuild(State state, long seq, @Nullable Snapshot snapshot, long r
             state.apply(transaction);
           } else {
             apply(state, transaction, observer);
+            observer.atRecord(record.seq());
           }
         } catch (IllegalEventException e) {
           throw Records.unusable(record, e);

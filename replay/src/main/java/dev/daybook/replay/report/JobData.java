@@ -3,6 +3,7 @@ package dev.daybook.replay.report;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.daybook.replay.user.UserNames;
 import dev.daybook.replay.why.Cause;
 import dev.daybook.replay.why.Interval;
 import dev.daybook.replay.why.RootCause;
@@ -15,6 +16,7 @@ import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.job.JobSize;
 import dev.daybook.statemachine.job.JobState;
 import java.io.IOException;
 import java.time.Duration;
@@ -34,15 +36,15 @@ record JobData(Period period, WaitTracker waits, RootCauseIndex failures, Rows r
     Timestamp started = job.entered(JobState.RUN);
     return Json.array()
         .add(job.id().f58Plain())
-        .add(job.id().decimal())
+        .add(job.imported() != null ? job.imported().sourceId() : job.id().decimal())
         .add(job.name())
-        .add(job.userid())
+        .add(UserNames.of(job))
         .add(job.queue())
         .add(job.result() == null ? "active" : job.result().name().toLowerCase(Locale.ROOT))
         .add(period.offsetOf(job.submitted()))
         .add(period.offsetOrNull(started != null ? started : job.entered(JobState.CLEANUP)))
         .add(period.offsetOrNull(job.entered(JobState.INACTIVE)))
-        .add(job.wasAllocated() ? job.grantedResources().coreCount() : 0)
+        .add(job.wasAllocated() ? JobSize.of(job).cores() : 0)
         .add(rows.placement(job))
         .add(suspensions(job))
         .add(mainCauseOfWait(job))

@@ -11,9 +11,11 @@ import dev.daybook.scheduler.config.Account;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.config.Policy;
 import dev.daybook.scheduler.core.Follower;
+import dev.daybook.statemachine.event.Inventory;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.event.JobEventType;
 import dev.daybook.statemachine.format.FormatException;
+import dev.daybook.statemachine.format.Fsd;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.format.Timestamp;
@@ -60,8 +62,9 @@ public final class Simulator {
     this.config = config;
     this.skipped = new TreeMap<>(trace.skipped());
     this.world = new VirtualPorts(trace.arrivals().get(0).time(), records);
+    Map<String, Long> known = trace.userids().isEmpty() ? userids : trace.userids();
     this.engine =
-        new Engine(state, config, world.with(new BankUsers(trace, config.priority(), userids)));
+        new Engine(state, config, world.with(new BankUsers(trace, config.priority(), known)));
     engine
         .events()
         .addFollower(
@@ -92,7 +95,13 @@ public final class Simulator {
           .set("config", trace.config().path("resource").path("config"));
     }
 
-    // Nor is there an administrator to start a queue.
+    if (trace.machine() == Trace.Machine.INFERRED
+        && !describesNodes
+        && trace.config() != null
+        && trace.config().has("queues")) {
+      document.putIfAbsent("queues", trace.config().path("queues"));
+    }
+    // A simulation has no administrator to start a queue.
     document
         .path("queues")
         .forEach(
@@ -148,7 +157,18 @@ public final class Simulator {
   }
 
   private void submit(Trace.Arrival arrival) {
-    var submission = new Submission(arrival.jobspec(), arrival.name(), dependencies(arrival));
+    ObjectNode changes = Json.object();
+    changes
+        .putObject("attributes.system.exec.test")
+        .put("run_duration", Fsd.seconds(arrival.run().runTime()))
+        .put("wait_status", arrival.run().waitStatus());
+    // Where the source does not say what its queues were, a machine that has none takes all its
+    // jobs.
+    if (trace.machine() != Trace.Machine.JOURNALED && config.queues().containsKey("")) {
+      changes.putNull("attributes.system.queue");
+    }
+    var submission =
+        new Submission(arrival.jobspec().updated(changes), arrival.name(), dependencies(arrival));
     // A trace has no account names to hold against access lists, and its urgencies were allowed.
     Submit submit =
         new Submit(
@@ -166,7 +186,11 @@ public final class Simulator {
       skip(
           why.startsWith("unsatisfiable")
               ? "can never fit"
-              : why.startsWith("bank") ? "its user is not in its bank" : "refused by its queue");
+              : why.startsWith("bank")
+                  ? "its user is not in its bank"
+                  : why.contains("a limit") || why.contains("never start")
+                      ? "over a limit of its user or bank"
+                      : "refused by its queue");
     }
   }
 
@@ -214,7 +238,7 @@ public final class Simulator {
         start.until(requireNonNull(job.entered(JobState.CLEANUP))),
         cores);
     if (arrival.realWait() != null) {
-      real.add(arrival.time(), arrival.realWait(), arrival.runTime(), cores);
+      real.add(arrival.time(), arrival.realWait(), arrival.run().runTime(), cores);
     }
   }
 
@@ -223,16 +247,30 @@ public final class Simulator {
   }
 
   private ObjectNode measures() {
-    long cores =
-        config.inventory().hosts().stream()
-            .filter(host -> !host.traits().excluded())
-            .mapToLong(host -> host.traits().cores().size())
-            .sum();
+    long cores = coresOf(config.inventory());
     ObjectNode json =
         Json.object().put("policy", config.scheduler().policy().name().toLowerCase(Locale.ROOT));
+    json.put(
+            "nodes",
+            config.inventory().hosts().stream().filter(host -> !host.traits().excluded()).count())
+        .put("cores", cores);
     json.setAll(simulated.toJson(cores));
     json.put("skipped", skipped.values().stream().mapToInt(Integer::intValue).sum());
     skipped.forEach(json.putObject("skipped_by_reason")::put);
-    return real.jobs() == 0 ? json : json.set("actual", real.toJson(cores));
+    return real.jobs() == 0
+        ? json
+        : json.set("actual", real.toJson(trace.config() == null ? cores : coresOf(realNodes())));
+  }
+
+  /** What really happened is measured against the machine that it happened on. */
+  private Inventory realNodes() {
+    return trace.nodes() != null ? trace.nodes() : configFor(trace, null, null).inventory();
+  }
+
+  private static long coresOf(Inventory nodes) {
+    return nodes.hosts().stream()
+        .filter(host -> !host.traits().excluded())
+        .mapToLong(host -> host.traits().cores().size())
+        .sum();
   }
 }

@@ -40,6 +40,13 @@ final class Diagnosis {
   /** How far down the queue to look for a job that stands in another's way. */
   private static final int MAX_AHEAD = 32;
 
+  private static final Reason NOT_LOGGED =
+      new Reason(Cause.UNKNOWN, "it was eligible to run, and the log does not say why it waited");
+  private static final Reason NOT_YET_ELIGIBLE =
+      new Reason(
+          Cause.UNKNOWN,
+          "it was not yet eligible; the log does not say if for a dependency, a hold or a begin time");
+
   private final State state;
   private final Config config;
   private final Feasibility feasibility;
@@ -104,6 +111,9 @@ final class Diagnosis {
   }
 
   Reason of(Job job, Timestamp now) {
+    if (job.imported() != null) {
+      return job.state() == JobState.SCHED ? NOT_LOGGED : NOT_YET_ELIGIBLE;
+    }
     return switch (job.state()) {
       case NEW, DEPEND -> job.hasOpenDependencies() ? dependencies(job) : JobWait.INTAKE;
       case PRIORITY -> new Reason(Cause.PRIORITY, "waiting for its priority to be worked out");

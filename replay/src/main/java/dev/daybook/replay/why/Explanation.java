@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.replay.rebuild.History;
 import dev.daybook.replay.rebuild.Observer;
 import dev.daybook.replay.rebuild.Until;
+import dev.daybook.statemachine.event.EventJson;
 import dev.daybook.statemachine.format.Fsd;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
@@ -81,6 +82,10 @@ public record Explanation(
   public ObjectNode toJson() {
     ObjectNode json = Json.object().set("id", job.id().toJson());
     json.put("jobid", job.id().toString()).put("name", job.name()).put("state", job.state().name());
+    if (job.imported() != null) {
+      json.put("source_id", job.imported().sourceId())
+          .set("unknown", EventJson.unknownOf(job.imported()));
+    }
     if (job.result() != null) {
       json.put("result", job.result().name());
     }

@@ -2,15 +2,15 @@ package dev.daybook.replay.why;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.daybook.replay.user.UserNames;
 import dev.daybook.scheduler.config.Config;
-import dev.daybook.scheduler.config.QueueLimits;
 import dev.daybook.scheduler.match.Demand;
 import dev.daybook.scheduler.match.Feasibility;
 import dev.daybook.scheduler.match.Fit;
 import dev.daybook.scheduler.rules.ArrayThrottles;
 import dev.daybook.scheduler.rules.Obstacle;
+import dev.daybook.scheduler.rules.RunningQuotas;
 import dev.daybook.scheduler.rules.StartRules;
-import dev.daybook.scheduler.rules.UserLimits;
 import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.Hostlist;
@@ -50,7 +50,7 @@ final class Obstacles {
   private final State state;
   private final Config config;
   private final Feasibility feasibility;
-  private final UserLimits limits;
+  private final RunningQuotas limits;
   private final ArrayThrottles throttles;
 
   Obstacles(State state, Config config, Feasibility feasibility, StartRules rules) {
@@ -62,9 +62,9 @@ final class Obstacles {
   }
 
   Reason describe(Obstacle obstacle, Job job) {
-    QueueLimits allowed = config.queue(job.queue()).limits();
+
     return switch (obstacle) {
-      case HELD -> new Reason(Cause.HELD, "held by user " + whoHeld(job));
+      case HELD -> new Reason(Cause.HELD, "held by user " + UserNames.of(whoHeld(job)));
       case AWAITING_HOOK -> JobWait.HOOK_CALL;
       case AWAITING_VICTIMS ->
           new Reason(
@@ -88,7 +88,10 @@ final class Obstacles {
                   + " running job(s), and is running",
               throttles.countedAgainst(job).limit(Reason.MAX_CULPRITS).toList(),
               "");
-      case TOO_MANY_JOBS -> limit(job, allowed.userJobs() + " running job(s)");
+      case OVER_QUOTA -> {
+        Demand demand = ((Fit.Possible) feasibility.of(new Feasibility.Question(job))).demand();
+        yield limit(requireNonNull(limits.breachAnywhere(job, demand)));
+      }
 
       case NEVER_FITS, NODES_NOT_UP -> lackOfNodes(job);
     };
@@ -96,9 +99,11 @@ final class Obstacles {
 
   /** Null if it finds room all the same. */
   @Nullable Reason ofTry(Job job, Demand demand, Timestamp now) {
-    return limits.match(state.resources(), job, demand, demand::unitsNow).isEmpty()
-        ? limit(job, config.queue(job.queue()).limits().userNodes() + " node(s)")
-        : maintenance(job, demand, now);
+    if (limits.match(state.resources(), job, demand, demand::unitsNow).isPresent()) {
+      return maintenance(job, demand, now);
+    }
+    RunningQuotas.Breach breach = limits.breachOfTry(state.resources(), job, demand);
+    return breach != null ? limit(breach) : ofRoom(job, demand, now);
   }
 
   /** Null if there is room for it now. */
@@ -126,7 +131,7 @@ final class Obstacles {
         Cause.QUEUE_STOPPED,
         (stop.queue().equals(job.queue()) ? "" : "its parent " + stop.queue() + " was ")
             + "stopped by user "
-            + stop.userid()
+            + UserNames.of(stop.userid())
             + (stop.reason().isEmpty() ? "" : ": " + stop.reason()));
   }
 
@@ -186,14 +191,11 @@ final class Obstacles {
     return demand.unitsIn(node, idle ? node.total() : node.free().plus(held), idle);
   }
 
-  private Reason limit(Job job, String allowed) {
-    List<JobId> theirs = limits.countedAgainst(job).limit(Reason.MAX_CULPRITS).toList();
+  private Reason limit(RunningQuotas.Breach breach) {
+    List<JobId> theirs = limits.countedAgainst(breach.holder()).limit(Reason.MAX_CULPRITS).toList();
     return new Reason(
         Cause.LIMIT,
-        "its user may have "
-            + allowed
-            + " in its queue"
-            + (theirs.isEmpty() ? "" : ", and is running"),
+        breach.holder().describe(breach.measure()) + (theirs.isEmpty() ? "" : ", and is running"),
         theirs,
         "");
   }

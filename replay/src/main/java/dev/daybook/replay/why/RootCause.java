@@ -1,6 +1,7 @@
 package dev.daybook.replay.why;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.daybook.replay.user.UserNames;
 import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.event.ClusterEventType;
 import dev.daybook.statemachine.event.JobEvent;
@@ -138,7 +139,9 @@ public record RootCause(List<Job> chain, NodeEvents.@Nullable Change nodeEvent) 
     JobEvent.Raised raised = first().worstException();
     if (raised != null && raised.isFatal()) {
       return raised.exceptionType()
-          + (raised.note().isEmpty() ? " by user " + raised.userid() : ": " + raised.note());
+          + (raised.note().isEmpty()
+              ? " by user " + UserNames.of(raised.userid())
+              : ": " + raised.note());
     }
     int status = first().waitStatus().orElse(0);
     int code = status >> 8;

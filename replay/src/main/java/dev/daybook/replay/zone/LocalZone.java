@@ -50,7 +50,12 @@ public final class LocalZone {
         Optional.ofNullable(System.getenv("TZ")), variable -> rulesOf(variable.orElse(null)));
   }
 
-  static ZoneRules rulesOf(@Nullable String variable) {
+  /** This process's zone as a value of TZ, for another process to use. */
+  public static String name() {
+    return Objects.requireNonNullElse(System.getenv("TZ"), ZoneId.systemDefault().getId());
+  }
+
+  public static ZoneRules rulesOf(@Nullable String variable) {
     if (variable == null || variable.matches(":?/etc/localtime")) {
       return ZoneId.systemDefault().getRules();
     }

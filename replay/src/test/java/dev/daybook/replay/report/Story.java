@@ -1,7 +1,7 @@
 package dev.daybook.replay.report;
 
+import dev.daybook.replay.rebuild.Histories;
 import dev.daybook.replay.rebuild.History;
-import dev.daybook.replay.rebuild.RecordedHistory;
 import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.event.ClusterEventType;
 import dev.daybook.statemachine.event.Entry;
@@ -123,7 +123,7 @@ final class Story {
   }
 
   History history() {
-    return new RecordedHistory(records);
+    return Histories.of(records);
   }
 
   private static JobEvent submission(String name) {

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.within;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.daybook.replay.rebuild.RecordedHistory;
+import dev.daybook.replay.rebuild.Histories;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.config.Policy;
 import dev.daybook.scheduler.config.Toml;
@@ -21,7 +21,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Map;
-import java.util.stream.LongStream;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -73,15 +72,15 @@ class SimulatorTest {
               .getBytes(UTF_8));
     }
 
-    assertThat(SwfTrace.read(gzipped))
-        .isEqualTo(SwfTrace.read(Files.writeString(scratch.resolve("small.swf"), SMALL)));
+    assertThat(read(gzipped))
+        .isEqualTo(read(Files.writeString(scratch.resolve("small.swf"), SMALL)));
   }
 
   @Test
   void aLineThatIsNotAJobIsNamed() throws IOException {
     Path file = Files.writeString(scratch.resolve("bad.swf"), SMALL + "6 50 0 ten\n");
 
-    assertThatThrownBy(() -> SwfTrace.read(file))
+    assertThatThrownBy(() -> read(file))
         .hasMessageContaining("line 7")
         .hasMessageContaining("6 50 0 ten");
   }
@@ -92,7 +91,7 @@ class SimulatorTest {
         Files.writeString(
             dir.resolve("one.swf"), "; MaxProcs: 1\n1 0 0 70 1 -1 -1 1 -1 -1 1 1 1 1 1 1 -1 -1\n");
 
-    assertThat(SwfTrace.read(file).arrivals())
+    assertThat(read(file).arrivals())
         .singleElement()
         .extracting(arrival -> arrival.jobspec().duration())
         .isEqualTo(Duration.ofSeconds(70));
@@ -103,12 +102,7 @@ class SimulatorTest {
     Cluster cluster =
         new Cluster(Cluster.nodesOf(1, 1) + "[priority.banks.physics]\nusers = { 1001 = 1 }");
     cluster.exit(cluster.submit(Spec.nodes(1).by(1001)), 0);
-    Trace trace =
-        JournalTrace.read(
-            new RecordedHistory(
-                LongStream.rangeClosed(1, cluster.log.lastSeq())
-                    .mapToObj(cluster.log::transaction)
-                    .toList()));
+    Trace trace = HistoryTrace.read(Histories.of(cluster.log));
     Config named =
         Simulator.configFor(
             trace, Toml.parse("[priority.banks.physics]\nusers = { ann = 1 }"), null);
@@ -120,7 +114,7 @@ class SimulatorTest {
 
   @Test
   void anEndlessLineIsRefused() {
-    assertThatThrownBy(() -> SwfTrace.read(Path.of("/dev/zero")))
+    assertThatThrownBy(() -> read(Path.of("/dev/zero")))
         .hasMessageStartingWith("/dev/zero: line 1 is longer than");
   }
 
@@ -137,8 +131,12 @@ class SimulatorTest {
         .isCloseTo(6_834.59, within(68.34));
   }
 
+  private static Trace read(Path file) throws IOException {
+    return Trace.read(file, warning -> {}, (seq, total) -> {});
+  }
+
   private static JsonNode simulate(Path file, Policy policy) throws IOException {
-    Trace trace = SwfTrace.read(file);
+    Trace trace = read(file);
     return new Simulator(trace, Simulator.configFor(trace, null, policy), Map.of(), record -> {})
         .run(done -> {});
   }

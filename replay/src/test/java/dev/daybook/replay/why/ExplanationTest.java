@@ -9,8 +9,8 @@ import static dev.daybook.statemachine.event.ClusterEventType.QUEUE_STOP;
 import static dev.daybook.statemachine.event.ClusterEventType.UNDRAIN;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.daybook.replay.rebuild.Histories;
 import dev.daybook.replay.rebuild.History;
-import dev.daybook.replay.rebuild.RecordedHistory;
 import dev.daybook.replay.rebuild.Until;
 import dev.daybook.scheduler.command.Report;
 import dev.daybook.scheduler.command.Reserve;
@@ -53,8 +53,8 @@ class ExplanationTest {
     assertThat(story(job))
         .containsExactly(
             "0-10 dependency: after-success=" + first,
-            "10-20 held: held by user 0",
-            "20-30 queue-stopped: stopped by user 0: test",
+            "10-20 held: held by user root",
+            "20-30 queue-stopped: stopped by user root: test",
             "30-40 nodes-unavailable: n1 drained (test)",
             "40-50 resources-busy: what it needs is held by " + blocker.f58Plain(),
             "50-60 backend-down: the backend was not running",
@@ -83,7 +83,8 @@ class ExplanationTest {
     cluster.advance(5);
 
     assertThat(story(job))
-        .containsExactly("0-5 limit: its user may have 0 running job(s) in its queue");
+        .containsExactly(
+            "0-5 limit: its user may have 0 running job(s) in its queue (per-user.running-jobs)");
   }
 
   @Test
@@ -134,7 +135,7 @@ class ExplanationTest {
     assertThat(story(job))
         .containsExactly(
             "0-10 priority: waiting for its priority to be worked out",
-            "10-20 limit: its user may have 1 running job(s) in its queue, and is running "
+            "10-20 limit: its user may have 1 running job(s) in its queue (per-user.running-jobs), and is running "
                 + first.f58Plain(),
             "20-30 reservation: it would run into fans",
             "30-32 run-hook: waiting for the run hook's answer",
@@ -183,7 +184,7 @@ class ExplanationTest {
 
     assertThat(story(second))
         .containsExactly(
-            "0-5 limit: its user may have 1 running job(s) in its queue, and is running "
+            "0-5 limit: its user may have 1 running job(s) in its queue (per-user.running-jobs), and is running "
                 + first.f58Plain());
   }
 
@@ -262,7 +263,7 @@ class ExplanationTest {
 
   private Explanation explain(JobId id) throws IOException {
     History history =
-        new RecordedHistory(
+        Histories.of(
             LongStream.rangeClosed(1, cluster.log.lastSeq())
                 .mapToObj(cluster.log::transaction)
                 .toList());

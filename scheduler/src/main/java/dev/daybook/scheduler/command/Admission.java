@@ -1,5 +1,7 @@
 package dev.daybook.scheduler.command;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.config.JobtapConfig;
@@ -9,6 +11,7 @@ import dev.daybook.scheduler.core.Rejection;
 import dev.daybook.scheduler.match.Feasibility;
 import dev.daybook.scheduler.match.Fit;
 import dev.daybook.scheduler.priority.ShareTree;
+import dev.daybook.scheduler.rules.AdmissionQuotas;
 import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.Fsd;
@@ -17,6 +20,7 @@ import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.jobspec.FluxJobspecs;
 import dev.daybook.statemachine.jobspec.Jobspec;
+import dev.daybook.statemachine.jobspec.Request;
 import dev.daybook.statemachine.jobspec.SubmissionReader;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -30,7 +34,15 @@ public final class Admission {
   private final Feasibility feasibility;
   private final ShareTree shares;
 
-  public Admission(Ledger ledger, Config config, Feasibility feasibility, ShareTree shares) {
+  private final AdmissionQuotas quotas;
+
+  public Admission(
+      Ledger ledger,
+      Config config,
+      Feasibility feasibility,
+      ShareTree shares,
+      AdmissionQuotas quotas) {
+    this.quotas = quotas;
     this.shares = shares;
     this.ledger = ledger;
     this.config = config;
@@ -50,8 +62,9 @@ public final class Admission {
     }
     QueueRules rules = new QueueRules(queue, config.jobtap());
     rules.checkAccess(caller.account());
-    checkSize(rules, jobspec);
+    checkSize(rules, caller.userid(), jobspec);
     checkDuration(rules, jobspec.duration());
+    quotas.requireRoom(caller.userid(), jobspec, null);
     return jobspec;
   }
 
@@ -72,7 +85,8 @@ public final class Admission {
     if (!queue.name().equals(job.queue())) {
       requireEnabled(queue);
       requireFit(updated, queue);
-      checkSize(rules, updated);
+      checkSize(rules, job.userid(), updated);
+      quotas.requireRoom(job.userid(), updated, job.jobspec());
     }
   }
 
@@ -97,7 +111,8 @@ public final class Admission {
     }
   }
 
-  private void checkSize(QueueRules rules, Jobspec jobspec) {
+  private void checkSize(QueueRules rules, long userid, Jobspec jobspec) {
+    rules.checkMemory(jobspec.request());
     if (config.attached()) {
       rules.checkSize(jobspec.request());
     }
@@ -105,7 +120,7 @@ public final class Admission {
       if (!config.attached()) {
         rules.checkSize(possible.demand());
       }
-      rules.checkUserLimits(possible.demand());
+      quotas.requirePossible(userid, jobspec, possible.demand());
     }
   }
 
@@ -166,6 +181,31 @@ public final class Admission {
     if (jobspec.duration().isZero() && !queue.defaultDuration().isZero()) {
       defaults.put("attributes.system.duration", Fsd.seconds(queue.defaultDuration()));
     }
+    // A job that has whole nodes shares their memory with nobody.
+    if (queue.defaultMemoryPerCore() > 0
+        && jobspec.request().memoryPerSlot() == 0
+        && !jobspec.request().exclusive()) {
+      addMemory(jobspec, queue, defaults);
+    }
     return defaults.isEmpty() ? jobspec : updated(jobspec, defaults);
+  }
+
+  private static void addMemory(Jobspec jobspec, QueueConfig queue, ObjectNode defaults) {
+    Request request = jobspec.request();
+    String slot = request.nodes() > 0 ? "resources.0.with.0" : "resources.0";
+    double bytes = (double) queue.defaultMemoryPerCore() * request.coresPerSlot();
+    long limit = queue.limits().memoryBytes();
+    long megabytes =
+        (long) (limit > 0 ? Math.min(bytes, (double) limit / request.totalSlots()) : bytes) >> 20;
+    JsonNode vertex = Json.parse(jobspec.document()).at("/" + slot.replace('.', '/'));
+    if (vertex.path("type").asText().equals("slot")
+        && vertex.path("with") instanceof ArrayNode contents) {
+      contents
+          .addObject()
+          .put("type", "memory")
+          .put("count", Math.max(1, megabytes))
+          .put("unit", "MB");
+      defaults.set(slot + ".with", contents);
+    }
   }
 }

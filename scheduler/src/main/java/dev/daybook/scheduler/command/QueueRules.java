@@ -7,6 +7,7 @@ import dev.daybook.scheduler.config.QueueLimits;
 import dev.daybook.scheduler.core.Rejection;
 import dev.daybook.scheduler.match.Demand;
 import dev.daybook.statemachine.format.Fsd;
+import dev.daybook.statemachine.format.Sizes;
 import dev.daybook.statemachine.jobspec.Request;
 import java.time.Duration;
 
@@ -52,16 +53,15 @@ record QueueRules(QueueConfig queue, JobtapConfig jobtap) {
     }
   }
 
-  void checkUserLimits(Demand demand) {
-    QueueLimits limits = queue.limits();
-    if (limits.userJobs() == 0 || !demand.fitsWithin(limits.userNodes())) {
+  /** A job that asks for no memory could use any amount. */
+  void checkMemory(Request request) {
+    long limit = queue.limits().memoryBytes();
+    long asked = request.memoryPerSlot() * request.totalSlots();
+    if (limit > 0 && (asked == 0 || asked > limit)) {
       throw Rejection.invalid(
-          "it could never start: in "
-              + label()
-              + " a user may "
-              + (limits.userJobs() == 0
-                  ? "run no job"
-                  : "have " + limits.userNodes() + " node(s) at once"));
+          "the requested memory (%s) exceeds policy limit of %s%s; ask for less with --mem"
+              .formatted(
+                  asked == 0 ? "unlimited" : Sizes.format(asked), Sizes.format(limit), forQueue()));
     }
   }
 

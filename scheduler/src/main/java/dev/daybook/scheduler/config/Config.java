@@ -5,11 +5,14 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.event.Inventory;
 import dev.daybook.statemachine.format.Fields;
+import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.state.StateView;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -77,8 +80,8 @@ public record Config(
    */
   public static Config recorded(JsonNode document, Inventory nodes) {
     JsonNode lenient = document.deepCopy();
-    // Explaining the past does not need it, and the journal may hold one that is too short to be
-    // taken now.
+    // Explaining the past does not need the period, and the journal may hold one that is too short
+    // to be taken now.
     if (lenient.path("priority") instanceof ObjectNode priority) {
       priority.remove("period");
     }
@@ -133,7 +136,48 @@ public record Config(
   private Config withKnownHosts() {
     Fields tables = Fields.of(Json.parse(json), "").optionalObject("queues");
     tables.keys().forEach(name -> QueueConfig.checkHosts(tables.object(name), inventory));
+    if (queues.values().stream().anyMatch(queue -> queue.defaultMemoryPerCore() > 0)
+        && !inventory.isUndiscovered()
+        && inventory.hosts().stream().allMatch(host -> host.traits().memoryBytes() == 0)) {
+      throw new FormatException(
+          "memory-per-core: no node has any memory, so no job could run; give resource.config its memory");
+    }
     return this;
+  }
+
+  /**
+   * Adds the id of each bank's user who has limits of their own. It is journaled so, because
+   * whoever explains a wait may not know the site's users.
+   */
+  public Config withUserids(Function<String, OptionalLong> lookUp) {
+    JsonNode document = Json.parse(json);
+    for (JsonNode bank : document.at("/priority/banks")) {
+      for (Map.Entry<String, JsonNode> user : bank.path("users").properties()) {
+        if (user.getValue() instanceof ObjectNode member
+            && member.has("limits")
+            && !member.has("userid")) {
+          lookUp.apply(user.getKey()).ifPresent(userid -> member.put("userid", userid));
+        }
+      }
+    }
+    return new Config(
+        inventory,
+        attached,
+        exclusiveSystemCores,
+        queues,
+        defaultQueue,
+        highestTier,
+        scheduler,
+        PriorityConfig.parse(Fields.of(document, "").optionalObject("priority")),
+        dispatch,
+        purge,
+        journal,
+        access,
+        jobtap,
+        stopsQueuesOnRestart,
+        Json.text(document),
+        wholeJson,
+        ignored);
   }
 
   private static SortedMap<String, QueueConfig> queues(Fields root) {

@@ -8,13 +8,11 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.EnumMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param plugin given only for the type {@code COMMAND}
  * @param halfLife zero if usage never decays
  * @param banks each after its parent
+ * @param requiresBank whether a user who is in no bank is refused
  */
 public record PriorityConfig(
     Type type,
@@ -33,9 +32,8 @@ public record PriorityConfig(
     Duration halfLife,
     Duration maxAge,
     Map<Factor, Long> weights,
-    List<Bank> banks) {
-  private static final long MAX_SHARES = 1_000_000_000;
-  private static final int MAX_BANK_DEPTH = 64;
+    List<Bank> banks,
+    boolean requiresBank) {
 
   public enum Type {
     URGENCY,
@@ -61,9 +59,6 @@ public record PriorityConfig(
     }
   }
 
-  /** The parent is empty at the top of the tree. Users are by name or id, with their shares. */
-  public record Bank(String name, String parent, long shares, Map<String, Long> users) {}
-
   /** The banks' users who are given by name, not by id. */
   public Set<String> namedUsers() {
     return banks.stream()
@@ -82,12 +77,18 @@ public record PriorityConfig(
         "half-life",
         "max-age",
         "weights",
-        "banks");
+        "banks",
+        "require-bank");
     Type type = priority.parse("type", PriorityConfig::type, Type.URGENCY);
     PluginConfig plugin = PluginConfig.parse(priority, "command");
     if ((plugin != null) != (type == Type.COMMAND)) {
       throw priority.error(
           "type", "\"command\" needs a command or a service, and no other type takes one");
+    }
+    List<Bank> banks = Bank.parseAll(priority.optionalObject("banks"));
+    boolean requiresBank = priority.bool("require-bank", false);
+    if (requiresBank && banks.isEmpty()) {
+      throw priority.error("require-bank", "there is no bank, so every job would be refused");
     }
     return new PriorityConfig(
         type,
@@ -97,7 +98,8 @@ public record PriorityConfig(
         priority.parse("half-life", Fsd::parse, Duration.ofDays(7)),
         PluginConfig.period(priority, "max-age", Duration.ofDays(7)),
         weights(priority),
-        banks(priority.optionalObject("banks")));
+        banks,
+        requiresBank);
   }
 
   private static Type type(String name) {
@@ -122,32 +124,5 @@ public record PriorityConfig(
       throw priority.error("weights", "they add up to more than " + JobEvent.Priority.MAX);
     }
     return Collections.unmodifiableMap(weights);
-  }
-
-  private static List<Bank> banks(Fields tables) {
-    Map<String, Bank> banks = new LinkedHashMap<>();
-    tables.keys().forEach(name -> addBank(tables, name, banks, 0));
-    return List.copyOf(banks.values());
-  }
-
-  private static void addBank(Fields tables, String name, Map<String, Bank> banks, int depth) {
-    if (banks.containsKey(name)) {
-      return;
-    }
-    Fields bank = tables.object(name);
-    bank.allowOnly("parent", "shares", "users");
-    String parent = bank.parse("parent", Function.identity(), "");
-    if (name.isEmpty() || (!parent.isEmpty() && (!tables.has(parent) || depth == MAX_BANK_DEPTH))) {
-      throw bank.error(
-          "parent",
-          "expected another bank, in a tree of up to " + MAX_BANK_DEPTH + " levels with no circle");
-    }
-    if (!parent.isEmpty()) {
-      addBank(tables, parent, banks, depth + 1);
-    }
-    Fields users = bank.optionalObject("users");
-    Map<String, Long> shares = new LinkedHashMap<>();
-    users.keys().forEach(user -> shares.put(user, users.integer(user, 1, MAX_SHARES)));
-    banks.put(name, new Bank(name, parent, bank.integer("shares", 1, MAX_SHARES, 1), shares));
   }
 }

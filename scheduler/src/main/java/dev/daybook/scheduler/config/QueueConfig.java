@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param parent for a virtual queue, the one whose nodes and policy it inherits
  * @param requires the properties that Flux makes its jobs require
  * @param defaultDuration zero for none
+ * @param defaultMemoryPerCore in bytes; zero for none
  * @param beginsStopped whether it is stopped when it first appears
  */
 public record QueueConfig(
@@ -27,6 +28,7 @@ public record QueueConfig(
     Constraint nodes,
     List<String> requires,
     Duration defaultDuration,
+    long defaultMemoryPerCore,
     QueueLimits limits,
     AccessList access,
     PreemptConfig preempt,
@@ -42,18 +44,23 @@ public record QueueConfig(
           Constraint.ANY,
           List.of(),
           Duration.ZERO,
+          0,
           QueueLimits.NONE,
           AccessList.ANYONE,
           PreemptConfig.NONE,
           0,
           false);
 
+  public static boolean isValidName(String name) {
+    return NAME.matcher(name).matches();
+  }
+
   static QueueConfig anonymous(Fields globalPolicy) {
     return PLAIN.overriddenBy("", Fields.of(Json.object(), ""), globalPolicy);
   }
 
   static QueueConfig parse(Fields queues, String name, QueueConfig global) {
-    if (!NAME.matcher(name).matches()) {
+    if (!isValidName(name)) {
       throw queues.error(name, "a queue's name is 1 to 64 letters, digits or characters of _.@+-");
     }
     Fields queue = queues.object(name);
@@ -112,6 +119,7 @@ public record QueueConfig(
         isVirtual ? nodes : nodes(queue),
         isVirtual ? requires : List.copyOf(queue.texts("requires")),
         systemDefaults(policy).parse("duration", Fsd::parse, defaultDuration),
+        QueueLimits.memory(systemDefaults(policy), "memory-per-core", defaultMemoryPerCore),
         limits.overriddenBy(policy.optionalObject("limits")),
         access.overriddenBy(policy.optionalObject("access")),
         preempt.overriddenBy(queue),
@@ -125,7 +133,7 @@ public record QueueConfig(
     Fields defaults = jobspec.optionalObject("defaults");
     defaults.allowOnly("system");
     Fields system = defaults.optionalObject("system");
-    system.allowOnly("duration", "queue");
+    system.allowOnly("duration", "queue", "memory-per-core");
     return system;
   }
 

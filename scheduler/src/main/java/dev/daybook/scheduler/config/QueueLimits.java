@@ -1,15 +1,20 @@
 package dev.daybook.scheduler.config;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.statemachine.format.Fields;
 import dev.daybook.statemachine.format.Fsd;
+import dev.daybook.statemachine.format.Sizes;
 import java.time.Duration;
 
 /**
- * A queue's limits: RFC 33's on one job, and ours on all that one user runs in the queue.
+ * A queue's limits: RFC 33's on one job, and ours on its memory and on all that one user has in the
+ * queue.
  *
  * @param duration zero for none
+ * @param memoryBytes zero for none
  */
-public record QueueLimits(Size least, Size most, Duration duration, long userJobs, long userNodes) {
+public record QueueLimits(
+    Size least, Size most, Duration duration, long memoryBytes, Quota perUser) {
   private static final long UNLIMITED = Integer.MAX_VALUE;
 
   static final QueueLimits NONE =
@@ -17,12 +22,12 @@ public record QueueLimits(Size least, Size most, Duration duration, long userJob
           new Size(0, 0, 0),
           new Size(UNLIMITED, UNLIMITED, UNLIMITED),
           Duration.ZERO,
-          UNLIMITED,
-          UNLIMITED);
+          0,
+          Quota.NONE);
 
   public record Size(long nodes, long cores, long gpus) {
     private Size overriddenBy(Fields size, long unlimited) {
-      size.allowOnly("nnodes", "ncores", "ngpus");
+
       return new Size(
           count(size, "nnodes", nodes, unlimited),
           count(size, "ncores", cores, unlimited),
@@ -34,18 +39,28 @@ public record QueueLimits(Size least, Size most, Duration duration, long userJob
     limits.allowOnly("job-size", "duration", "per-user");
     Fields size = limits.optionalObject("job-size");
     size.allowOnly("min", "max");
-    Fields user = limits.optionalObject("per-user");
-    user.allowOnly("running-jobs", "nnodes");
+    Fields min = size.optionalObject("min");
+    min.allowOnly("nnodes", "ncores", "ngpus");
+    Fields max = size.optionalObject("max");
+    max.allowOnly("nnodes", "ncores", "ngpus", "memory");
     return new QueueLimits(
-        least.overriddenBy(size.optionalObject("min"), 0),
-        most.overriddenBy(size.optionalObject("max"), UNLIMITED),
+        least.overriddenBy(min, 0),
+        most.overriddenBy(max, UNLIMITED),
         limits.parse("duration", Fsd::parse, duration),
-        count(user, "running-jobs", userJobs, UNLIMITED),
-        count(user, "nnodes", userNodes, UNLIMITED));
+        memory(max, "memory", memoryBytes),
+        perUser.overriddenBy(limits.optionalObject("per-user")));
   }
 
-  public boolean limitsUsers() {
-    return userJobs < UNLIMITED || userNodes < UNLIMITED;
+  /** A size with its unit, or -1 for none, which gives zero. */
+  static long memory(Fields table, String key, long inherited) {
+    JsonNode value = table.node().path(key);
+    if (value.isIntegralNumber() && value.asLong() == -1) {
+      return 0;
+    }
+    if (table.has(key) && !value.asText().matches("(?s).*[1-9].*[A-Za-z]\\s*")) {
+      throw table.expected(key, "a size with its unit, such as \"4G\", or -1 for none");
+    }
+    return table.parse(key, Sizes::parseBytes, inherited);
   }
 
   /** As in Flux, -1 lifts a limit that the global policy sets. */

@@ -22,7 +22,12 @@ public final class Demand {
   /** How many of those nodes hold so many units each. */
   private final NavigableMap<Long, Long> nodesByUnits = new TreeMap<>();
 
-  private long leastWholeNodeCores = Long.MAX_VALUE;
+  /**
+   * The least and the most of each resource that one of those nodes has, when it is taken whole.
+   */
+  private Capacity smallestNode = new Capacity(Long.MAX_VALUE, Long.MAX_VALUE, 0);
+
+  private Capacity largestNode = Capacity.NONE;
 
   Demand(Request request, boolean exclusiveSystemCores) {
     this.request = request;
@@ -39,7 +44,17 @@ public final class Demand {
       eligible.or(ranks.toBitSet());
       possibleUnits += each * ranks.size();
       nodesByUnits.merge(each, (long) ranks.size(), Long::sum);
-      leastWholeNodeCores = Math.min(leastWholeNodeCores, wholeNodeCores(sample).size());
+      Capacity whole = wholeNode(sample);
+      smallestNode =
+          new Capacity(
+              Math.min(smallestNode.cores(), whole.cores()),
+              Math.min(smallestNode.gpus(), whole.gpus()),
+              0);
+      largestNode =
+          new Capacity(
+              Math.max(largestNode.cores(), whole.cores()),
+              Math.max(largestNode.gpus(), whole.gpus()),
+              0);
     }
   }
 
@@ -73,12 +88,18 @@ public final class Demand {
     return -Math.floorDiv(-wanted(), nodesByUnits.lastKey());
   }
 
-  /** The least that it could be given. Only if it can fit at all. */
+  /** The least cores and GPUs that it could be given. Only if it can fit at all. */
   public Capacity leastGrant() {
-    Capacity asked = unit.times(wanted());
-    return isExclusive()
-        ? new Capacity(leastNodes() * leastWholeNodeCores, asked.gpus(), asked.memoryBytes())
-        : asked;
+    return isExclusive() ? smallestNode.times(leastNodes()) : unit.times(wanted());
+  }
+
+  public Capacity mostGrant() {
+    return (isExclusive() ? largestNode : unit).times(wanted());
+  }
+
+  /** The cores and GPUs that come with a whole node. */
+  public Capacity wholeNode(Node node) {
+    return new Capacity(wholeNodeCores(node).size(), node.total().gpus(), 0);
   }
 
   /** Whether so many nodes are enough, if each takes at least an even share. */

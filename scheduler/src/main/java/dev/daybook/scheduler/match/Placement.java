@@ -41,6 +41,15 @@ public record Placement(Demand demand, List<Pick> picks) {
     return missing == 0 ? Optional.of(new Placement(demand, picks)) : Optional.empty();
   }
 
+  /** The cores and GPUs that the job would have. */
+  public Capacity size() {
+    return demand.isExclusive()
+        ? picks.stream()
+            .map(pick -> demand.wholeNode(pick.node))
+            .reduce(Capacity.NONE, Capacity::plus)
+        : demand.leastGrant();
+  }
+
   /** Chooses the exact cores and GPUs, from those that each node has vacant. */
   public ResourceSet grant(Timestamp start, Duration limit, Function<Node, Vacancy> vacancies) {
     var shares = new ResourceSet.Share[picks.size()];

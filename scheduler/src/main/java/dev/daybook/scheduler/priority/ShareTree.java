@@ -2,6 +2,7 @@ package dev.daybook.scheduler.priority;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.daybook.scheduler.config.Bank;
 import dev.daybook.scheduler.config.PriorityConfig;
 import dev.daybook.scheduler.core.Rejection;
 import dev.daybook.scheduler.port.UserDirectory;
@@ -11,6 +12,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -41,33 +43,37 @@ public final class ShareTree {
   private final Member root = new Member("", null, 1, new ArrayList<>());
   private final Map<Long, List<String>> banksByUser = new HashMap<>();
 
+  private final boolean requiresBank;
+
   public ShareTree(PriorityConfig config, UserDirectory users) {
+    requiresBank = config.requiresBank();
     Map<String, Member> banks = new HashMap<>(Map.of("", root));
-    for (PriorityConfig.Bank bank : config.banks()) {
+    for (Bank bank : config.banks()) {
       Member member = new Member(bank.name(), null, bank.shares(), new ArrayList<>());
       banks.put(bank.name(), member);
       requireNonNull(banks.get(bank.parent())).children.add(member);
       // A user who has left the system must not keep the backend from starting.
       bank.users()
           .forEach(
-              (name, shares) ->
-                  users
-                      .userid(name)
-                      .ifPresent(
-                          userid -> {
-                            member.children.add(new Member(bank.name(), userid, shares, List.of()));
-                            banksByUser
-                                .computeIfAbsent(userid, unused -> new ArrayList<>())
-                                .add(bank.name());
-                          }));
+              (name, user) ->
+                  (user.userid() != null ? OptionalLong.of(user.userid()) : users.userid(name))
+                      .ifPresent(userid -> addUser(member, userid, user)));
     }
+  }
+
+  private void addUser(Member bank, long userid, Bank.Member user) {
+    bank.children.add(new Member(bank.bank, userid, user.shares(), List.of()));
+    List<String> theirs = banksByUser.computeIfAbsent(userid, unused -> new ArrayList<>());
+    theirs.add(user.isDefault() ? 0 : theirs.size(), bank.bank);
   }
 
   boolean hasBanks() {
     return !root.children.isEmpty();
   }
 
-  /** The bank that a job is charged to: the one that it names, or else its user's first. */
+  /**
+   * The bank that a job is charged to: the one that it names, or else its user's default or first.
+   */
   public @Nullable String bankFor(long userid, @Nullable String named) {
     List<String> theirs = banksByUser.getOrDefault(userid, List.of());
     if (named != null && hasBanks() && !theirs.contains(named)) {
@@ -78,6 +84,11 @@ public final class ShareTree {
               + (theirs.isEmpty()
                   ? "you are in no bank"
                   : "your banks are " + String.join(", ", theirs)));
+    }
+    if (theirs.isEmpty() && requiresBank) {
+      throw new Rejection(
+          Rejection.Kind.DENIED,
+          "bank: you are in no bank, and priority.require-bank is set; ask the administrator to add you to one");
     }
     return named != null || theirs.isEmpty() ? named : theirs.get(0);
   }

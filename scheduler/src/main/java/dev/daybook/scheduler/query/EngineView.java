@@ -35,6 +35,11 @@ public final class EngineView {
     return context.ledger().lastSeq();
   }
 
+  /** The present, in the journal's time. */
+  public Timestamp now() {
+    return context.ledger().now();
+  }
+
   /** The user id that the backend runs as. */
   public long owner() {
     return context.ledger().owner();

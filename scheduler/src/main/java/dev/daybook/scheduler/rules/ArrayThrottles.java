@@ -28,7 +28,7 @@ public final class ArrayThrottles {
     if (job.jobspec().arrayId() == null) {
       return;
     }
-    if (UserLimits.charged(job) == null) {
+    if (RunningQuotas.charged(job) == null) {
       running.computeIfPresent(
           new Array(job),
           (array, now) -> now.jobs.remove(job.id()) && now.jobs.isEmpty() ? null : now);

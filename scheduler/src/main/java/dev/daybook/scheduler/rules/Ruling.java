@@ -12,8 +12,8 @@ public sealed interface Ruling {
   record MayWait(Demand demand) implements Ruling {}
 
   /**
-   * The job's user is at the limit on nodes, so no room is booked for it. It may still start on
-   * nodes that the user has.
+   * Some places would take the job past a quota, so no room is booked for it. It may still start on
+   * nodes that its user has, or on small ones.
    */
   record MayOnlyTry(Demand demand) implements Ruling {}
 }

@@ -18,7 +18,7 @@ public final class StartRules implements Manager {
   private final StateView state;
   private final Config config;
   private final Feasibility feasibility;
-  private final UserLimits limits;
+  private final RunningQuotas limits;
   private final ArrayPauses arrays;
   private final ArrayThrottles throttles = new ArrayThrottles();
 
@@ -30,11 +30,11 @@ public final class StartRules implements Manager {
     this.state = state;
     this.config = config;
     this.feasibility = feasibility;
-    this.limits = new UserLimits(config);
+    this.limits = new RunningQuotas(config);
     this.arrays = new ArrayPauses(state, new Backoff(config.dispatch().maxBackoff()), onLift);
   }
 
-  public UserLimits limits() {
+  public RunningQuotas limits() {
     return limits;
   }
 
@@ -53,7 +53,7 @@ public final class StartRules implements Manager {
 
   @Override
   public void onJob(Job before, Job after, JobEvent event) {
-    if ((UserLimits.charged(before) == null) != (UserLimits.charged(after) == null)) {
+    if ((RunningQuotas.charged(before) == null) != (RunningQuotas.charged(after) == null)) {
       limits.count(before, -1);
       limits.count(after, +1);
       throttles.count(after);
@@ -83,10 +83,13 @@ public final class StartRules implements Manager {
       return new Ruling.Barred(Obstacle.NEVER_FITS);
     }
     Demand demand = possible.demand();
+    if (limits.breachAnywhere(job, demand) != null) {
+      return new Ruling.Barred(Obstacle.OVER_QUOTA);
+    }
     if (!feasibility.fitsOnNodesThatAreUp(demand)) {
       return new Ruling.Barred(Obstacle.NODES_NOT_UP);
     }
-    return limits.hasNodesToSpare(job, demand)
+    return limits.allowsAnyPlace(job, demand)
         ? new Ruling.MayWait(demand)
         : new Ruling.MayOnlyTry(demand);
   }
@@ -109,10 +112,7 @@ public final class StartRules implements Manager {
     if (arrays.pausedUntil(job).isAfter(now)) {
       return Obstacle.ARRAY_PAUSED;
     }
-    if (throttles.isFull(job)) {
-      return Obstacle.ARRAY_THROTTLED;
-    }
-    return limits.hasTooManyJobs(job) ? Obstacle.TOO_MANY_JOBS : null;
+    return throttles.isFull(job) ? Obstacle.ARRAY_THROTTLED : null;
   }
 
   /** When the answer for a job may next change with no event, or {@link Timestamp#NEVER}. */

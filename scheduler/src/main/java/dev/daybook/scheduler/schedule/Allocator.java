@@ -9,8 +9,8 @@ import dev.daybook.scheduler.match.Feasibility;
 import dev.daybook.scheduler.plan.Forecast;
 import dev.daybook.scheduler.port.Log;
 import dev.daybook.scheduler.preempt.Suspensions;
+import dev.daybook.scheduler.rules.RunningQuotas;
 import dev.daybook.scheduler.rules.StartRules;
-import dev.daybook.scheduler.rules.UserLimits;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.event.JobEventType;
 import dev.daybook.statemachine.format.Timestamp;
@@ -98,7 +98,7 @@ public final class Allocator implements Manager {
       if (event.type() != JobEventType.PRIORITY) {
         bookings.withdraw(before.id());
       }
-      if (UserLimits.charged(after) == null) {
+      if (RunningQuotas.charged(after) == null) {
         reconsider(new QueuePosition(before, config));
       }
     }

@@ -17,13 +17,19 @@ import org.jspecify.annotations.Nullable;
  */
 final class PendingJobs {
   private record Kind(
-      String queue, Request request, Duration limit, long userid, @Nullable String array) {
+      String queue,
+      Request request,
+      Duration limit,
+      long userid,
+      @Nullable String bank,
+      @Nullable String array) {
     Kind(Job job) {
       this(
           job.queue(),
           job.jobspec().request(),
           job.jobspec().duration(),
           job.userid(),
+          job.jobspec().bank(),
           job.jobspec().arrayId());
     }
 
@@ -35,12 +41,13 @@ final class PendingJobs {
           && request.equals(that.request)
           && limit.equals(that.limit)
           && queue.equals(that.queue)
+          && Objects.equals(bank, that.bank)
           && Objects.equals(array, that.array);
     }
 
     @Override
     public int hashCode() {
-      return Objects.hash(queue, request, limit, userid, array);
+      return Objects.hash(queue, request, limit, userid, bank, array);
     }
   }
 

@@ -8,7 +8,7 @@ import dev.daybook.scheduler.plan.Claim;
 import dev.daybook.scheduler.plan.Plan;
 import dev.daybook.scheduler.preempt.Suspensions;
 import dev.daybook.scheduler.preempt.VictimSearch;
-import dev.daybook.scheduler.rules.UserLimits;
+import dev.daybook.scheduler.rules.RunningQuotas;
 import dev.daybook.statemachine.format.ResourceSet;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
@@ -24,7 +24,7 @@ record Starter(
     Ledger ledger,
     Config config,
     Plan plan,
-    UserLimits limits,
+    RunningQuotas limits,
     Suspensions suspensions,
     Dispatcher dispatcher) {
 
@@ -48,7 +48,9 @@ record Starter(
     Optional<VictimSearch.Choice> choice = search(claim, allowed);
     if (choice.isPresent() && !limits.allows(job, choice.get().resources())) {
       // The job's user may have no more nodes, so look again on those that the user already has.
-      choice = search(claim, allowed.and(limits.ownNodesOf(job)));
+      choice =
+          search(claim, allowed.and(limits.ownNodesOf(job)))
+              .filter(found -> limits.allows(job, found.resources()));
     }
     choice.ifPresent(found -> dispatcher.dispatch(job, found.resources(), found.victims()));
     return choice.isPresent();

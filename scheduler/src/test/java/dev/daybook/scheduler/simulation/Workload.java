@@ -109,7 +109,7 @@ final class Workload {
         [queues.b]
         tier = %d
         requires = ["p0"]
-        policy.limits.per-user = { running-jobs = 3, nnodes = 9 }
+        policy.limits.per-user = { running-jobs = 3, nnodes = 9, ncores = 24, ngpus = 8, pending-jobs = 12 }
         """
                 .formatted(
                     pick(List.of(Policy.values())),

@@ -77,7 +77,7 @@ public final class Decoder {
     return (int) value;
   }
 
-  int signedInt() {
+  public int signedInt() {
     long value = signed();
     if (value != (int) value) {
       throw new FormatException("a number is out of range");
@@ -94,7 +94,11 @@ public final class Decoder {
     return count;
   }
 
-  boolean flag() {
+  public double real() {
+    return Double.longBitsToDouble(Long.reverseBytes(unsigned()));
+  }
+
+  public boolean flag() {
     return unsigned() != 0;
   }
 

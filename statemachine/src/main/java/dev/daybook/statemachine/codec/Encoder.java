@@ -40,7 +40,12 @@ public final class Encoder {
     return unsigned((value << 1) ^ (value >> 63));
   }
 
-  Encoder flag(boolean value) {
+  /** With its bytes reversed, so that round numbers are short. */
+  public Encoder real(double value) {
+    return unsigned(Long.reverseBytes(Double.doubleToLongBits(value)));
+  }
+
+  public Encoder flag(boolean value) {
     return unsigned(value ? 1 : 0);
   }
 

@@ -112,6 +112,18 @@ public final class JobEventCodec {
       case USAGE ->
           out.duration(((JobEvent.Measured) event).cpuTime())
               .unsigned(((JobEvent.Measured) event).maxRssBytes());
+      case IMPORT -> {
+        var imported = (JobEvent.Imported) event;
+        yield out.text(imported.sourceId())
+            .text(imported.user())
+            .unsigned(imported.nodes())
+            .unsigned(imported.cores())
+            .unsigned(imported.gpus())
+            .unsigned(imported.memoryBytes())
+            .list(imported.coresByHost(), (to, cores) -> to.unsigned(cores))
+            .real(imported.computingShare())
+            .unsigned(imported.unknown());
+      }
       case MEMO, VOLATILE_MEMO -> out.text(((JobEvent.Memo) event).json());
       case OTHER -> out.text(event.eventName()).text(((JobEvent.Other) event).contextJson());
     };
@@ -157,6 +169,17 @@ public final class JobEventCodec {
               in.text(), in.unsignedInt(), in.text(), in.unsigned(), in.signedInt());
       case SET_FLAGS -> new JobEvent.SetFlags(in.list(Decoder::text));
       case USAGE -> new JobEvent.Measured(in.duration(), in.unsigned());
+      case IMPORT ->
+          new JobEvent.Imported(
+              in.text(),
+              in.text(),
+              in.unsignedInt(),
+              in.unsigned(),
+              in.unsigned(),
+              in.unsigned(),
+              in.list(Decoder::unsignedInt),
+              in.real(),
+              in.unsignedInt());
       case MEMO, VOLATILE_MEMO -> new JobEvent.Memo(in.text(), type == JobEventType.VOLATILE_MEMO);
       case OTHER -> new JobEvent.Other(in.text(), in.text());
     };

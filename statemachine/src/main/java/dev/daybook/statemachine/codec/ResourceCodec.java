@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
 /** Idsets, resource sets and inventories. A node like the one before it costs only its name. */
 public final class ResourceCodec {
   /** Far above any cluster's. Tables are indexed by rank, so a wild one would exhaust the heap. */
-  private static final int MAX_RANK = (1 << 20) - 1;
+  public static final int MAX_RANK = (1 << 20) - 1;
 
   /** Most of a long history is one-core jobs, which share these. */
   private static final IdSet[] SINGLE_IDS =

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.statemachine.format.Fsd;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.format.Timestamp;
+import java.util.stream.Stream;
 
 /** Writes events as RFC 18 eventlog entries, with the keys that Flux writes. */
 public final class EventJson {
@@ -44,7 +45,7 @@ public final class EventJson {
           json;
       case SUBMIT -> {
         var submit = (JobEvent.Submit) event;
-        yield json.put("userid", submit.userid())
+        yield json.put("userid", Math.min(submit.userid(), JobEvent.Submit.UNKNOWN_USER))
             .put("urgency", submit.urgency())
             .put("flags", submit.flags())
             .put("version", EVENTLOG_VERSION);
@@ -139,6 +140,12 @@ public final class EventJson {
           Json.object()
               .put("cpu_seconds", Fsd.seconds(((JobEvent.Measured) event).cpuTime()))
               .put("max_rss_bytes", ((JobEvent.Measured) event).maxRssBytes());
+      case IMPORT -> {
+        var imported = (JobEvent.Imported) event;
+        yield json.put("source_id", imported.sourceId())
+            .put("user", imported.user())
+            .set("unknown", unknownOf(imported));
+      }
       case MEMO, VOLATILE_MEMO -> Json.parse(((JobEvent.Memo) event).json());
       case OTHER -> Json.parse(((JobEvent.Other) event).contextJson());
     };
@@ -209,6 +216,14 @@ public final class EventJson {
         yield putIfGiven(json, "reason", change.reason()).put("userid", change.userid());
       }
     };
+  }
+
+  public static ArrayNode unknownOf(JobEvent.Imported imported) {
+    ArrayNode labels = Json.array();
+    Stream.of(UnknownFact.values())
+        .filter(imported::lacks)
+        .forEach(fact -> labels.add(fact.label()));
+    return labels;
   }
 
   private static ObjectNode putIfGiven(ObjectNode json, String key, String value) {

@@ -88,6 +88,7 @@ public final class FluxEvents {
           REQUEUE,
           DISPLACE,
           USAGE,
+          IMPORT,
           OTHER ->
           new JobEvent.Other(name, Json.text(context.node()));
     };

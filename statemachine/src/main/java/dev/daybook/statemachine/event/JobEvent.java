@@ -61,6 +61,11 @@ public sealed interface JobEvent extends Event {
     public static final int WAITABLE = 4;
     public static final int NOVALIDATE = 8;
 
+    /**
+     * Flux's id for a user who is not known. Higher ones stand in for users whom a log only names.
+     */
+    public static final long UNKNOWN_USER = 0xFFFF_FFFFL;
+
     public boolean hasFlag(int flag) {
       return (flags & flag) != 0;
     }
@@ -166,9 +171,8 @@ public sealed interface JobEvent extends Event {
     }
   }
 
-  /** The status is a wait status, as wait(2) gives it. */
   /**
-   * The tasks have ended.
+   * The tasks have ended. The status is a wait status, as wait(2) gives it.
    *
    * @param endedAt when, if no backend was there to see it; otherwise {@link Timestamp#NEVER}
    */
@@ -331,6 +335,35 @@ public sealed interface JobEvent extends Event {
     @Override
     public JobEventType type() {
       return JobEventType.REQUEUE;
+    }
+  }
+
+  /**
+   * What another system's log says of a job that the other events have no place for.
+   *
+   * @param coresByHost in the order of the job's R, or empty if the log does not say
+   * @param computingShare the part of the time from its start to its end in which it was not
+   *     suspended
+   * @param unknown the bits of the facts that the log lacks
+   */
+  record Imported(
+      String sourceId,
+      String user,
+      int nodes,
+      long cores,
+      long gpus,
+      long memoryBytes,
+      List<Integer> coresByHost,
+      double computingShare,
+      int unknown)
+      implements JobEvent {
+    public boolean lacks(UnknownFact fact) {
+      return (unknown & fact.bit()) != 0;
+    }
+
+    @Override
+    public JobEventType type() {
+      return JobEventType.IMPORT;
     }
   }
 

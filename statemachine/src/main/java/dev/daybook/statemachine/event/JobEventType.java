@@ -46,7 +46,9 @@ public enum JobEventType {
   DISPLACE(35, "displace"),
   /** A memo that joins no eventlog, and lasts until the next restart. */
   VOLATILE_MEMO(36, "memo"),
-  USAGE(37, "usage");
+  USAGE(37, "usage"),
+  /** Only in histories from the logs of other systems. */
+  IMPORT(38, "import");
 
   private final int code;
   private final String eventName;

@@ -78,6 +78,10 @@ public record ResourceSet(
     return count;
   }
 
+  public int gpuCount() {
+    return shares.stream().mapToInt(share -> share.gpus().size()).sum();
+  }
+
   /** The part that lies on some ranks, without its properties. */
   public ResourceSet on(IdSet ranks) {
     return withShares(shares.stream().filter(share -> ranks.contains(share.rank())).toList());
@@ -113,8 +117,9 @@ public record ResourceSet(
                 groups.add(
                     "rank"
                         + ranks.toBracketed()
-                        + "/core"
-                        + children.cores().toBracketed()
+                        + (children.cores().isEmpty()
+                            ? ""
+                            : "/core" + children.cores().toBracketed())
                         + (children.gpus().isEmpty()
                             ? ""
                             : ",gpu" + children.gpus().toBracketed())));

@@ -40,13 +40,18 @@ public final class Times {
     COMING
   }
 
+  /** Held apart, so that a command that shows no time does not wait for it to be made. */
+  private static final class Shown {
+    static final DateTimeFormatter FORMAT =
+        DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSS", Locale.ROOT);
+  }
+
   private Times() {}
 
   /** Local ISO 8601 to the millisecond, which {@link #parse} accepts. */
   public static String show(Timestamp time, ZoneRules zone) {
     Instant instant = Instant.ofEpochMilli(Math.round(time.micros() / 1000.0));
-    return DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSS", Locale.ROOT)
-        .format(instant.atOffset(zone.getOffset(instant)));
+    return Shown.FORMAT.format(instant.atOffset(zone.getOffset(instant)));
   }
 
   /** For text that may be read in another zone. */

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.statemachine.event.EventJson;
 import dev.daybook.statemachine.event.EventTimes;
 import dev.daybook.statemachine.event.JobEvent;
+import dev.daybook.statemachine.event.UnknownFact;
 import dev.daybook.statemachine.format.ClockOffsets;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.ResourceSet;
@@ -269,6 +270,16 @@ public final class Job implements Cloneable {
   /** What its processes used, once they have ended, if that was measured. */
   public JobEvent.@Nullable Measured usage() {
     return details.usage;
+  }
+
+  /** Null unless it comes from the log of another system. */
+  public JobEvent.@Nullable Imported imported() {
+    return details.imported;
+  }
+
+  /** Whether it comes from a log that does not tell a fact. */
+  public boolean lacks(UnknownFact fact) {
+    return details.imported != null && details.imported.lacks(fact);
   }
 
   /** Its R as {@code alloc} gave it. */

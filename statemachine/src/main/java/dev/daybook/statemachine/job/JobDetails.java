@@ -30,6 +30,7 @@ final class JobDetails implements Cloneable {
   JobEvent.@Nullable Requeue requeue;
 
   JobEvent.@Nullable Measured usage;
+  JobEvent.@Nullable Imported imported;
   int waitStatus = NO_STATUS;
   boolean succeeded;
   boolean endedByException;

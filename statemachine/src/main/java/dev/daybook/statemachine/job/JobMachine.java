@@ -94,6 +94,7 @@ public final class JobMachine {
       case RESOURCE_UPDATE ->
           job.changeDetails().expiration = ((JobEvent.ResourceUpdate) event).expiration();
       case USAGE -> job.changeDetails().usage = (JobEvent.Measured) event;
+      case IMPORT -> job.changeDetails().imported = (JobEvent.Imported) event;
       case START -> job.changeDetails().started = time;
       case FINISH -> {
         JobDetails details = job.changeDetails();

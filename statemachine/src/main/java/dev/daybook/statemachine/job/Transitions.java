@@ -33,7 +33,7 @@ final class Transitions {
               : stay(state, state != INACTIVE);
 
       case SUBMIT -> null; // It creates the job, and cannot happen to one that exists.
-      case INVALIDATE -> stay(state, state == NEW);
+      case INVALIDATE, IMPORT -> stay(state, state == NEW);
       case DEPENDENCY_ADD, DEPENDENCY_REMOVE -> stay(state, state == NEW || state == DEPEND);
       case PROLOG_START, PROLOG_FINISH, START, RESOURCE_UPDATE, RELEASE, DISPLACE, USAGE ->
           stay(state, state.isRunning());

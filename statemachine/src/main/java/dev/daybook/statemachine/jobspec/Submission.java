@@ -35,6 +35,14 @@ public record Submission(
     this(jobspec, name, -1, dependencies, null);
   }
 
+  /**
+   * A job of a history, which has no environment or files, and whose dependencies are in its
+   * eventlog.
+   */
+  public Submission(Jobspec jobspec, @Nullable String name, int arrayIndex) {
+    this(jobspec, name, arrayIndex, List.of(), null);
+  }
+
   public Submission withJobspec(Jobspec other) {
     return new Submission(other, name, arrayIndex, dependencies, secrets);
   }

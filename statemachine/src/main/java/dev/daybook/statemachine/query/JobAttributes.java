@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.statemachine.event.EventJson;
 import dev.daybook.statemachine.event.JobEvent;
+import dev.daybook.statemachine.event.UnknownFact;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.Fsd;
 import dev.daybook.statemachine.format.JobId;
@@ -13,8 +14,8 @@ import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobResult;
+import dev.daybook.statemachine.job.JobSize;
 import dev.daybook.statemachine.job.JobState;
-import dev.daybook.statemachine.jobspec.Request;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Describes jobs by the attributes of RFC 43, leaving out those that a job does not have yet. */
@@ -36,20 +38,11 @@ public final class JobAttributes {
   private static final Map<String, Getter> STANDARD = standard();
 
   /** Ours. They are left out of "all", which stock clients expect to mean RFC 43's. */
-  private static final Map<String, Getter> EXTRA =
-      Map.of(
-          "R",
-          job -> job.wasAllocated() ? job.datedResources().toJson() : null,
-          "usage",
-          job -> job.usage() == null ? null : EventJson.context(job.usage()),
-          "array_index",
-          job -> job.submit().arrayIndex() < 0 ? null : number(job.submit().arrayIndex()),
-          "array_id",
-          job -> text(job.jobspec().arrayId()),
-          "requeued_as",
-          job -> job.successor() == null ? null : job.successor().toJson(),
-          "suspended",
-          job -> job.state() == JobState.RUN ? JSON.booleanNode(job.isSuspended()) : null);
+  private static final Map<String, Getter> EXTRA = extra();
+
+  /** All that {@code jobs --json} shows. */
+  public static final List<String> EVERYTHING =
+      Stream.concat(Stream.of("all"), EXTRA.keySet().stream()).toList();
 
   private final Map<String, Getter> chosen = new LinkedHashMap<>();
 
@@ -97,12 +90,55 @@ public final class JobAttributes {
     return json;
   }
 
+  private static Map<String, Getter> extra() {
+    Map<String, Getter> all = new LinkedHashMap<>();
+    all.put(
+        "R",
+        unless(
+            UnknownFact.CORE_IDS,
+            job -> job.wasAllocated() ? job.datedResources().toJson() : null));
+    all.put(
+        "suspended",
+        job -> job.state() == JobState.RUN ? JSON.booleanNode(job.isSuspended()) : null);
+    all.put("usage", JobAttributes::usage);
+    all.put("array_id", job -> text(job.jobspec().arrayId()));
+    all.put(
+        "array_index",
+        job -> job.submit().arrayIndex() < 0 ? null : number(job.submit().arrayIndex()));
+    all.put("requeued_as", job -> job.successor() == null ? null : job.successor().toJson());
+    all.put("ngpus", unless(UnknownFact.GPUS, job -> number(JobSize.of(job).gpus())));
+    all.put("memory_bytes", job -> positive(JobSize.of(job).memoryBytes()));
+    all.put("source_id", job -> job.imported() == null ? null : text(job.imported().sourceId()));
+    all.put("user", job -> job.imported() == null ? null : text(job.imported().user()));
+    all.put("unknown", job -> job.imported() == null ? null : EventJson.unknownOf(job.imported()));
+    return all;
+  }
+
+  /** Another system's log may have one of the two figures alone. */
+  private static @Nullable JsonNode usage(Job job) {
+    if (job.usage() == null) {
+      return null;
+    }
+    JsonNode usage = EventJson.context(job.usage());
+    if (job.imported() != null) {
+      usage.properties().removeIf(figure -> figure.getValue().asDouble() == 0);
+    }
+    return usage;
+  }
+
+  private static Getter unless(UnknownFact fact, Getter getter) {
+    return job -> job.lacks(fact) ? null : getter.of(job);
+  }
+
   private static Map<String, Getter> standard() {
     Map<String, Getter> all = new LinkedHashMap<>();
-    all.put("userid", job -> number(job.userid()));
-    all.put("urgency", job -> number(job.urgency()));
+    all.put("userid", unless(UnknownFact.USERID, job -> number(job.userid())));
+    all.put("urgency", job -> job.imported() != null ? null : number(job.urgency()));
     all.put(
-        "priority", job -> job.priority().isPresent() ? number(job.priority().getAsLong()) : null);
+        "priority",
+        unless(
+            UnknownFact.PRIORITY,
+            job -> job.priority().isPresent() ? number(job.priority().getAsLong()) : null));
     for (JobState state : JobState.values()) {
       all.put(timeName(state), job -> time(job, job.entered(state)));
     }
@@ -112,7 +148,10 @@ public final class JobAttributes {
     all.put("queue", job -> text(job.jobspec().queue()));
     all.put("project", job -> systemAttribute(job, "project"));
     all.put("bank", job -> text(job.jobspec().bank()));
-    all.put("duration", job -> JSON.numberNode(Fsd.seconds(job.jobspec().duration())));
+    all.put(
+        "duration",
+        unless(
+            UnknownFact.TIME_LIMIT, job -> JSON.numberNode(Fsd.seconds(job.jobspec().duration()))));
     addSizes(all);
     addOutcome(all);
     all.put("annotations", JobAttributes::annotations);
@@ -122,35 +161,22 @@ public final class JobAttributes {
 
   private static void addSizes(Map<String, Getter> all) {
     all.put("ntasks", job -> job.jobspec().tasks() > 0 ? number(job.jobspec().tasks()) : null);
+    all.put("ncores", job -> positive(JobSize.of(job).cores()));
+    all.put("nnodes", job -> positive(JobSize.of(job).nodes()));
     all.put(
-        "ncores",
-        job -> {
-          Request request = job.jobspec().request();
-          if (job.wasAllocated()
-              ? job.resources().shares().isEmpty()
-              : job.jobspec().tasks() == 0) {
-            return null; // It was imported without its R or its jobspec.
-          }
-          return job.wasAllocated()
-              ? number(job.resources().coreCount())
-              : request.nodes() > 0 && request.exclusive() ? null : number(request.totalCores());
-        });
+        "ranks",
+        unless(
+            UnknownFact.CORE_IDS,
+            job -> job.wasAllocated() ? text(job.resources().ranks().toBracketed()) : null));
     all.put(
-        "nnodes",
-        job -> {
-          int nodes =
-              job.wasAllocated()
-                  ? job.resources().shares().size()
-                  : job.jobspec().request().nodes();
-          return nodes > 0 ? number(nodes) : null;
-        });
-    all.put(
-        "ranks", job -> job.wasAllocated() ? text(job.resources().ranks().toBracketed()) : null);
-    all.put("nodelist", job -> job.wasAllocated() ? text(job.resources().nodelist()) : null);
+        "nodelist",
+        unless(
+            UnknownFact.HOSTS,
+            job -> job.wasAllocated() ? text(job.resources().nodelist()) : null));
     all.put(
         "expiration",
         job ->
-            !job.wasAllocated()
+            !job.wasAllocated() || job.imported() != null
                 ? null
                 : job.expiration().equals(Timestamp.NEVER)
                     ? JSON.numberNode(0.0)
@@ -185,12 +211,14 @@ public final class JobAttributes {
   }
 
   private static @Nullable JsonNode systemAttribute(Job job, String key) {
-    return job.jobspecJson().path("attributes").path("system").get(key);
+    return job.jobspec().document().contains('"' + key + '"')
+        ? job.jobspecJson().path("attributes").path("system").get(key)
+        : null;
   }
 
   private static @Nullable JsonNode annotations(Job job) {
     ObjectNode annotations = Json.object();
-    if (job.wasAllocated()) {
+    if (job.wasAllocated() && !job.lacks(UnknownFact.CORE_IDS)) {
       annotations.putObject("sched").put("resource_summary", job.resources().summary());
     }
     if (!job.estimate().equals(Timestamp.NEVER)) {
@@ -228,6 +256,9 @@ public final class JobAttributes {
   }
 
   private static @Nullable JsonNode dependencies(Job job) {
+    if (job.imported() != null) {
+      return null;
+    }
     ArrayNode open = Json.array();
     job.openDependencies().forEach(open::add);
     // As in Flux, a job whose dependencies are all met keeps an empty list.
@@ -239,6 +270,10 @@ public final class JobAttributes {
 
   private static JsonNode number(long value) {
     return JSON.numberNode(value);
+  }
+
+  private static @Nullable JsonNode positive(long value) {
+    return value > 0 ? number(value) : null;
   }
 
   private static @Nullable JsonNode text(@Nullable String value) {

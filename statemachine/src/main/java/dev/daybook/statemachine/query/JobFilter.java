@@ -63,6 +63,8 @@ public final class JobFilter {
       case "userid" -> userids(values);
       case "name" -> oneOf(values, Job::name);
       case "queue" -> oneOf(values, Job::queue);
+      case "bank" -> oneOf(values, job -> Objects.toString(job.jobspec().bank(), ""));
+      case "user" -> oneOf(values, job -> job.imported() == null ? "" : job.imported().user());
       case "array_id" -> oneOf(values, job -> Objects.toString(job.jobspec().arrayId(), ""));
       case "states" -> {
         int mask = mask(values, JobFilter::stateMask);

@@ -86,6 +86,20 @@ public final class ResourceReport {
     return json;
   }
 
+  /** The same, for a source that only names its hosts. */
+  public ObjectNode namesToJson() {
+    ObjectNode json = Json.object().put("unknown", ranks(row -> true));
+    ArrayNode nodes = json.putArray("nodes");
+    rows.forEach(
+        row ->
+            nodes
+                .addObject()
+                .put("rank", row.host.rank())
+                .put("host", row.host.name())
+                .put("state", "unknown"));
+    return json;
+  }
+
   private ObjectNode describe(Row row) {
     Inventory.Traits traits = row.host.traits();
     NodeStatus.Mark mark = row.status.decisive();

@@ -122,6 +122,9 @@ public final class Samples {
       case SET_FLAGS -> new JobEvent.SetFlags(List.of("debug"));
       case VOLATILE_MEMO -> new JobEvent.Memo("{\"k\":2}", true);
       case USAGE -> new JobEvent.Measured(Duration.ofMillis(1500), 1 << 20);
+      case IMPORT ->
+          new JobEvent.Imported(
+              "7_1", "ann", 2, 6, 1, 1 << 20, List.of(4, 2), 0.5, UnknownFact.CORE_IDS.bit());
       case MEMO -> new JobEvent.Memo("{\"k\":1}");
       case OTHER -> new JobEvent.Other("debug.x", "{}");
     };

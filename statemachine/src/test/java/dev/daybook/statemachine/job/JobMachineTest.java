@@ -23,7 +23,7 @@ class JobMachineTest {
     return switch (type) {
       case SUBMIT -> ".......";
       case VALIDATE -> "D......";
-      case INVALIDATE -> "N......";
+      case INVALIDATE, IMPORT -> "N......";
       case DEPENDENCY_ADD, DEPENDENCY_REMOVE -> "ND.....";
       case DEPEND -> ".P.....";
       case PRIORITY -> "..SS...";

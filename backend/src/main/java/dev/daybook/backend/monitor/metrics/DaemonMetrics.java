@@ -19,6 +19,7 @@ import java.util.function.Supplier;
 public final class DaemonMetrics implements AutoCloseable {
   private final Meters meters = new Meters();
   private final StateGauges gauges = new StateGauges(meters);
+  private final BankMetrics banks;
   private final EngineThread thread;
   private final Supplier<CompletableFuture<JsonNode>> status;
 
@@ -32,6 +33,7 @@ public final class DaemonMetrics implements AutoCloseable {
     this.status = status;
     EventMetrics events = new EventMetrics(meters);
     StateView state = engine.events().state();
+    banks = new BankMetrics(meters, state);
     engine
         .events()
         .addFollower(
@@ -39,6 +41,7 @@ public final class DaemonMetrics implements AutoCloseable {
               @Override
               public void onJob(Job before, Job after, JobEvent event) {
                 events.onJob(state.time(), before, after, event);
+                banks.onJob(state.time(), before, after);
               }
             });
     Timer passes =
@@ -65,6 +68,7 @@ public final class DaemonMetrics implements AutoCloseable {
             .ask(
                 view -> {
                   gauges.update(view.state());
+                  banks.advanceTo(view.now());
                   return view.lastSeq();
                 })
             .thenCompose(unused -> status.get());

@@ -81,10 +81,7 @@ final class JobListService {
     JobAttributes attributes = new JobAttributes(request.texts("attrs"), taskData::usageSoFar);
     int limit = (int) request.integer("max_entries", 0, Integer.MAX_VALUE, 0);
     Timestamp since = Timestamp.ofSeconds(request.number("since", 0));
-    JsonNode constraint = request.node().path("constraint");
-    if (constraint.findValues("hostlist").size() > MAX_HOSTLISTS) {
-      throw request.expected("constraint", "at most " + MAX_HOSTLISTS + " hostlist terms");
-    }
+    JsonNode constraint = constraintOf(request);
     Caller caller = call.caller();
     Predicate<Job> visible =
         services.showsAllTo(caller) ? job -> true : job -> job.userid() == caller.userid();
@@ -105,6 +102,14 @@ final class JobListService {
     } else {
       call.replyWith(services.scan(select.andThen(JobListService::whole)));
     }
+  }
+
+  static JsonNode constraintOf(Fields request) {
+    JsonNode constraint = request.node().path("constraint");
+    if (constraint.findValues("hostlist").size() > MAX_HOSTLISTS) {
+      throw request.expected("constraint", "at most " + MAX_HOSTLISTS + " hostlist terms");
+    }
+    return constraint;
   }
 
   private record Listing(List<Job> jobs, Function<Job, ObjectNode> describer) {}

@@ -14,6 +14,8 @@ public final class JobQueryTopics {
     new JobInfoService(services, watchers, taskData).addTo(router);
     new HistoryService(services).addTo(router);
     new PriorityService(services).addTo(router);
-    new WhyService(services).addTo(router);
+    JournalReplays replays = new JournalReplays(services);
+    new WhyService(services, replays).addTo(router);
+    new AccountingService(services, replays).addTo(router);
   }
 }

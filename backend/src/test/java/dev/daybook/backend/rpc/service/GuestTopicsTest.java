@@ -47,6 +47,8 @@ class GuestTopicsTest {
           "daybook.status",
           "daybook.priority",
           "daybook.shares",
+          "daybook.usage",
+          "daybook.past-jobs",
           "daybook.resource-list",
           "daybook.reservation-list");
 
@@ -82,7 +84,7 @@ class GuestTopicsTest {
           .containsAll(FOR_ONES_OWN_JOBS);
       for (String topic : Daemons.topicsOf(daemon)) {
         try (Wire wire = new Wire(dir.socket())) {
-          boolean streams = topic.endsWith("watch") || topic.endsWith("journal");
+          boolean streams = topic.matches(".*(watch|journal|usage|past-jobs)");
           check(
               topic,
               wire.ask(

@@ -29,12 +29,16 @@ import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 final class DumpReader {
   private static final int MAX_DOCUMENT_BYTES = 64 << 20;
   private static final int ID_PARTS = 4;
+  private static final int KEYS_READ = 3;
   private static final Pattern JOB_KEY =
       Pattern.compile("job/((?:\\p{XDigit}{4}/){3}\\p{XDigit}{4})/(.+)");
 
   private final Path file;
   private final Recording recording;
+
+  /** The keys that have been seen of each job which may yet lack one. */
   private final Map<JobId, Set<String>> keysByJob = new TreeMap<>();
+
   private final Set<JobId> allocated = new HashSet<>();
   private final Set<String> oddDirectories = new HashSet<>();
   private boolean hasFluxKeys;
@@ -62,8 +66,8 @@ final class DumpReader {
               + ": read as far as it could be, and stopped: "
               + Objects.requireNonNullElse(e.getMessage(), "it is cut short"));
     }
-    if (!hasFluxKeys && keysByJob.isEmpty()) {
-      throw new FormatException("this archive has no jobs or resources; make one with flux dump");
+    if (!hasFluxKeys) {
+      throw new FormatException("this archive has no jobs or resources, as one from flux dump has");
     }
     keysByJob.forEach(this::checkWhole);
   }
@@ -79,7 +83,7 @@ final class DumpReader {
       } else if (key.equals("resource/R")) {
         // A dump has only the instance's last R. It serves for every run that no stream gives an R
         // for.
-        recording.inventories.put(Timestamp.NEVER, recording.resources(document(content)));
+        recording.addInventory(Timestamp.NEVER, document(content));
       } else if (key.equals("resource/eventlog")) {
         recording.resourceLog =
             EventlogLine.merge(recording.resourceLog, resourceLog(place, content));
@@ -102,7 +106,10 @@ final class DumpReader {
 
   private void jobMember(JobId id, String key, String place, InputStream content)
       throws IOException {
-    Set<String> keys = keysByJob.computeIfAbsent(id, unused -> new HashSet<>());
+    hasFluxKeys = true;
+    if (!recording.jobs.has(id) && !keysByJob.containsKey(id)) {
+      keysByJob.put(id, new HashSet<>());
+    }
     try {
       switch (key) {
         case "eventlog" -> eventlog(id, place, content);
@@ -115,7 +122,12 @@ final class DumpReader {
     } catch (FormatException e) {
       recording.warn(place + ": job " + id + " is read without its " + key + ": " + e.getMessage());
     }
+    Set<String> keys = keysByJob.computeIfAbsent(id, unused -> new HashSet<>());
     keys.add(key.intern());
+    if (keys.size() == KEYS_READ) {
+      keysByJob.remove(id);
+      allocated.remove(id);
+    }
   }
 
   private void eventlog(JobId id, String place, InputStream content) throws IOException {

@@ -9,6 +9,7 @@ import dev.daybook.statemachine.event.ClusterEventType;
 import dev.daybook.statemachine.event.Entry;
 import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.event.JobEvent.Plain;
+import dev.daybook.statemachine.event.JobEventType;
 import dev.daybook.statemachine.event.Transaction;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.ResourceSet;
@@ -19,8 +20,6 @@ import dev.daybook.statemachine.job.Occupancy;
 import dev.daybook.statemachine.resource.Node;
 import dev.daybook.statemachine.state.State;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -34,61 +33,49 @@ final class EventMerger {
 
   private final Recording recording;
   private final State state = new State();
-  private final List<Transaction> records = new ArrayList<>();
-  private final Map<JobId, Step> lastSteps = new HashMap<>();
+  private final PackedRecords records = new PackedRecords();
+  private final JobSteps jobs;
   private final Map<JobId, Timestamp> lastHeard = new HashMap<>();
 
   private final Set<JobId> cutShort = new HashSet<>();
-  private Timestamp end = Timestamp.EPOCH;
+
   private Timestamp lastRestart = Timestamp.EPOCH;
 
   /** The jobs have told of a restart, and the nodes may yet tell of the same one. */
   private boolean restarting;
 
-  private EventMerger(Recording recording) {
+  private EventMerger(Recording recording, Progress progress) {
     this.recording = recording;
+    this.jobs = new JobSteps(recording, progress);
   }
 
-  static List<Transaction> of(Recording recording, Progress progress) {
-    return new EventMerger(recording).weave(progress);
+  static PackedRecords of(Recording recording, Progress progress) {
+    return new EventMerger(recording, progress).weave();
   }
 
-  private List<Transaction> weave(Progress progress) {
-    List<Step> jobs = jobSteps();
-    List<ResourceTranslation.Step> nodes =
-        ResourceTranslation.of(recording, jobs.isEmpty() ? Timestamp.NEVER : jobs.get(0).time());
-    end = jobs.isEmpty() ? end : jobs.get(jobs.size() - 1).time();
-    int next = 0;
-    long done = 0;
-    for (Step step : jobs) {
-      while (next < nodes.size() && !nodes.get(next).time().isAfter(step.time())) {
-        take(nodes.get(next++));
-      }
-      take(step);
-      progress.reached(++done, jobs.size());
+  private PackedRecords weave() {
+    for (ResourceTranslation.Step ofNodes : ResourceTranslation.of(recording, jobs.nextTime())) {
+      takeJobStepsBefore(ofNodes.time());
+      take(ofNodes);
     }
-    nodes.subList(next, nodes.size()).forEach(this::take);
-    return records.stream()
-        .map(
-            record ->
-                new Transaction(
-                    record.time(), record.entries().stream().filter(this::isKept).toList()))
-        .filter(record -> !record.entries().isEmpty())
-        .toList();
+    takeJobStepsBefore(Timestamp.NEVER);
+    return cutShort.isEmpty() ? records.seal() : withoutJobsCutShort();
   }
 
-  private List<Step> jobSteps() {
-    recording.nameTheNameless();
-    List<Step> all = new ArrayList<>();
-    recording.jobs.forEach(
-        (id, job) -> {
-          if (!job.log.isEmpty()) {
-            all.addAll(JobTranslation.of(id, job, recording));
-          }
-        });
-    all.forEach(step -> lastSteps.put(step.id(), step));
-    all.sort(Comparator.comparing(Step::time)); // It is stable, so each job keeps its order.
-    return all;
+  private void takeJobStepsBefore(Timestamp time) {
+    while (jobs.nextTime().isBefore(time)) {
+      take(jobs.take());
+    }
+  }
+
+  private PackedRecords withoutJobsCutShort() {
+    PackedRecords kept = new PackedRecords();
+    for (Transaction record : records.seal()) {
+      record.entries().stream()
+          .filter(this::isKept)
+          .forEach(entry -> kept.add(record.time(), entry));
+    }
+    return kept.seal();
   }
 
   private boolean isKept(Entry entry) {
@@ -122,12 +109,17 @@ final class EventMerger {
       default -> {}
     }
     post(step.time(), new Entry.OfJob(step.id(), event));
-    lastHeard.put(step.id(), step.time());
+    if (event.type() == JobEventType.CLEAN) {
+      state.apply(step.time(), step.id(), Plain.PURGE);
+      lastHeard.remove(step.id());
+    } else {
+      lastHeard.put(step.id(), step.time());
+    }
   }
 
   /** The first start follows no outage. */
   private void restart(Timestamp time) {
-    if (!records.isEmpty()) {
+    if (records.size() > 0) {
       post(time, new Entry.OfCluster(new ClusterEvent.Restart(state.time())));
     }
     lastRestart = time;
@@ -166,11 +158,11 @@ final class EventMerger {
 
   private void displace(Job holder, Step successor) {
     post(successor.time(), new Entry.OfJob(holder.id(), Plain.DISPLACE));
-    Step last = requireNonNull(lastSteps.get(holder.id()));
+    Step last = jobs.lastOf(holder.id());
     // Fluxion reuses the cores of a job that runs past its limit, so that proves nothing.
     boolean overdue =
         holder.expiration().isBefore(successor.time())
-            && end.isBefore(successor.time().plus(GRACE));
+            && recording.end.isBefore(successor.time().plus(GRACE));
     if (holder.state() == JobState.RUN && last.time().isBefore(successor.time()) && !overdue) {
       cutShort.add(holder.id());
       recording.leaveOut(
@@ -180,12 +172,8 @@ final class EventMerger {
     }
   }
 
-  /** Applies an entry and records it. Entries of one instant share a record. */
   private void post(Timestamp time, Entry entry) {
     state.apply(new Transaction(time, List.of(entry)));
-    if (records.isEmpty() || !records.get(records.size() - 1).time().equals(time)) {
-      records.add(new Transaction(time, new ArrayList<>(1)));
-    }
-    records.get(records.size() - 1).entries().add(entry);
+    records.add(time, entry);
   }
 }

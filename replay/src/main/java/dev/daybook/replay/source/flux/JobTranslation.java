@@ -35,7 +35,7 @@ final class JobTranslation {
   private Timestamp time;
   private EventlogLine line;
 
-  private JobTranslation(JobId id, Recording.FluxJob source) {
+  private JobTranslation(JobId id, FluxJob source) {
     this.id = id;
     resources = Objects.requireNonNullElse(source.resources, UNKNOWN_NODES);
     line = source.log.get(0);
@@ -51,7 +51,7 @@ final class JobTranslation {
   }
 
   /** A damaged job has no steps, and is named in a warning. */
-  static List<Step> of(JobId id, Recording.FluxJob source, Recording recording) {
+  static List<Step> of(JobId id, FluxJob source, Recording recording) {
     JobTranslation translation = null;
     try {
       translation = new JobTranslation(id, source);

@@ -2,22 +2,21 @@ package dev.daybook.replay.source.flux;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.replay.rebuild.Progress;
+import dev.daybook.replay.source.input.MemoryBudget;
+import dev.daybook.replay.source.input.SourceFile;
+import dev.daybook.statemachine.codec.ResourceCodec;
 import dev.daybook.statemachine.format.Fields;
+import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.ResourceSet;
-import dev.daybook.statemachine.format.Sizes;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.jobspec.FluxJobspecs;
-import dev.daybook.statemachine.jobspec.Jobspec;
 import dev.daybook.statemachine.jobspec.Submission;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.function.LongSupplier;
 import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -25,39 +24,25 @@ import org.jspecify.annotations.Nullable;
  * Everything that has been read of Flux's records so far, from any number of files. For one thread.
  */
 final class Recording {
-  /** Estimates of what each takes in memory by the end of the import. */
-  private static final int EVENT_BYTES = 300;
+  /** Estimates of what each takes in memory, until it is packed. */
+  private static final int EVENT_BYTES = 150;
 
   private static final int SHARE_BYTES = 100;
 
-  /** What is known of one job. */
-  static final class FluxJob {
-    List<EventlogLine> log = List.of();
-    Submission submission = FluxJobspecs.UNKNOWN;
-    @Nullable ResourceSet resources;
-  }
-
-  static final class TooLargeException extends RuntimeException {
-    private static final long serialVersionUID = 1;
-
-    TooLargeException(long heap) {
-      super("it does not fit in " + Sizes.format(heap) + " of memory; give Java more with -Xmx");
-    }
-  }
-
-  final Map<JobId, FluxJob> jobs = new TreeMap<>();
+  private final MemoryBudget budget = new MemoryBudget();
+  final PackedJobs jobs = new PackedJobs(budget);
 
   /** The R that came with a {@code resource-define}, by its time. */
   final TreeMap<Timestamp, ResourceSet> inventories = new TreeMap<>();
 
   List<EventlogLine> resourceLog = List.of();
 
+  /** The time of the last event of any job. */
+  Timestamp end = Timestamp.EPOCH;
+
   private final List<List<EventlogLine>> nameless = new ArrayList<>();
-  private final Map<Jobspec, Jobspec> jobspecs = new HashMap<>();
   private final Consumer<String> warnings;
   private final Progress progress;
-  private final long heap = Runtime.getRuntime().maxMemory();
-  private long bytes;
   private long events;
   private LongUnaryOperator expectedEvents = soFar -> soFar;
 
@@ -74,25 +59,30 @@ final class Recording {
     warn(place + ": job " + id + " is left out: " + problem);
   }
 
-  /** Begins a file. How many events it holds is estimated from how much of it has been read. */
-  void begin(long size, LongSupplier position) {
+  void begin(SourceFile file) {
     long before = events;
-    expectedEvents =
-        soFar ->
-            before + (long) ((double) (soFar - before) * size / Math.max(1, position.getAsLong()));
+    expectedEvents = soFar -> before + file.extrapolate(soFar - before);
   }
 
   /** Accounts for an entry that is to be kept. */
   EventlogLine counted(EventlogLine line) {
-    charge(EVENT_BYTES + line.contextJson().length() + line.name().length());
+    budget.charge(bytesOf(line));
     events++;
     progress.reached(events, expectedEvents.applyAsLong(events));
     return line;
   }
 
+  private static long bytesOf(EventlogLine line) {
+    return (long) EVENT_BYTES + line.contextJson().length() + line.name().length();
+  }
+
   void addLog(JobId id, List<EventlogLine> log) {
-    FluxJob job = job(id);
+    FluxJob job = jobs.open(id);
     job.log = job.log.isEmpty() ? log : EventlogLine.merge(job.log, log);
+    for (EventlogLine line : log) {
+      budget.charge(-bytesOf(line));
+      end = Timestamp.max(end, line.time());
+    }
   }
 
   void addNameless(List<EventlogLine> log) {
@@ -101,25 +91,21 @@ final class Recording {
 
   void addJobspec(JobId id, JsonNode json) {
     Submission read = FluxJobspecs.read(Fields.of(json, "jobspec").node());
-    Jobspec shared =
-        jobspecs.computeIfAbsent(
-            read.jobspec(),
-            jobspec -> {
-              charge(jobspec.document().length());
-              return jobspec;
-            });
-    charge(EVENT_BYTES + Objects.toString(read.name()).length());
-    job(id).submission = read.withJobspec(shared);
+    jobs.open(id).submission = read;
   }
 
   void addResources(JobId id, JsonNode json) {
-    job(id).resources = resources(json);
+    ResourceSet resources = ResourceSet.fromJson(json);
+    if (!resources.shares().isEmpty() && resources.ranks().last() > ResourceCodec.MAX_RANK) {
+      throw new FormatException("its ranks go above " + ResourceCodec.MAX_RANK);
+    }
+    jobs.open(id).resources = resources;
   }
 
-  ResourceSet resources(JsonNode json) {
+  void addInventory(Timestamp time, JsonNode json) {
     ResourceSet resources = ResourceSet.fromJson(json);
-    charge((long) SHARE_BYTES * resources.shares().size());
-    return resources;
+    budget.charge((long) SHARE_BYTES * resources.shares().size());
+    inventories.put(time, resources);
   }
 
   /**
@@ -127,12 +113,11 @@ final class Recording {
    * stand-in.
    */
   void nameTheNameless() {
+    if (nameless.isEmpty()) {
+      return;
+    }
     TreeMap<Long, JobId> bySubmission = new TreeMap<>();
-    jobs.forEach(
-        (id, job) ->
-            job.log.stream()
-                .limit(1)
-                .forEach(first -> bySubmission.put(first.time().micros(), id)));
+    jobs.inOrder().forEach(job -> bySubmission.put(job.submitted().micros(), job.id()));
     long standIn = 1;
     for (List<EventlogLine> log : nameless) {
       long submitted = log.get(0).time().micros();
@@ -140,7 +125,7 @@ final class Recording {
           bySubmission.subMap(submitted - 1, true, submitted + 1, true).firstEntry();
       JobId id = twin == null ? null : twin.getValue();
       if (id == null) {
-        while (jobs.containsKey(new JobId(standIn))) {
+        while (jobs.has(new JobId(standIn))) {
           standIn++;
         }
         id = new JobId(standIn);
@@ -148,17 +133,6 @@ final class Recording {
         warn(log.get(0).file() + ": its name is no job id, so its job is called " + id);
       }
       addLog(id, log);
-    }
-  }
-
-  private FluxJob job(JobId id) {
-    return jobs.computeIfAbsent(id, unused -> new FluxJob());
-  }
-
-  private void charge(long more) {
-    bytes += more;
-    if (bytes > heap / 4 * 3) {
-      throw new TooLargeException(heap);
     }
   }
 }

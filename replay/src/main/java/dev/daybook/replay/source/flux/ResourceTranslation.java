@@ -1,5 +1,6 @@
 package dev.daybook.replay.source.flux;
 
+import dev.daybook.statemachine.codec.ResourceCodec;
 import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.event.ClusterEventType;
 import dev.daybook.statemachine.event.Inventory;
@@ -24,8 +25,6 @@ import java.util.TreeMap;
 final class ResourceTranslation {
   /** A restart's {@code downSince} is not known yet: it depends on the jobs' events too. */
   record Step(Timestamp time, ClusterEvent event) {}
-
-  private static final int MAX_RANK = 1 << 20;
 
   private final Recording recording;
   private final List<Step> steps = new ArrayList<>();
@@ -173,8 +172,8 @@ final class ResourceTranslation {
       return;
     }
     ResourceSet resources = known.getValue();
-    if (!resources.shares().isEmpty() && resources.ranks().last() > MAX_RANK) {
-      recording.warn("the nodes are left out: their ranks go above " + MAX_RANK);
+    if (!resources.shares().isEmpty() && resources.ranks().last() > ResourceCodec.MAX_RANK) {
+      recording.warn("the nodes are left out: their ranks go above " + ResourceCodec.MAX_RANK);
       return;
     }
     Inventory inventory =
@@ -219,7 +218,9 @@ final class ResourceTranslation {
     }
     List<String> hosts = context.parse("nodelist", Hostlist::expand, List.of());
     int[] numbers =
-        ranks.isEmpty() || ranks.last() > MAX_RANK ? new int[0] : ranks.stream().toArray();
+        ranks.isEmpty() || ranks.last() > ResourceCodec.MAX_RANK
+            ? new int[0]
+            : ranks.stream().toArray();
     for (int at = 0; at < numbers.length; at++) {
       if (hosts.size() == numbers.length) {
         names.put(numbers[at], hosts.get(at));

@@ -1,5 +1,7 @@
 package dev.daybook.replay.source.flux;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.daybook.replay.source.input.TextLines;
 import dev.daybook.statemachine.format.Fields;
 import dev.daybook.statemachine.format.FormatException;
@@ -64,8 +66,7 @@ final class TextReader {
         return;
       }
     }
-    throw new FormatException(
-        "found no history in it" + firstProblem + "; name " + FluxImport.SOURCES);
+    throw new FormatException("found no history in it" + firstProblem);
   }
 
   private @Nullable Kind kindOf(String text, long number) {
@@ -177,7 +178,7 @@ final class TextReader {
               .filter(line -> line.is("resource-define"))
               .findFirst()
               .orElse(entries.get(0));
-      recording.inventories.put(define.time(), recording.resources(response.node().path("R")));
+      recording.addInventory(define.time(), response.node().path("R"));
     }
     resourceLog.addAll(entries);
   }
@@ -188,6 +189,9 @@ final class TextReader {
       recording.addLog(id, jobLogs.remove(id));
     }
     jobLogs.computeIfAbsent(id, unused -> new ArrayList<>()).addAll(entries);
+    if (entries.get(entries.size() - 1).is("clean")) {
+      recording.addLog(id, requireNonNull(jobLogs.remove(id)));
+    }
     if (response.has("jobspec")) {
       recording.addJobspec(id, response.node().path("jobspec"));
     }

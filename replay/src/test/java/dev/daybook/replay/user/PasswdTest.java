@@ -1,4 +1,4 @@
-package dev.daybook.backend.host;
+package dev.daybook.replay.user;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,4 +1,4 @@
-package dev.daybook.backend.host;
+package dev.daybook.replay.user;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

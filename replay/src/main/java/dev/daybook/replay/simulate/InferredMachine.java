@@ -1,0 +1,144 @@
+package dev.daybook.replay.simulate;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.daybook.replay.rebuild.Observer;
+import dev.daybook.scheduler.config.QueueConfig;
+import dev.daybook.statemachine.event.Inventory;
+import dev.daybook.statemachine.event.JobEvent;
+import dev.daybook.statemachine.format.IdSet;
+import dev.daybook.statemachine.format.Json;
+import dev.daybook.statemachine.job.HostUse;
+import dev.daybook.statemachine.job.Job;
+import dev.daybook.statemachine.job.JobSize;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The machine behind a history that does not state it. Each host gets the most that jobs ever held
+ * of it at once.
+ */
+final class InferredMachine implements Observer {
+  /** A larger pool gets several cores to a node, to stay within the limit on nodes. */
+  private static final int MAX_POOL_NODES = 16_384;
+
+  private static final int MAX_IDS = 1 << 16;
+
+  private static final class Load {
+    final Set<String> queues = new TreeSet<>();
+    long cores;
+    long gpus;
+    long mostCores;
+    long mostGpus;
+
+    void add(long moreCores, long moreGpus) {
+      cores += moreCores;
+      gpus += moreGpus;
+      mostCores = Math.max(mostCores, cores);
+      mostGpus = Math.max(mostGpus, gpus);
+    }
+  }
+
+  private final Map<String, Load> hosts = new TreeMap<>();
+  private final Load whole = new Load();
+
+  @Override
+  public void onJob(Job before, Job after, JobEvent event) {
+    if (before.isComputing() == after.isComputing()) {
+      return;
+    }
+    int sign = after.isComputing() ? 1 : -1;
+    List<HostUse> uses = HostUse.of(after);
+
+    whole.add(sign * JobSize.of(after).cores(), 0);
+    whole.queues.add(after.queue());
+    for (HostUse use : uses) {
+      Load load = hosts.computeIfAbsent(use.host(), unused -> new Load());
+      load.add(sign * (long) Math.ceil(use.cores()), sign * (long) Math.ceil(use.gpus()));
+      load.queues.add(after.queue());
+    }
+  }
+
+  /**
+   * False if the source does not say where jobs ran, so that the machine is only a number of cores.
+   */
+  boolean hasHosts() {
+    return !hosts.isEmpty();
+  }
+
+  /** Each queue has the hosts that its jobs ran on. */
+  JsonNode config() {
+    if (!hasHosts()) {
+      return pool(whole.mostCores);
+    }
+    ObjectNode config = Json.object();
+    if (whole.queues.stream().allMatch(QueueConfig::isValidName)) {
+      whole.queues.forEach(
+          queue ->
+              config
+                  .withObjectProperty("queues")
+                  .putObject(queue)
+                  .putArray("requires")
+                  .add(propertyOf(queue)));
+    }
+    return config;
+  }
+
+  private static String propertyOf(String queue) {
+    return "in-" + queue;
+  }
+
+  @Nullable Inventory nodes() {
+    List<Inventory.Host> nodes = new ArrayList<>();
+    hosts.forEach(
+        (name, load) -> {
+          List<String> properties =
+              load.queues.stream()
+                  .filter(QueueConfig::isValidName)
+                  .map(InferredMachine::propertyOf)
+                  .toList();
+          nodes.add(
+              new Inventory.Host(
+                  nodes.size(),
+                  name,
+                  new Inventory.Traits(
+                      firstIds(Math.max(1, load.mostCores)),
+                      IdSet.EMPTY,
+                      firstIds(load.mostGpus),
+                      0,
+                      "",
+                      properties,
+                      false)));
+        });
+    return hasHosts() ? new Inventory(nodes) : null;
+  }
+
+  /** The configuration of so many cores, any of which a job may have. */
+  static JsonNode pool(long cores) {
+    long each = -Math.floorDiv(-cores, MAX_POOL_NODES);
+    long nodes = cores / each;
+    ObjectNode config = Json.object();
+    ArrayNode entries = config.putObject("resource").putArray("config");
+    entries
+        .addObject()
+        .put("hosts", "node[0-" + (nodes - 1) + "]")
+        .put("cores", firstIds(each).toString());
+    if (cores % each > 0) {
+      entries
+          .addObject()
+          .put("hosts", "node" + nodes)
+          .put("cores", firstIds(cores % each).toString());
+    }
+    return config;
+  }
+
+  private static IdSet firstIds(long count) {
+    return count == 0 ? IdSet.EMPTY : IdSet.range(0, (int) Math.min(MAX_IDS, count) - 1);
+  }
+}
