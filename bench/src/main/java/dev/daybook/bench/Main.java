@@ -1,5 +1,6 @@
 package dev.daybook.bench;
 
+import dev.daybook.bench.imports.ImportBench;
 import dev.daybook.bench.micro.Micro;
 import dev.daybook.bench.table.ComparisonTable;
 import dev.daybook.bench.table.Growth;
@@ -22,9 +23,10 @@ public final class Main {
         case "micro" -> System.out.print(Micro.table());
         case "dispatch" -> DispatchBench.run(checkout);
         case "stalls" -> StallBench.run(checkout);
+        case "imports" -> ImportBench.run(checkout);
         default ->
             throw new IllegalArgumentException(
-                "usage: bench/run table|growth|soak|micro|dispatch|stalls");
+                "usage: bench/run table|growth|soak|micro|dispatch|stalls|imports");
       }
     } catch (IllegalArgumentException e) {
       System.err.println(e.getMessage());

@@ -23,7 +23,7 @@ enum Measure {
   DURING_SNAPSHOT(
       "Submit or status during a snapshot of 1,000,000, 99th percentile", " ms", "50 ms"),
   DURING_REPRIORITISING("The same while they are re-prioritised", " ms", "50 ms"),
-  REAL_JOBS("Real `true` jobs", "/s", "5× Flux"),
+  REAL_JOBS("Real `true` jobs", "/s", "10× Flux"),
   SUBMIT_COMMAND("One `submit` command", " ms", "under Flux"),
   JOBS_COMMAND("One `jobs` command", " ms", "under Flux");
 
