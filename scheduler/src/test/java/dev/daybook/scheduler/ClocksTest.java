@@ -72,6 +72,15 @@ class ClocksTest {
   }
 
   @Test
+  void aSmallStepLeavesNoEventDatedBeforeItsRequest() {
+    cluster.clock.step(Duration.ofMillis(200));
+
+    JobId job = cluster.submit(nodes(1));
+
+    assertThat(shown(job, "t_submit")).isEqualTo(cluster.clock.wall().seconds());
+  }
+
+  @Test
   void anEventKeepsTheDateThatItWasPublishedWith() {
     JobId job = cluster.submit(nodes(1));
     cluster.advance(100);

@@ -12,8 +12,11 @@ import java.util.Optional;
  * reorder the journal.
  */
 public final class JournalClock {
-  /** Smaller differences are the noise of reading two clocks, or NTP at work. */
-  private static final Duration SMALLEST_STEP = Duration.ofSeconds(1);
+  /** NTP slews for smaller differences, which moves both clocks alike. */
+  private static final Duration SMALLEST_STEP = Duration.ofMillis(100);
+
+  /** The boot clock is read coarsely, and some time before or after the wall clock. */
+  private static final Duration BOOT_CLOCK_NOISE = Duration.ofSeconds(1);
 
   /** A longer outage that only the wall clock vouches for may be a clock that has yet to be set. */
   private static final Duration BELIEVABLE_OUTAGE = Duration.ofDays(1);
@@ -25,19 +28,25 @@ public final class JournalClock {
   private final Timestamp doubtedUntil;
 
   public JournalClock(Clock clock, StateView state) {
+    // In this order and together, or events are dated before the requests that caused them. Flux's
+    // clients wait for events that are later than their own start.
+    long monotonicMicros = clock.monotonicMicros();
     Timestamp byWall = clock.wall().minus(state.clockOffset());
     Optional<Timestamp> byBoot = clock.journalTime();
     // The wall clock is the finer of the two, so it is preferred while they agree.
     Timestamp start =
         Timestamp.max(
-            state.time(), byBoot.filter(time -> isStep(time.until(byWall))).orElse(byWall));
+            state.time(),
+            byBoot
+                .filter(time -> time.until(byWall).abs().compareTo(BOOT_CLOCK_NOISE) > 0)
+                .orElse(byWall));
     Timestamp lastKnown = Timestamp.max(state.time(), clock.lastAlive().minus(state.clockOffset()));
     boolean isDoubted =
         byBoot.isEmpty()
             && state.time().isAfter(Timestamp.EPOCH)
             && start.isAfter(lastKnown.plus(BELIEVABLE_OUTAGE));
     this.clock = clock;
-    this.zeroMicros = start.micros() - clock.monotonicMicros();
+    this.zeroMicros = start.micros() - monotonicMicros;
     this.doubtedUntil = isDoubted ? start.plus(TIME_TO_SET_A_CLOCK) : Timestamp.EPOCH;
   }
 
@@ -56,8 +65,10 @@ public final class JournalClock {
 
   /** The wall clock's offset, if it has moved away from the one that is known. */
   public Optional<Duration> stepFrom(Duration knownOffset) {
-    Duration offset = now().until(clock.wall());
-    if (!isStep(offset.minus(knownOffset))) {
+    Timestamp before = now();
+    Duration offset = before.until(clock.wall());
+    boolean wasInterrupted = isStep(before.until(now()).multipliedBy(2));
+    if (wasInterrupted || !isStep(offset.minus(knownOffset))) {
       return Optional.empty();
     }
     // A clock that is set right again agrees with the journal, but for the noise.
