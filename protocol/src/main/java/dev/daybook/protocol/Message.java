@@ -15,6 +15,7 @@ public final class Message {
   static final int TYPE_REQUEST = 1;
   static final int TYPE_RESPONSE = 2;
 
+  private static final int TYPE_EVENT = 4;
   static final int TYPE_CONTROL = 8;
 
   public static final int ROLE_NONE = 0;
@@ -62,6 +63,12 @@ public final class Message {
     var header = new Header(TYPE_REQUEST, flags, USERID_UNKNOWN, ROLE_NONE, NODEID_ANY, matchtag);
     byte[] payload = body == null ? NO_PAYLOAD : terminated(Json.bytes(body));
     return new Message(header, List.of(), topic, payload);
+  }
+
+  /** What a broker publishes to those who have subscribed. Clients heed only the owner's. */
+  public static Message event(String topic, int sequence) {
+    var header = new Header(TYPE_EVENT, FLAG_TOPIC, USERID_UNKNOWN, ROLE_OWNER, sequence, 0);
+    return new Message(header, List.of(), topic, NO_PAYLOAD);
   }
 
   /** The message that tells this request's service that its sender has gone. */

@@ -255,6 +255,10 @@ public final class Call {
     }
   }
 
+  Peer peer() {
+    return connection;
+  }
+
   int matchtag() {
     return request.matchtag();
   }

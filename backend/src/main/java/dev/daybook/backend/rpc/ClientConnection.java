@@ -40,6 +40,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Pee
   private final ClientQuota share;
   private final Runnable onGone;
   private final Runnable resume = this::resume;
+  private final Pulse pulse = new Pulse(this);
 
   /** With the bytes that each is charged. */
   private final Map<Call, Integer> inFlight = new HashMap<>();
@@ -175,6 +176,7 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Pee
     keepOnly(Unpooled.EMPTY_BUFFER);
     if (inFlight.isEmpty()) {
       gone = true;
+      pulse.stop();
       if (charged != 0) {
         share.removeRequest(charged);
       }
@@ -190,6 +192,11 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Pee
   @Override
   public Executor lane() {
     return share.lane();
+  }
+
+  @Override
+  public Pulse pulse() {
+    return pulse;
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.daybook.backend.rpc;
 
+import dev.daybook.protocol.Errno;
 import dev.daybook.protocol.Message;
 import io.netty.channel.EventLoop;
 import java.util.List;
@@ -33,6 +34,11 @@ interface Peer {
   void beganStreaming(Call call);
 
   void ended(Call call);
+
+  /** Only a client's own connection has one. Behind a broker, the broker publishes events. */
+  default Pulse pulse() {
+    throw new RpcException(Errno.ENOSYS, "subscribe to events at the broker");
+  }
 
   /** This peer's calls that a {@code -cancel} of a matchtag may mean. */
   List<Call> calls(int matchtag);

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.backend.engine.SystemClock;
 import dev.daybook.backend.rpc.Call;
+import dev.daybook.backend.rpc.Pulse;
 import dev.daybook.backend.rpc.Router;
 import dev.daybook.backend.rpc.RpcException;
 import dev.daybook.backend.rpc.service.Services;
@@ -13,6 +14,7 @@ import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.core.Rejection;
 import dev.daybook.scheduler.query.EngineView;
 import dev.daybook.statemachine.event.Inventory;
+import dev.daybook.statemachine.format.Fields;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.Fsd;
 import dev.daybook.statemachine.format.Hostlist;
@@ -21,6 +23,7 @@ import dev.daybook.statemachine.format.NodeNames;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.query.ResourceReport;
 import java.math.BigDecimal;
+import java.util.Base64;
 import java.util.List;
 import java.util.Set;
 
@@ -35,7 +38,9 @@ record BrokerService(Services services, Timestamp started) {
     guests.addCostly("config.get", call -> call.reply(configuration()));
     guests.add("state-machine.get", this::state);
     guests.addCostly("groups.get", this::group);
+    router.addCostly("kvs.lookup", this::lookUp);
     Set<String> names = router.services();
+    Pulse.addTo(guests);
     names.addAll(List.of("broker", "job-ingest"));
     names.forEach(name -> guests.add(name + ".ping", BrokerService::ping));
   }
@@ -51,6 +56,7 @@ record BrokerService(Services services, Timestamp started) {
     List<Inventory.Host> hosts = services.config().inventory().hosts();
     return switch (name) {
       case "rank", "instance-level" -> "0";
+      case "version" -> "Daybook";
       case "size" -> Integer.toString(hosts.size());
       case "hostlist" ->
           Hostlist.compress(hosts.stream().map(host -> NodeNames.hostOf(host.name())).toList());
@@ -93,6 +99,27 @@ record BrokerService(Services services, Timestamp started) {
             Json.object()
                 .put(
                     "members", name.equals("broker.online") ? status.path("online").asText() : ""));
+  }
+
+  /** There is no KVS, but {@code flux top} will not start without this one key. */
+  private void lookUp(Call call) {
+    Fields request = call.fields();
+    if (!request.text("key").equals("resource.R") || request.node().path("flags").asInt() != 0) {
+      throw new RpcException(Errno.ENOSYS, "Daybook has no KVS, and serves only resource.R");
+    }
+    call.reply(
+        services
+            .read(state -> new ResourceReport(state))
+            .thenApplyAsync(ResourceReport::toFluxStatus, services.queries()),
+        status -> Json.object().set("val", storedValue(status.path("R"))));
+  }
+
+  /** A value as RFC 11 wraps it. */
+  private static JsonNode storedValue(JsonNode value) {
+    return Json.object()
+        .put("ver", 1)
+        .put("type", "val")
+        .put("data", Base64.getEncoder().encodeToString(Json.bytes(value)));
   }
 
   private static void ping(Call call) {

@@ -36,6 +36,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** {@code job-list}: listings and counts (RFC 43). */
@@ -68,12 +69,20 @@ final class JobListService {
     guests.addCostly("job-list.list", this::list);
     guests.add("job-list.list-id", this::listId);
     guests.add("job-list.list-attrs", JobListService::listAttributes);
-    guests.add(
-        "job-list.job-stats",
-        call -> {
+    guests.add("job-list.job-stats", this::count);
+  }
+
+  private void count(Call call) {
+    Supplier<CompletableFuture<JsonNode>> counts =
+        () -> {
           services.requireNotPrivate(call.caller());
-          call.replyWith(services.read(JobListService::stats));
-        });
+          return services.read(JobListService::stats);
+        };
+    if (call.isStreaming()) {
+      ChangingAnswer.stream(call, counts);
+    } else {
+      call.replyWith(counts.get());
+    }
   }
 
   private void list(Call call) {

@@ -30,6 +30,8 @@ class GuestTopicsTest {
       Set.of(
           "attr.get",
           "config.get",
+          "event.subscribe",
+          "event.unsubscribe",
           "groups.get",
           "state-machine.get",
           "resource.status",
@@ -76,7 +78,9 @@ class GuestTopicsTest {
         Client owner = Client.connect(dir.socket())) {
       ObjectNode submission = GuestClient.submission(ME, GuestClient.jobspec(), 0);
       JsonNode request =
-          aboutJob(owner.call("job-ingest.submit", submission).path("id")).setAll(submission);
+          aboutJob(owner.call("job-ingest.submit", submission).path("id"))
+              .put("topic", "heartbeat.pulse")
+              .setAll(submission);
       JsonNode journal = owner.call("daybook.status", null).at("/journal/seq");
 
       assertThat(Daemons.topicsOf(daemon))

@@ -102,6 +102,23 @@ class RecordedClientsTest {
   }
 
   @Test
+  void streamsTheCountsOfJobsAsTheyChange() {
+    List<Message> stream = subscribe("job-list.job-stats", Json.object());
+    readUntil(() -> !stream.isEmpty());
+    int before = stream.get(0).json().at("/job_states/total").asInt();
+
+    submit("submit-urgency");
+
+    readUntil(() -> stream.size() > 1);
+    assertThat(stream.get(1).json().at("/job_states/total").asInt()).isEqualTo(before + 1);
+  }
+
+  @Test
+  void refusesASubscriptionToEventsThatNeverCome() {
+    assertRefused("event.subscribe", json("{'topic':'job-exception'}"), Errno.ENOSYS);
+  }
+
+  @Test
   void countsTheJobJournalsListenersAndEvents() {
     long before = call("job-manager.stats-get", "{}").at("/journal/events").asLong();
     List<Message> stream = subscribe(JOB_JOURNAL, Json.object());
