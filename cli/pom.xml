@@ -150,6 +150,24 @@
   </build>
 
   <profiles>
+    <!-- With -Dmaven.test.skip no test-jar is built, yet Maven would still look for it. -->
+    <profile>
+      <id>tests</id>
+      <activation>
+        <property>
+          <name>!maven.test.skip</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>dev.daybook</groupId>
+          <artifactId>daybook-replay</artifactId>
+          <version>${project.version}</version>
+          <type>test-jar</type>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
     <!-- target/daybook-VERSION.tar.gz. Made unless -Dquick is given. -->
     <profile>
       <id>release</id>

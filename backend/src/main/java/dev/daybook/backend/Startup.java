@@ -10,9 +10,12 @@ import dev.daybook.backend.host.Machine;
 import dev.daybook.backend.host.ProcessUser;
 import dev.daybook.backend.mode.CloseStack;
 import dev.daybook.backend.mode.Mode;
+import dev.daybook.backend.monitor.WebProcess;
 import dev.daybook.backend.monitor.http.EventFeed;
 import dev.daybook.backend.monitor.http.HttpServer;
+import dev.daybook.backend.monitor.http.HttpToken;
 import dev.daybook.backend.monitor.http.MonitoringRoutes;
+import dev.daybook.backend.monitor.http.WebRoutes;
 import dev.daybook.backend.monitor.metrics.DaemonMetrics;
 import dev.daybook.backend.plugin.SitePlugins;
 import dev.daybook.backend.rpc.Router;
@@ -104,7 +107,12 @@ final class Startup {
               new MonitoringRoutes(
                   metrics.get()::scrape,
                   status::problems,
-                  parts.keep(new EventFeed(dir, EVENTS_HEARTBEAT))));
+                  parts.keep(new EventFeed(dir, EVENTS_HEARTBEAT)),
+                  parts.keep(
+                      new WebRoutes(
+                          new WebProcess(dir),
+                          HttpToken.of(dir),
+                          requireNonNull(options.http())))));
     }
     return new Daemon(parts, engine, assembled.mode, router, http.map(HttpServer::url));
   }

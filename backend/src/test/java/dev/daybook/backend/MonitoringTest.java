@@ -154,7 +154,8 @@ class MonitoringTest {
           new MonitoringRoutes(
               CompletableFuture::new,
               () -> CompletableFuture.completedFuture(List.of("disk full")),
-              feed));
+              feed,
+              null));
       assertThat(get(server.url() + "/healthz").body()).contains("degraded", "disk full");
 
       HttpRequest request =

@@ -14,6 +14,7 @@ import dev.daybook.cli.command.Subcommand;
 import dev.daybook.cli.history.ReplayCommand;
 import dev.daybook.cli.history.TailCommand;
 import dev.daybook.cli.history.UsageCommand;
+import dev.daybook.cli.history.WebCommand;
 import dev.daybook.cli.history.WhyCommand;
 import dev.daybook.cli.job.CancelCommand;
 import dev.daybook.cli.job.EventlogCommand;
@@ -70,6 +71,7 @@ public final class Main {
           entry("resource", ResourceCommand.class),
           entry("reservation", ReservationCommand.class),
           entry("tail", TailCommand.class),
+          entry("web", WebCommand.class),
           entry("journal", JournalCommand.class),
           entry("replay", ReplayCommand.class));
 

@@ -27,6 +27,7 @@ public final class MetricsExporter {
           new MonitoringRoutes(
               () -> CompletableFuture.supplyAsync(metrics::scrape),
               () -> CompletableFuture.completedFuture(List.of()),
+              null,
               null));
       ready.accept(server.url());
       metrics.follow();

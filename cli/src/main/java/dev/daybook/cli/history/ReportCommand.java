@@ -1,10 +1,8 @@
 package dev.daybook.cli.history;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.daybook.cli.command.Invocation;
 import dev.daybook.cli.command.Subcommand;
-import dev.daybook.replay.report.IncidentReport;
+import dev.daybook.replay.web.IncidentReport;
 import dev.daybook.replay.zone.LocalZone;
 import java.io.IOException;
 import java.io.Writer;
@@ -34,7 +32,6 @@ final class ReportCommand implements Subcommand {
   @Override
   public int run(Invocation invocation) throws IOException {
 
-    Path origin = source.path(invocation).toAbsolutePath();
     Path page = source.destination(output, invocation);
 
     IncidentReport report =
@@ -43,9 +40,10 @@ final class ReportCommand implements Subcommand {
             history ->
                 new IncidentReport(
                     history, period.from(history), period.to(history, invocation.terminal())));
-    String title = requireNonNullElse(origin.normalize().getFileName(), origin).toString();
+
     try (Writer out = Files.newBufferedWriter(page)) {
-      report.write(title, invocation.terminal().sourceWarnings(), LocalZone.rules(), out);
+      report.write(
+          source.name(invocation), invocation.terminal().sourceWarnings(), LocalZone.rules(), out);
     }
     int jobs = report.jobCount();
     invocation.terminal().message("wrote " + output + ": " + jobs + (jobs == 1 ? " job" : " jobs"));

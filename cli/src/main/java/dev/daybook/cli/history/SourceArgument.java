@@ -17,6 +17,7 @@ import dev.daybook.statemachine.job.Job;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -49,6 +50,12 @@ final class SourceArgument {
     }
     source = null;
     return lone;
+  }
+
+  /** What a page calls it. */
+  String name(Invocation invocation) {
+    Path path = path(invocation).toAbsolutePath();
+    return Objects.requireNonNullElse(path.normalize().getFileName(), path).toString();
   }
 
   Path path(Invocation invocation) {

@@ -21,6 +21,12 @@ public final class LiveState implements AutoCloseable {
     this.reader = JournalReader.open(dir, start.seq(), JournalReader.Mode.DURABLE);
   }
 
+  /** Goes on from a state that has been read up to a record. */
+  public LiveState(StateDirectory dir, State state, long seq) throws IOException {
+    this.state = state;
+    this.reader = JournalReader.open(dir, seq, JournalReader.Mode.DURABLE);
+  }
+
   public State state() {
     return state;
   }

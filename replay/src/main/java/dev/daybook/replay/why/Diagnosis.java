@@ -47,6 +47,11 @@ final class Diagnosis {
           Cause.UNKNOWN,
           "it was not yet eligible; the log does not say if for a dependency, a hold or a begin time");
 
+  private static final Reason NOT_IN_FLUXS_HISTORY =
+      new Reason(
+          Cause.UNKNOWN,
+          "the source does not say why it did not start; it may lack a lost node or a stopped queue");
+
   private final State state;
   private final Config config;
   private final Feasibility feasibility;
@@ -77,6 +82,9 @@ final class Diagnosis {
 
   void onJob(Job before, Job after, JobEvent event) {
     rules.onJob(before, after, event);
+    if (before.occupancy() != null || after.occupancy() != null) {
+      obstacles.forgetRoom();
+    }
     if (isQueued(before)) {
       queue.remove(before);
       promised.remove(before);
@@ -100,6 +108,7 @@ final class Diagnosis {
   /** Returns what to go on with. */
   Diagnosis after(ClusterEvent event) {
     feasibility.onCluster(event);
+    obstacles.forgetRoom();
     return event.type() == ClusterEventType.CONFIGURE || event.type() == ClusterEventType.RESTART
         ? new Diagnosis(state)
         : this;
@@ -108,6 +117,17 @@ final class Diagnosis {
   /** When the answer may next change with no event. */
   Timestamp nextChange(Job job, Timestamp now) {
     return rules.nextChange(job, now);
+  }
+
+  /** The wait of a job from another system's log, which no other record bears on. */
+  static List<Interval> ofLogged(Job job, Timestamp end) {
+    JobWait wait = new JobWait(job.submitted());
+    wait.note(job.submitted(), NOT_YET_ELIGIBLE);
+    Timestamp eligible = job.entered(JobState.SCHED);
+    if (eligible != null) {
+      wait.note(eligible, NOT_LOGGED);
+    }
+    return wait.until(end);
   }
 
   Reason of(Job job, Timestamp now) {
@@ -178,6 +198,9 @@ final class Diagnosis {
             state
                 .holders()
                 .filter(other -> other.isSuspended() && other.interruption().wantsResume()));
+    if (state.configuration().queues().isEmpty() && suspended.isEmpty()) {
+      return NOT_IN_FLUXS_HISTORY;
+    }
     return suspended.isEmpty()
         ? new Reason(
             Cause.UNKNOWN,

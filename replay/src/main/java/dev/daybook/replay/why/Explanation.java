@@ -1,6 +1,7 @@
 package dev.daybook.replay.why;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.replay.rebuild.History;
@@ -64,6 +65,30 @@ public record Explanation(
         waits.of(job.id(), now),
         outlook,
         failed ? RootCause.of(chain, nodes.changes()) : null);
+  }
+
+  /** Only a job's wait, in a history that has been read up to a record. */
+  public static List<Interval> waitOf(Job job, History history, long seq, Timestamp now)
+      throws IOException {
+    if (job.imported() != null) {
+      return waitOfLogged(job, now);
+    }
+    Timestamp end = endOfWait(job, now);
+    WaitTracker waits = new WaitTracker(job.id()::equals, Long.MAX_VALUE);
+    history.read(
+        Until.time(job.submitted().minus(MARGIN)), new Until(seq, end.plus(MARGIN)), waits);
+    waits.beforeRecord(now);
+    return waits.of(job.id(), now);
+  }
+
+  /** The wait of a job from another system's log, which needs no history. */
+  public static List<Interval> waitOfLogged(Job job, Timestamp now) {
+    return Diagnosis.ofLogged(job, endOfWait(job, now));
+  }
+
+  private static Timestamp endOfWait(Job job, Timestamp now) {
+    return requireNonNullElse(
+        job.entered(JobState.RUN), requireNonNullElse(job.entered(JobState.CLEANUP), now));
   }
 
   /**

@@ -29,10 +29,12 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -45,13 +47,16 @@ final class Obstacles {
       new Reason(Cause.UNKNOWN, "the source does not say what it asked for");
 
   /** How many holders are compared, which bounds the work on a large cluster. */
-  private static final int MAX_HOLDERS = 256;
+  private static final int MAX_HOLDERS = 64;
 
   private final State state;
   private final Config config;
   private final Feasibility feasibility;
   private final RunningQuotas limits;
   private final ArrayThrottles throttles;
+
+  /** Many jobs ask for the same, and each answer takes a walk over the nodes. */
+  private final IdentityHashMap<Demand, Optional<Reason>> lacksRoom = new IdentityHashMap<>();
 
   Obstacles(State state, Config config, Feasibility feasibility, StartRules rules) {
     this.state = state;
@@ -106,15 +111,40 @@ final class Obstacles {
     return breach != null ? limit(breach) : ofRoom(job, demand, now);
   }
 
+  /** Call it whenever a node's use or its state may have changed. */
+  void forgetRoom() {
+    lacksRoom.clear();
+  }
+
   /** Null if there is room for it now. */
   @Nullable Reason ofRoom(Job job, Demand demand, Timestamp now) {
-    if (limits.match(state.resources(), job, demand, demand::unitsNow).isEmpty()) {
-      Reason housekeeping = housekeeping(demand);
-      return housekeeping != null
-          ? housekeeping
-          : new Reason(Cause.RESOURCES_BUSY, "what it needs is held by", holders(demand), "");
+    Optional<Reason> busy = lacksRoom.computeIfAbsent(demand, this::lackOfRoom);
+    if (busy.isPresent()) {
+      return busy.get();
     }
-    return maintenance(job, demand, now);
+    return limits.match(state.resources(), job, demand, demand::unitsNow).isEmpty()
+        ? busy(demand)
+        : maintenance(job, demand, now);
+  }
+
+  /** Why too little is free for a demand, whoever makes it. */
+  private Optional<Reason> lackOfRoom(Demand demand) {
+    long units = 0;
+    BitSet ranks = demand.eligible();
+    for (int rank = ranks.nextSetBit(0);
+        rank >= 0 && units < demand.wanted();
+        rank = ranks.nextSetBit(rank + 1)) {
+      Node node = state.resources().node(rank);
+      units += node.state() == NodeState.UP ? demand.unitsNow(node) : 0;
+    }
+    return units < demand.wanted() ? Optional.of(busy(demand)) : Optional.empty();
+  }
+
+  private Reason busy(Demand demand) {
+    Reason housekeeping = housekeeping(demand);
+    return housekeeping != null
+        ? housekeeping
+        : new Reason(Cause.RESOURCES_BUSY, "what it needs is held by", holders(demand), "");
   }
 
   private static long whoHeld(Job job) {
@@ -244,10 +274,10 @@ final class Obstacles {
       }
     }
     return found.stream()
-        .sorted(
-            Comparator.comparingInt(
-                id -> -requireNonNull(state.job(id).occupancy()).shares().size()))
+        .map(state::job)
+        .sorted(Comparator.comparingInt(job -> -requireNonNull(job.occupancy()).shares().size()))
         .limit(Reason.MAX_CULPRITS)
+        .map(Job::id)
         .toList();
   }
 

@@ -24,11 +24,16 @@ import java.util.function.Predicate;
 
 /**
  * Follows some jobs through a fold, and splits each one's wait by its causes. A job is looked at
- * again after every record, until a budget is spent; after that, at its own events and at intervals
- * of a twentieth of its wait so far, which keeps a large history from taking quadratic time.
+ * again after every record, until a budget is spent; after that, at its changes of state and at
+ * intervals of two minutes or up to half of its wait so far, which keeps a large history from
+ * taking quadratic time.
  */
 public final class WaitTracker implements Observer {
-  private static final int COARSENESS = 20;
+  private static final int COARSENESS = 2;
+  private static final long SHORTEST_STEP_MICROS = 1 << 27;
+
+  /** On a larger cluster, a look counts for more than one. */
+  private static final int NODES_PER_LOOK = 100;
 
   private record Look(Timestamp time, JobId job) {}
 
@@ -79,7 +84,12 @@ public final class WaitTracker implements Observer {
     if (event.type() == JobEventType.SUBMIT) {
       follow(after);
     } else if (waiting.containsKey(after.id())) {
-      touched.add(after.id());
+      // Of a queued job's events, most only move its priority or its estimate.
+      if (before.state() != JobState.SCHED
+          || before.isHeld() != after.isHeld()
+          || after.state() != JobState.SCHED) {
+        touched.add(after.id());
+      }
       if (event.type() == JobEventType.INVALIDATE || after.state().isRunning()) {
         finished.put(after.id(), requireNonNull(waiting.remove(after.id())).until(state.time()));
         nextLook.remove(after.id());
@@ -122,12 +132,19 @@ public final class WaitTracker implements Observer {
   @Override
   public void onRecord() {
     if (affectsAll || isExact()) {
-      exactLooksLeft -= waiting.size();
+      exactLooksLeft -= waiting.size() * (1L + state.resources().nodes().size() / NODES_PER_LOOK);
       touched.addAll(waiting.keySet());
     }
     touched.forEach(id -> look(id, state.time()));
     touched.clear();
     affectsAll = false;
+  }
+
+  /** Jobs are sampled at the same round instants, so that those alike share one answer. */
+  private static Timestamp nextSample(Job job, Timestamp now) {
+    long waited = now.micros() - job.submitted().micros();
+    long step = Long.highestOneBit(Math.max(waited / COARSENESS, SHORTEST_STEP_MICROS));
+    return new Timestamp((now.micros() / step + 1) * step);
   }
 
   private void follow(Job job) {
@@ -146,9 +163,7 @@ public final class WaitTracker implements Observer {
     wait.note(now, diagnosis.of(job, now));
     Timestamp next = diagnosis.nextChange(job, now);
     if (!isExact() && job.state() == JobState.SCHED && !job.isHeld()) {
-      next =
-          Timestamp.min(
-              next, now.plus(job.submitted().until(now).dividedBy(COARSENESS).plusSeconds(1)));
+      next = Timestamp.min(next, nextSample(job, now));
     }
     if (next.isBefore(nextLook.getOrDefault(id, Timestamp.NEVER))) {
       nextLook.put(id, next);

@@ -1,7 +1,5 @@
 package dev.daybook.backend.monitor.http;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.daybook.journal.StateDirectory;
 import dev.daybook.replay.tail.Cursor;
 import dev.daybook.replay.tail.EventTail;
@@ -9,14 +7,8 @@ import dev.daybook.statemachine.format.FormatException;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
-import java.security.MessageDigest;
-import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.HashSet;
-import java.util.HexFormat;
 import java.util.Set;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -31,11 +23,9 @@ public final class EventFeed implements AutoCloseable {
    */
   private static final int MAX_CONSUMERS = 32;
 
-  private static final int TOKEN_BYTES = 32;
-
   private final StateDirectory dir;
   private final Duration heartbeat;
-  private final byte[] authorization;
+  private final HttpToken token;
   private final ScheduledExecutorService thread =
       Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("events", true));
   private final Set<EventStream> streams = new HashSet<>();
@@ -44,31 +34,11 @@ public final class EventFeed implements AutoCloseable {
   public EventFeed(StateDirectory dir, Duration heartbeat) throws IOException {
     this.dir = dir;
     this.heartbeat = heartbeat;
-    this.authorization = ("Bearer " + token(dir.root().resolve("http-token"))).getBytes(UTF_8);
-  }
-
-  /** Made on first use. Those who may read the journal may read it too. */
-  private static String token(Path file) throws IOException {
-    if (Files.notExists(file) || Files.size(file) == 0) {
-      byte[] random = new byte[TOKEN_BYTES];
-      new SecureRandom().nextBytes(random);
-      Files.deleteIfExists(file);
-      Files.createFile(
-          file, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
-      Files.setPosixFilePermissions(
-          Files.writeString(file, HexFormat.of().formatHex(random) + "\n"),
-          PosixFilePermissions.fromString("rw-r-----"));
-    }
-    String token = Files.readString(file).strip();
-    if (token.isEmpty()) {
-      throw new IOException(file + " is blank; remove it, and a new token is made");
-    }
-    return token;
+    this.token = HttpToken.of(dir);
   }
 
   void serve(HttpExchange exchange, String offered, String after) {
-    if (MessageDigest.isEqual(
-        offered.replaceFirst("(?i)^bearer ", "Bearer ").getBytes(UTF_8), authorization)) {
+    if (token.isBorneBy(offered)) {
       thread.execute(() -> open(exchange, after));
     } else {
       exchange.refuse(

@@ -11,9 +11,11 @@ import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.handler.codec.http.DefaultFullHttpResponse;
+import io.netty.handler.codec.http.DefaultHttpHeaders;
 import io.netty.handler.codec.http.FullHttpResponse;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaderValues;
+import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpResponseStatus;
@@ -87,7 +89,7 @@ final class HttpExchange extends SimpleChannelInboundHandler<HttpRequest> {
       whenDone(
           ready.problems().get(),
           problems -> health(problems.isEmpty() ? "ready" : "degraded", problems));
-    } else if (uri.rawPath().equals("/metrics")) {
+    } else if (uri.rawPath().equals("/metrics") && ready.metrics() != null) {
       whenDone(ready.metrics().get(), text -> respond(HttpResponseStatus.OK, METRICS, text));
     } else if (uri.rawPath().equals("/events") && ready.events() != null) {
       String after =
@@ -95,10 +97,15 @@ final class HttpExchange extends SimpleChannelInboundHandler<HttpRequest> {
               .headers()
               .get("Last-Event-ID", uri.parameters().getOrDefault("after", List.of("")).get(0));
       ready.events().serve(this, request.headers().get(HttpHeaderNames.AUTHORIZATION, ""), after);
+    } else if (WebRoutes.has(uri.rawPath()) && ready.web() != null) {
+      ready.web().serve(this, request, uri);
     } else {
       refuse(
           HttpResponseStatus.NOT_FOUND,
-          "there is /healthz, /metrics" + (ready.events() == null ? "" : ", /events"));
+          "there is /healthz"
+              + (ready.metrics() == null ? "" : ", /metrics")
+              + (ready.events() == null ? "" : ", /events")
+              + (ready.web() == null ? "" : ", and the web view at /"));
     }
   }
 
@@ -125,8 +132,18 @@ final class HttpExchange extends SimpleChannelInboundHandler<HttpRequest> {
 
   /** Hands the connection over for as long as its client stays. */
   Channel becomeStream() {
-    timeout.cancel(false);
+    waitWithoutLimit();
     return channel;
+  }
+
+  /** For a client that has shown the token, and whose answer may take long. */
+  void waitWithoutLimit() {
+    timeout.cancel(false);
+  }
+
+  /** Any thread. */
+  boolean isAbandoned() {
+    return !channel.isActive();
   }
 
   /** Any thread. */
@@ -135,12 +152,19 @@ final class HttpExchange extends SimpleChannelInboundHandler<HttpRequest> {
   }
 
   private void respond(HttpResponseStatus status, String type, String body) {
+    respond(
+        status,
+        new DefaultHttpHeaders().set(HttpHeaderNames.CONTENT_TYPE, type),
+        body.getBytes(UTF_8));
+  }
+
+  /** Any thread. */
+  void respond(HttpResponseStatus status, HttpHeaders headers, byte[] body) {
     FullHttpResponse response =
-        new DefaultFullHttpResponse(
-            HttpVersion.HTTP_1_1, status, Unpooled.copiedBuffer(body, UTF_8));
+        new DefaultFullHttpResponse(HttpVersion.HTTP_1_1, status, Unpooled.wrappedBuffer(body));
     response
         .headers()
-        .set(HttpHeaderNames.CONTENT_TYPE, type)
+        .set(headers)
         .set(HttpHeaderNames.CONNECTION, HttpHeaderValues.CLOSE)
         .set("X-Content-Type-Options", "nosniff");
     if (status.equals(HttpResponseStatus.UNAUTHORIZED)) {

@@ -8,10 +8,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a server shows, once there is something to show.
  *
+ * @param metrics null if they are not served
  * @param problems none if all is well
  * @param events null if they are not served
+ * @param web null if the web view is not served
  */
 public record MonitoringRoutes(
-    Supplier<CompletableFuture<String>> metrics,
+    @Nullable Supplier<CompletableFuture<String>> metrics,
     Supplier<CompletableFuture<List<String>>> problems,
-    @Nullable EventFeed events) {}
+    @Nullable EventFeed events,
+    @Nullable WebRoutes web) {}
