@@ -116,7 +116,7 @@ class Incident {
     until(25, 50);
     change(ClusterEventType.UNDRAIN, "node[05-07]", "");
     until(26, 5);
-    cluster.queues(ClusterEventType.QUEUE_START);
+    cluster.run(new ChangeQueue(Cluster.OWNER, ClusterEventType.QUEUE_START, "batch", ""));
     until(26, 20);
     cluster.crashFor(9 * 60);
     minute += 9;
