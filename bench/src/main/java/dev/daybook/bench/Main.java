@@ -1,6 +1,7 @@
 package dev.daybook.bench;
 
 import dev.daybook.bench.imports.ImportBench;
+import dev.daybook.bench.imports.WebBench;
 import dev.daybook.bench.micro.Micro;
 import dev.daybook.bench.table.ComparisonTable;
 import dev.daybook.bench.table.Growth;
@@ -24,9 +25,10 @@ public final class Main {
         case "dispatch" -> DispatchBench.run(checkout);
         case "stalls" -> StallBench.run(checkout);
         case "imports" -> ImportBench.run(checkout);
+        case "web" -> WebBench.run(checkout);
         default ->
             throw new IllegalArgumentException(
-                "usage: bench/run table|growth|soak|micro|dispatch|stalls|imports");
+                "usage: bench/run table|growth|soak|micro|dispatch|stalls|imports|web");
       }
     } catch (IllegalArgumentException e) {
       System.err.println(e.getMessage());

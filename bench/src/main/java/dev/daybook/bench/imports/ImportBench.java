@@ -36,11 +36,7 @@ public final class ImportBench {
           "A dump of Flux, 1,000,000 events",
           InventedHistory.fluxDump(source, ROWS / FLUX_ROWS_PER_JOB),
           "usage");
-      time(
-          checkout,
-          "A dump of Flux, 1,000,000 jobs",
-          InventedHistory.fluxDump(source, ROWS),
-          "usage");
+
     } finally {
       Files.deleteIfExists(source);
       Files.deleteIfExists(database);

@@ -40,7 +40,7 @@ final class Lives {
   static void real(Trial trial) throws IOException {
     try (Server server = trial.start(InventedNodes.THIS_HOST);
         Load load = new Load(server)) {
-      int count = trial.size(1000, 100);
+      int count = trial.size(10_000, 100);
       trial.record(Measure.REAL_JOBS, count / live(server, load, count, ""));
     }
   }
