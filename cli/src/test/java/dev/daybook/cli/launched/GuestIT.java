@@ -46,8 +46,8 @@ class GuestIT {
   @Test
   void aGuestGetsTheirOwnPastJobsAndTheirBanksUsage() throws Exception {
     String own = asGuest("submit", "--cwd=/", "false").strip();
-    as(61_002, "run", "--cwd=/", "true").result();
-    backend.daybook("run", "true").result();
+    as(61_002, "submit", "--cwd=/", "true").result();
+    backend.daybook("submit", "true").result();
     RealBackend.eventually()
         .until(
             () ->
