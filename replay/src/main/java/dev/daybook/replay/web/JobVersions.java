@@ -71,6 +71,10 @@ final class JobVersions implements Observer {
     return version == null ? null : version.job;
   }
 
+  long latest() {
+    return last;
+  }
+
   int size() {
     return byId.size();
   }

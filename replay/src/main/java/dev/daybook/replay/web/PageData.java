@@ -39,6 +39,9 @@ final class PageData {
   private final int inventories;
   private final Rows rows;
 
+  /** The last version of a job that the rows are known to place. */
+  private long checked;
+
   /** {@code source} is the name of the history's file or directory. */
   PageData(Chronicle chronicle, Origin origin, String source, ZoneRules zone) {
     this.chronicle = chronicle;
@@ -47,30 +50,29 @@ final class PageData {
     this.zone = zone;
     this.failures = new RootCauseIndex(chronicle.jobs::find, chronicle.nodeEvents.changes());
     this.inventories = chronicle.nodes.inventories();
+    this.checked = chronicle.jobs.latest();
     this.rows = new Rows(chronicle.nodes.hosts(), chronicle.jobs.all().toList());
     UserNames.learn(chronicle.jobs.all().filter(job -> job.imported() == null).map(Job::userid));
   }
 
   /** Whether the rows that the page has still place every job. If not, it must start afresh. */
-  boolean isCurrent(long version) {
+  boolean isCurrent() {
+    long since = checked;
+    checked = chronicle.jobs.latest();
     return inventories == chronicle.nodes.inventories()
-        && (version == 0 || chronicle.jobs.after(version).allMatch(it -> rows.places(it.job())));
+        && chronicle.jobs.after(since).allMatch(version -> rows.places(version.job()));
   }
 
   JobData jobData(Period period) {
     return new JobData(period, failures, rows);
   }
 
-  /** The jobs of the piece that follows a version. */
-  List<JobVersions.Version> jobsAfter(long version) {
-    return chronicle.jobs.after(version).limit(JOBS_PER_PIECE).toList();
-  }
-
   /** {@code waitCause} gives a job's main cause of waiting, or nothing if that is not known. */
   ObjectNode piece(
       long version, Period period, List<String> warnings, Function<Job, String> waitCause)
       throws IOException {
-    List<JobVersions.Version> changed = jobsAfter(version);
+    List<JobVersions.Version> changed =
+        chronicle.jobs.after(version).limit(JOBS_PER_PIECE).toList();
     ObjectNode piece =
         Json.object()
             .put("version", changed.isEmpty() ? version : changed.get(changed.size() - 1).number());

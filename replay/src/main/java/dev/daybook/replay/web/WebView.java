@@ -148,9 +148,7 @@ public final class WebView implements WebAnswers {
   public byte[] history(String known, long version) throws IOException {
     Period period = catchUp();
     PageData current = data;
-    if (current == null
-        || !period.from().equals(origin)
-        || !current.isCurrent(known.equals(edition) ? version : 0)) {
+    if (current == null || !period.from().equals(origin) || !current.isCurrent()) {
       current = new PageData(chronicle, history.origin(), source, zone);
       data = current;
       origin = period.from();

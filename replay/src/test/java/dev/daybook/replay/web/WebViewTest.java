@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.daybook.replay.rebuild.History;
+import dev.daybook.replay.rebuild.Origin;
+import dev.daybook.replay.rebuild.Until;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.format.Timestamp;
@@ -27,6 +30,18 @@ class WebViewTest {
           .isEmpty();
       assertThat(unpack(view.history("of another server", version)).path("jobs")).hasSize(3);
     }
+  }
+
+  @Test
+  void aJobOnAHostThatHasNoRowYetCallsForNewRows() throws IOException {
+    Chronicle chronicle = new Chronicle(Timestamp.EPOCH);
+    PageData data = new PageData(chronicle, Origin.JOURNAL, "test", ZoneOffset.UTC.getRules());
+    assertThat(data.isCurrent()).isTrue();
+
+    History later = new Story().submit(1, "a").start(1, 7).history();
+    later.read(Until.seq(0), Until.END, chronicle.jobs);
+
+    assertThat(data.isCurrent()).isFalse();
   }
 
   @Test
