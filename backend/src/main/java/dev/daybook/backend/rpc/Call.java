@@ -16,6 +16,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -253,6 +254,11 @@ public final class Call {
     if (request.wantsResponse()) {
       connection.send(response);
     }
+  }
+
+  /** Whether the same client has a call of some topics that awaits its first answer. */
+  public boolean isBeside(Pattern topics) {
+    return connection.isCalling(topics);
   }
 
   Peer peer() {

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -192,6 +193,11 @@ final class ClientConnection extends ChannelInboundHandlerAdapter implements Pee
   @Override
   public Executor lane() {
     return share.lane();
+  }
+
+  @Override
+  public boolean isCalling(Pattern topics) {
+    return inFlight.keySet().stream().anyMatch(call -> topics.matcher(call.topic()).matches());
   }
 
   @Override

@@ -5,6 +5,7 @@ import dev.daybook.protocol.Message;
 import io.netty.channel.EventLoop;
 import java.util.List;
 import java.util.concurrent.Executor;
+import java.util.regex.Pattern;
 
 /** Where a call came from: a client's own connection, or a sender behind a broker. */
 interface Peer {
@@ -34,6 +35,14 @@ interface Peer {
   void beganStreaming(Call call);
 
   void ended(Call call);
+
+  /**
+   * Whether a call of some topics awaits its first answer. Behind a broker, none is that we must
+   * wait for.
+   */
+  default boolean isCalling(Pattern topics) {
+    return false;
+  }
 
   /** Only a client's own connection has one. Behind a broker, the broker publishes events. */
   default Pulse pulse() {

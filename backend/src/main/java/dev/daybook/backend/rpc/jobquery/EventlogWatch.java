@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.backend.rpc.Call;
 import dev.daybook.backend.rpc.ResponseStream;
+import dev.daybook.backend.rpc.jobcontrol.ShellTopics;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobState;
@@ -18,6 +19,10 @@ import org.jspecify.annotations.Nullable;
 final class EventlogWatch implements ResponseStream, Consumer<Job> {
   private static final Duration POLL_INTERVAL = Duration.ofMillis(50);
 
+  private static final Duration TIME_TO_ASK = Duration.ofMillis(500);
+  private static final String INTERACTIVE = "/attributes/system/shell/options/pty/interactive";
+
+  private final long beganNanos = System.nanoTime();
   private final Call call;
   private final JobLog log;
   private final Consumer<Consumer<Job>> onClose;
@@ -28,6 +33,7 @@ final class EventlogWatch implements ResponseStream, Consumer<Job> {
 
   private boolean finished;
   private boolean owesMark;
+  private @Nullable Boolean hasTerminal;
   private long nextPollNanos = System.nanoTime();
 
   /** With {@code marksPresent}, an empty response follows the entries that exist already. */
@@ -48,6 +54,10 @@ final class EventlogWatch implements ResponseStream, Consumer<Job> {
   @Override
   public @Nullable JsonNode poll() throws IOException {
     Job job = latest;
+    if (job != null && awaitsTerminal(job)) {
+      call.wakeAfter(POLL_INTERVAL);
+      return null;
+    }
     if (unsent.isEmpty() && job != null) {
       unsent.addAll(log.more(job));
       finished = job.state() == JobState.INACTIVE;
@@ -66,9 +76,28 @@ final class EventlogWatch implements ResponseStream, Consumer<Job> {
     return unsent.isEmpty() ? null : Json.object().put("event", Json.text(unsent.remove()) + "\n");
   }
 
+  /**
+   * Flux's client drops output while it attaches to a terminal, and gives up on the terminal if it
+   * hears first that the job has ended. It asks for the terminal just after the output.
+   */
+  private boolean awaitsTerminal(Job job) {
+    if (!log.isInSpool()) {
+      return false;
+    }
+    if (job.state().isPending()) {
+      return false;
+    }
+    if (hasTerminal == null) {
+      hasTerminal = !job.jobspecJson().at(INTERACTIVE).isMissingNode();
+    }
+    return hasTerminal
+        && (System.nanoTime() - beganNanos < TIME_TO_ASK.toNanos()
+            || call.isBeside(ShellTopics.TERMINAL));
+  }
+
   @Override
   public boolean isFinished() {
-    return finished;
+    return finished && unsent.isEmpty();
   }
 
   @Override
