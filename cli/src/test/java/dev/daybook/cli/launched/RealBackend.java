@@ -171,8 +171,8 @@ final class RealBackend implements BeforeEachCallback, AfterEachCallback {
   Launched launch(String... command) throws IOException {
     Path stdout = file(launched.size() + ".stdout");
     Path stderr = file(launched.size() + ".stderr");
-    // A build that runs in the background ignores SIGINT, and its children would too.
-    ProcessBuilder builder = new ProcessBuilder("env", "--default-signal=INT");
+    // A build that runs in the background ignores SIGINT or SIGHUP, and its children would too.
+    ProcessBuilder builder = new ProcessBuilder("env", "--default-signal=INT,HUP");
     builder.command().addAll(List.of(command));
     builder
         .directory(file("").toFile())
