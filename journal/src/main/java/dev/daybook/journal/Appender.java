@@ -45,7 +45,7 @@ final class Appender implements Closeable {
     this.committer = committer;
     this.writer = writer;
     spare =
-        new SpareSegment(dir, disk, writer.segment().epoch(), limits.reserveBytes() + STEP_BYTES);
+        new SpareSegment(dir, disk, writer.segment().lineage(), limits.reserveBytes() + STEP_BYTES);
     firstSeq = writer.segment().firstSeq();
     rollAtBytes = limits.segmentBytes();
   }

@@ -76,7 +76,14 @@ final class Committer implements Closeable {
     onSync = listener;
   }
 
-  void wake() {
+  /** Does not wake the thread for nothing. */
+  void flush() {
+    if (appendedSeq > durableSeq) {
+      wake();
+    }
+  }
+
+  private void wake() {
     if (wakeUps.availablePermits() == 0) {
       wakeUps.release();
     }

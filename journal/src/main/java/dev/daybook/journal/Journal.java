@@ -4,12 +4,10 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -23,9 +21,6 @@ public final class Journal implements AutoCloseable {
   static final int MAX_RECORD_BYTES = RecordFormat.MAX_PAYLOAD_BYTES;
 
   private static final Logger LOG = LoggerFactory.getLogger(Journal.class);
-  private static final Pattern NETWORK_FILE_SYSTEM =
-      Pattern.compile(
-          "nfs4?|cifs|smb3|lustre|gpfs|beegfs|ceph|panfs|wekafs|9p|afs|fuse\\.(sshfs|glusterfs|ceph.*)");
 
   /**
    * Hears of commits, one at a time, on the sync thread or the writer's. It must not call {@link
@@ -58,57 +53,55 @@ public final class Journal implements AutoCloseable {
   }
 
   private final StateDirectory dir;
-  private final WriterLock lock;
+  private final WriterFiles files;
   private final Recovery recovery;
-  private final BlobWriter blobs;
+  private final Lineage lineage;
+  private final BlobAddresses blobs;
   private final FileChannel watermark;
   private final Committer committer;
   private final Appender appender;
   private boolean closed;
 
-  private Journal(
-      StateDirectory dir,
-      Listener listener,
-      Disk disk,
-      SegmentSizes limits,
-      WriterLock lock,
-      Recovery recovery)
+  /** Recovers, and goes on in a new segment of a lineage. */
+  Journal(
+      WriterFiles files, Listener listener, SegmentSizes limits, Recovery recovery, Lineage lineage)
       throws IOException {
-    this.dir = dir;
-    this.lock = lock;
+    this.dir = files.dir();
+    this.files = files;
     this.recovery = recovery;
-    FileAccess.GROUP.createDirectory(dir.journal());
-    FileAccess.OWNER.createDirectory(dir.blobs());
-    FileAccess.GROUP.createDirectory(dir.snapshots());
-    Snapshot.removeDraft(dir);
-    Segment.removeHidden(dir);
-    blobs = new BlobWriter(dir, disk, limits.blobFileBytes());
+    this.lineage = lineage;
+    Disk disk = files.disk();
+    blobs = new BlobAddresses(files.blobs().end(), files.blobs()::write, limits.blobFileBytes());
     recovery.settleTail(disk);
     watermark = Watermark.openFile(dir, disk);
     if (FirstRecord.read(dir).isEmpty()) {
       FirstRecord.write(dir, JournalReader.firstSeq(dir));
     }
     List<OpenFile> fixtures =
-        List.of(OpenFile.at(dir.watermark()), lock.file(), OpenFile.at(dir.blobs()));
-    Segment segment = Segment.fresh(dir, recovery.epoch() + 1, recovery.lastSeq() + 1);
+        List.of(OpenFile.at(dir.watermark()), files.lock().file(), OpenFile.at(dir.blobs()));
+    Segment segment = Segment.of(dir, lineage, recovery.lastSeq() + 1);
     SegmentWriter writer = null;
     try {
       new Watermark(segment.epoch(), recovery.lastSeq()).writeTo(watermark, disk);
       disk.force(watermark);
       writer = SegmentWriter.create(dir, segment, disk);
-      recovery.removeEmptySegments();
+      recovery.removeEmptySegmentsBut(segment);
     } catch (IOException e) {
       watermark.close();
       if (writer == null) {
-        segment.delete();
+        if (!recovery.empty().contains(segment)) {
+          segment.delete();
+        }
       } else {
         writer.close();
       }
       throw new IOException(
           "cannot start a segment in " + dir.journal() + ": " + e.getMessage(), e);
     }
-    committer = new Committer(disk, blobs, watermark, fixtures, writer, listener);
+    committer = new Committer(disk, files.blobs(), watermark, fixtures, writer, listener);
     appender = new Appender(dir, disk, limits, committer, writer);
+    shortage().ifPresent(cause -> LOG.warn("The journal is short of space: {}", cause));
+    committer.start();
   }
 
   /**
@@ -130,14 +123,8 @@ public final class Journal implements AutoCloseable {
   static Journal open(
       StateDirectory dir, Listener listener, Replay replay, Disk disk, SegmentSizes limits)
       throws IOException {
-    if (Files.exists(dir.root()) && !Files.isDirectory(dir.root())) {
-      throw new JournalException(
-          dir.root() + " is not a directory; choose another state directory");
-    }
-    FileAccess.ROOT.createDirectory(dir.root());
-    WriterLock lock = WriterLock.acquire(dir);
+    WriterLock lock = WriterFiles.lock(dir);
     try {
-      warnOfNetworkFileSystem(dir);
       Thread library = new Thread(() -> SegmentWriter.loadLibrary(dir), "daybook-journal-load");
       library.setDaemon(true);
       library.start();
@@ -145,10 +132,12 @@ public final class Journal implements AutoCloseable {
       replay.run();
       // Two threads that initialise the same classes in different orders can deadlock.
       await(library);
-      Journal journal = new Journal(dir, listener, disk, limits, lock, recovery);
-      journal.shortage().ifPresent(cause -> LOG.warn("The journal is short of space: {}", cause));
-      journal.committer.start();
-      return journal;
+      return new Journal(
+          WriterFiles.prepare(dir, disk, lock),
+          listener,
+          limits,
+          recovery,
+          Lineage.fresh(recovery.epoch() + 1));
     } catch (IOException | RuntimeException | Error e) {
       lock.close();
       throw e;
@@ -164,24 +153,13 @@ public final class Journal implements AutoCloseable {
     }
   }
 
-  private static void warnOfNetworkFileSystem(StateDirectory dir) {
-    try {
-      String type = Files.getFileStore(dir.root()).type();
-      if (NETWORK_FILE_SYSTEM.matcher(type).matches()) {
-        LOG.warn(
-            "{} is on a network file system ({}), where the journal is not safe; use a local disk",
-            dir.root(),
-            type);
-      }
-    } catch (IOException e) {
-      // A chroot can hide the mount point, which is no reason to refuse a start.
-      LOG.debug("Cannot tell the file system of {}", dir.root(), e);
-    }
-  }
-
   /** 1 at the first start, and higher at each one after. Any thread. */
   public long epoch() {
-    return recovery.epoch() + 1;
+    return lineage.epoch();
+  }
+
+  Lineage lineage() {
+    return lineage;
   }
 
   /** The last record appended, durable or not; 0 when there is none. Any thread. */
@@ -203,12 +181,17 @@ public final class Journal implements AutoCloseable {
    */
   public long append(ByteBuffer payload) {
     requireOpen();
+    requireWithinLimit(payload);
+    return appender.append(payload);
+  }
+
+  /** Throws IllegalArgumentException if no journal would take a record. Any thread. */
+  public static void requireWithinLimit(ByteBuffer payload) {
     if (payload.remaining() > MAX_RECORD_BYTES) {
       throw new IllegalArgumentException(
           "a record of %s bytes is over the limit of %s"
               .formatted(payload.remaining(), MAX_RECORD_BYTES));
     }
-    return appender.append(payload);
   }
 
   /** Tells a listener, on the sync thread, how long each group commit takes. Any thread. */
@@ -218,7 +201,7 @@ public final class Journal implements AutoCloseable {
 
   /** Asks for one sync of all that was appended, and does not wait for it. Any thread. */
   public void flush() {
-    committer.wake();
+    committer.flush();
   }
 
   /** Makes the next segment, so that a roll need not wait for that. Any thread but the writer. */
@@ -240,7 +223,7 @@ public final class Journal implements AutoCloseable {
    * nothing refers to now may be erased. Returns the boundary for {@link BlobEraser}.
    */
   public long closeBlobsToSharing() {
-    return blobs.startAfresh();
+    return blobs.closeToSharing();
   }
 
   /** Tells the listener of a failure if its files have been removed or frozen. Any thread. */
@@ -302,11 +285,16 @@ public final class Journal implements AutoCloseable {
   /** Commits what was appended and releases the lock. Any thread, once the writer has stopped. */
   @Override
   public void close() throws IOException {
+    try (files) {
+      stop();
+    }
+  }
+
+  /** Commits what was appended, and leaves the lock and the blobs to a successor. */
+  void stop() throws IOException {
     if (!closed) {
       closed = true;
-      try (lock;
-          watermark;
-          blobs;
+      try (watermark;
           committer;
           appender) {
         committer.stop();

@@ -101,7 +101,7 @@ public final class JournalReader implements AutoCloseable {
   }
 
   /**
-   * The random id of the segment that held the last record returned. If a record has another id
+   * The history id of the last record returned; see {@link Lineage}. If a record has another id
    * than it once had, the history forked before it, as when a backend starts from a backup.
    */
   public long historyId() {

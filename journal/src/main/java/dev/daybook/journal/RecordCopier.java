@@ -2,7 +2,6 @@ package dev.daybook.journal;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,23 +47,18 @@ public final class RecordCopier implements AutoCloseable {
   }
 
   private void append(ByteBuffer payload) throws IOException {
-    SegmentWriter segment = writer == null || needsSegment ? startSegment() : writer;
+    SegmentWriter segment =
+        writer == null || needsSegment || writer.size() >= SegmentSizes.DEFAULT.segmentBytes()
+            ? startSegment()
+            : writer;
     segment.zeroAhead(SegmentWriter.footprint(payload.remaining()));
     segment.append(++lastSeq, payload);
   }
 
   private SegmentWriter startSegment() throws IOException {
     close();
-    Segment segment = Segment.fresh(target, epoch, lastSeq + 1);
-    if (!forked) {
-      String name = segment.directory().getFileName().toString();
-      Path directory =
-          target
-              .journal()
-              .resolve(name.replaceFirst("\\p{XDigit}+$", "%016x".formatted(originalHistoryId)));
-      segment = new Segment(directory, epoch, lastSeq + 1, originalHistoryId);
-    }
-    writer = SegmentWriter.create(target, segment, Disk.REAL);
+    Lineage lineage = forked ? Lineage.fresh(epoch) : new Lineage(epoch, originalHistoryId);
+    writer = SegmentWriter.create(target, Segment.of(target, lineage, lastSeq + 1), Disk.REAL);
     needsSegment = false;
     return writer;
   }

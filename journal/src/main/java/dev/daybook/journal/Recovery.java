@@ -128,6 +128,7 @@ record Recovery(
     for (Segment segment : empty) {
       // The directory stays until its successor exists, as its name says where the journal ends.
       Files.deleteIfExists(segment.records());
+      Files.deleteIfExists(segment.metadata());
     }
     if (tail.isEmpty()) {
       return;
@@ -142,9 +143,11 @@ record Recovery(
   }
 
   /** Keeps idle restarts from piling up segments. Call once the new segment exists. */
-  void removeEmptySegments() throws IOException {
+  void removeEmptySegmentsBut(Segment successor) throws IOException {
     for (Segment segment : empty) {
-      segment.delete();
+      if (!segment.equals(successor)) {
+        segment.delete();
+      }
     }
   }
 }

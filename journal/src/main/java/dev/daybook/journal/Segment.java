@@ -29,18 +29,21 @@ record Segment(Path directory, long epoch, long firstSeq, long historyId) {
   private static final String HIDDEN = ".segment-";
 
   /** Names a segment that is about to be created. */
-  static Segment fresh(StateDirectory dir, long epoch, long firstSeq) {
-    return draft(dir, epoch).startingAt(firstSeq);
+  static Segment of(StateDirectory dir, Lineage lineage, long firstSeq) {
+    return draft(dir, lineage).startingAt(firstSeq);
   }
 
   /** Names a segment that no reader sees, as its first record is not known yet. */
-  static Segment draft(StateDirectory dir, long epoch) {
-    long historyId = new SecureRandom().nextLong();
-    return new Segment(hidden(dir, historyId), epoch, 0, historyId);
+  static Segment draft(StateDirectory dir, Lineage lineage) {
+    return new Segment(hidden(dir), lineage.epoch(), 0, lineage.historyId());
   }
 
-  private static Path hidden(StateDirectory dir, long historyId) {
-    return dir.journal().resolve(HIDDEN + Long.toHexString(historyId));
+  private static Path hidden(StateDirectory dir) {
+    return dir.journal().resolve(HIDDEN + Long.toHexString(new SecureRandom().nextLong()));
+  }
+
+  Lineage lineage() {
+    return new Lineage(epoch, historyId);
   }
 
   /** The name that a draft takes. */
@@ -135,7 +138,7 @@ record Segment(Path directory, long epoch, long firstSeq, long historyId) {
 
   /** Removes the oldest segment. It goes whole and durably, so a crash leaves no gap. */
   void retire(StateDirectory dir) throws IOException {
-    Path retired = Files.move(directory, hidden(dir, historyId), StandardCopyOption.ATOMIC_MOVE);
+    Path retired = Files.move(directory, hidden(dir), StandardCopyOption.ATOMIC_MOVE);
     Disk.REAL.force(dir.journal());
     delete(retired);
   }

@@ -75,7 +75,8 @@ final class SegmentWriter implements Closeable {
 
   /** Creates the segment durably. After a failure the caller must delete what is left of it. */
   static SegmentWriter create(StateDirectory dir, Segment segment, Disk disk) throws IOException {
-    Files.createDirectory(
+    // A copy that restarts with nothing new takes its empty segment up again.
+    Files.createDirectories(
         segment.directory(),
         PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
     proveRoomToCreate(segment, disk);

@@ -14,14 +14,14 @@ final class SpareSegment implements Closeable {
 
   private final StateDirectory dir;
   private final Disk disk;
-  private final long epoch;
+  private final Lineage lineage;
   private final long zeroedBytes;
   private @Nullable CompletableFuture<Optional<SegmentWriter>> spare;
 
-  SpareSegment(StateDirectory dir, Disk disk, long epoch, long zeroedBytes) {
+  SpareSegment(StateDirectory dir, Disk disk, Lineage lineage, long zeroedBytes) {
     this.dir = dir;
     this.disk = disk;
-    this.epoch = epoch;
+    this.lineage = lineage;
     this.zeroedBytes = zeroedBytes;
   }
 
@@ -43,7 +43,7 @@ final class SpareSegment implements Closeable {
   }
 
   private Optional<SegmentWriter> create() {
-    Segment draft = Segment.draft(dir, epoch);
+    Segment draft = Segment.draft(dir, lineage);
     SegmentWriter writer = null;
     try {
       writer = SegmentWriter.create(dir, draft, disk);

@@ -68,6 +68,16 @@ public record StateDirectory(Path root) {
     return root.resolve("restored");
   }
 
+  /** A file that marks records whose backend ran elsewhere, until a backend has started here. */
+  public Path fromElsewhere() {
+    return root.resolve("from-elsewhere");
+  }
+
+  /** What a member of a group keeps beside its copy of the journal. */
+  public Path replication() {
+    return root.resolve("replication");
+  }
+
   Path lock() {
     return root.resolve("lock");
   }

@@ -82,6 +82,9 @@ final class WriterLock implements Closeable {
   @Override
   public void close() throws IOException {
     synchronized (HELD_HERE) {
+      if (!file.isOpen()) {
+        return;
+      }
       HELD_HERE.remove(path);
       try (file) {
         writeNote(file, "");

@@ -152,7 +152,7 @@ class RecoveryTest extends JournalFixture {
   @Test
   void aCrashWhileCreatingASegmentLosesNothing() throws IOException {
     run("one");
-    Files.createDirectory(Segment.fresh(dir, 1, 2).directory());
+    Files.createDirectory(Segment.of(dir, Lineage.fresh(1), 2).directory());
 
     run("two");
 
@@ -163,7 +163,7 @@ class RecoveryTest extends JournalFixture {
   @Test
   void aCrashBeforeARollSealsTheOldSegmentStillFreesItsReserve() throws IOException {
     run("one");
-    Files.createDirectory(Segment.fresh(dir, 1, 2).directory());
+    Files.createDirectory(Segment.of(dir, Lineage.fresh(1), 2).directory());
 
     run();
 
