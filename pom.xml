@@ -13,6 +13,7 @@
 
   <modules>
     <module>journal</module>
+    <module>replication</module>
     <module>statemachine</module>
     <module>scheduler</module>
     <module>replay</module>
@@ -41,6 +42,11 @@
       <dependency>
         <groupId>dev.daybook</groupId>
         <artifactId>daybook-journal</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.daybook</groupId>
+        <artifactId>daybook-replication</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -326,6 +332,34 @@
             <artifactId>maven-failsafe-plugin</artifactId>
             <configuration>
               <test>RestartIT#everyAcknowledgedJobSurvivesAKill*</test>
+              <systemPropertyVariables>
+                <junit.jupiter.execution.timeout.mode>disabled</junit.jupiter.execution.timeout.mode>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- mvn verify -Dfaults=200 runs only the test of replication, with so many random faults. -->
+    <profile>
+      <id>faults</id>
+      <activation>
+        <property>
+          <name>faults</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <skipTests>true</skipTests>
+            </configuration>
+          </plugin>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <test>ReplicationFaultsIT</test>
               <systemPropertyVariables>
                 <junit.jupiter.execution.timeout.mode>disabled</junit.jupiter.execution.timeout.mode>
               </systemPropertyVariables>

@@ -81,7 +81,7 @@
               <goal>unpack-dependencies</goal>
             </goals>
             <configuration>
-              <includeArtifactIds>netty-transport-native-epoll</includeArtifactIds>
+              <includeArtifactIds>netty-transport-native-epoll,ratis-thirdparty-misc</includeArtifactIds>
               <includes>**/*.so</includes>
               <fileMappers>
                 <fileMapper implementation="org.codehaus.plexus.components.io.filemappers.FlattenFileMapper"/>

@@ -15,7 +15,8 @@ while :; do
   began=$(date +%s)
   "$@"
   status=$?
-  is_wanted || exit $status
+  # Status 3 says that another member has taken over, and a new start could undo that.
+  [ $status != 3 ] && is_wanted || exit $status
   # One that cannot start is tried less and less often, down to four times a minute.
   if [ $(($(date +%s) - began)) -gt 30 ]; then pause=0; elif [ $pause -lt 15 ]; then pause=$((2 * pause + 1)); fi
   echo "daybook: the daemon ended with status $status, and starts again in $pause s"

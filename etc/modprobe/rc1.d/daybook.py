@@ -11,7 +11,7 @@ from flux.modprobe import Context, task
 
 PATIENCE_SECONDS = 600
 HOME = Path(__file__).resolve().parents[3]
-SETTINGS = ("DAYBOOK_STATE", "DAYBOOK_CONFIG", "DAYBOOK_HTTP", "DAYBOOK_EXTERNAL")
+SETTINGS = ("DAYBOOK_STATE", "DAYBOOK_CONFIG", "DAYBOOK_HTTP", "DAYBOOK_MEMBER", "DAYBOOK_EXTERNAL")
 
 # An instance passes its environment on. This tells an inner one which settings are taken.
 TAKEN = "DAYBOOK_OUTER_INSTANCE"
@@ -37,7 +37,7 @@ def start(
     command = ["sh", str(HOME / "libexec/keep-attached.sh"), str(flag)]
     command += [context.attr_get("broker.pid"), str(HOME / "bin/daybook")]
     command += ["serve", "--attach", "--state", state]
-    for option in ("config", "http"):
+    for option in ("config", "http", "member"):
         value = settings.get(f"DAYBOOK_{option.upper()}")
         if value:
             command += [f"--{option}", value]

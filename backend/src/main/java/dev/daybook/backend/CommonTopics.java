@@ -13,7 +13,7 @@ final class CommonTopics {
   private CommonTopics() {}
 
   static Router of(Services services, TaskData taskData) {
-    Router router = new Router();
+    Router router = new Router(services.outages());
     JobControlTopics.addTo(router, services);
     JobQueryTopics.addTo(router, services, taskData);
     FeedTopics.addTo(router, services);

@@ -2,18 +2,17 @@ package dev.daybook.backend;
 
 import dev.daybook.backend.engine.EngineThread;
 import dev.daybook.backend.mode.CloseStack;
+import dev.daybook.backend.mode.Halts;
 import dev.daybook.backend.mode.Mode;
 import dev.daybook.backend.rpc.Router;
 import dev.daybook.backend.rpc.SocketServer;
 import dev.daybook.journal.StateDirectory;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 
 /** A running backend. Closing it leaves the jobs running, for the next one to find. */
@@ -30,12 +29,14 @@ public final class Daemon implements AutoCloseable {
    * @param pin confine the whole process to this host's system cores
    * @param http where to serve monitoring, if anywhere
    * @param broker the socket of the Flux broker to attach to, if any
+   * @param member the directory of the member to serve as, if the journal is replicated
    */
   public record Options(
       @Nullable Path configFile,
       boolean pin,
       @Nullable InetSocketAddress http,
-      @Nullable Path broker) {}
+      @Nullable Path broker,
+      @Nullable Path member) {}
 
   Daemon(
       CloseStack parts,
@@ -82,21 +83,7 @@ public final class Daemon implements AutoCloseable {
    * has had to halt.
    */
   public void awaitEnd() throws IOException {
-    await(CompletableFuture.anyOf(engine.ended(), mode.ended()));
-  }
-
-  /** A failure here means that the daemon cannot go on, and is worded so. */
-  static void await(CompletableFuture<?> future) throws IOException {
-    try {
-      future.join();
-    } catch (CompletionException e) {
-      Throwable cause =
-          e.getCause() instanceof UncheckedIOException unchecked
-              ? unchecked.getCause()
-              : e.getCause();
-      throw new IOException(
-          "halted: " + (cause instanceof IOException ? cause.getMessage() : cause), e);
-    }
+    Halts.await(CompletableFuture.anyOf(engine.ended(), mode.ended()));
   }
 
   @Override

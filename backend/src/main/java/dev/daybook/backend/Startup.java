@@ -3,12 +3,14 @@ package dev.daybook.backend;
 import static java.util.Objects.requireNonNull;
 
 import dev.daybook.backend.attached.Attached;
+import dev.daybook.backend.engine.DurableLog;
 import dev.daybook.backend.engine.EngineThread;
 import dev.daybook.backend.engine.Heartbeat;
 import dev.daybook.backend.engine.Reloader;
 import dev.daybook.backend.host.Machine;
 import dev.daybook.backend.host.ProcessUser;
 import dev.daybook.backend.mode.CloseStack;
+import dev.daybook.backend.mode.Halts;
 import dev.daybook.backend.mode.Mode;
 import dev.daybook.backend.monitor.WebProcess;
 import dev.daybook.backend.monitor.http.EventFeed;
@@ -18,6 +20,8 @@ import dev.daybook.backend.monitor.http.MonitoringRoutes;
 import dev.daybook.backend.monitor.http.WebRoutes;
 import dev.daybook.backend.monitor.metrics.DaemonMetrics;
 import dev.daybook.backend.plugin.SitePlugins;
+import dev.daybook.backend.replica.ReplicatedLog;
+import dev.daybook.backend.rpc.Outages;
 import dev.daybook.backend.rpc.Router;
 import dev.daybook.backend.rpc.SocketServer;
 import dev.daybook.backend.rpc.cluster.StatusService;
@@ -31,6 +35,8 @@ import dev.daybook.journal.JournalReader;
 import dev.daybook.journal.StateDirectory;
 import dev.daybook.replay.rebuild.Rebuild;
 import dev.daybook.replay.rebuild.Until;
+import dev.daybook.replication.MemberDirectory;
+import dev.daybook.replication.MemberFiles;
 import dev.daybook.scheduler.Engine;
 import dev.daybook.scheduler.command.StopRestoredQueues;
 import dev.daybook.scheduler.config.AccessConfig;
@@ -41,6 +47,7 @@ import dev.daybook.statemachine.format.IdSet;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -60,13 +67,14 @@ final class Startup {
   private static final Logger LOG = LoggerFactory.getLogger(Startup.class);
   private static final Duration EVENTS_HEARTBEAT = Duration.ofSeconds(15);
 
-  private record Recovered(Journal journal, Rebuild rebuild) {}
+  private record Recovered(DurableLog log, Rebuild rebuild) {}
 
   /** An engine that has posted its restart, and whose thread has yet to start. */
   private record Assembled(Engine core, Mode.Running mode, Reloader reloader, Services services) {}
 
   private final long startNanos = System.nanoTime();
   private final EngineThread engine = new EngineThread();
+  private final Outages outages = new Outages();
   private final long owner = ProcessUser.THIS.userid();
   private final StateDirectory dir;
   private final Daemon.Options options;
@@ -96,7 +104,8 @@ final class Startup {
         http.map(
             unused ->
                 parts.keep(
-                    new DaemonMetrics(assembled.core, engine, recovered.journal, status::status)));
+                    new DaemonMetrics(
+                        assembled.core, engine, outages, recovered.log.journal(), status::status)));
     startEngine(assembled);
     Router router = serve(assembled);
     awaitDurable();
@@ -118,12 +127,29 @@ final class Startup {
   }
 
   private Recovered recover() throws IOException {
+    Recovered recovered = options.member() == null ? recoverAlone() : takeOver(options.member());
+    JournalReader.lostBeginning(dir).ifPresent(LOG::warn);
+    return recovered;
+  }
+
+  private Recovered recoverAlone() throws IOException {
+    if (new MemberFiles(dir).isOfAGroup()) {
+      throw new IOException(
+          dir.root()
+              + " is a member's, and its group may have another backend; add --member or, to run alone, use daybook replica leave");
+    }
     AtomicReference<Rebuild> rebuilt = new AtomicReference<>();
     Journal journal =
         parts.keep(Journal.open(dir, engine, () -> rebuilt.set(Rebuild.of(dir, Until.END))));
     journal.droppedTail().ifPresent(LOG::warn);
-    JournalReader.lostBeginning(dir).ifPresent(LOG::warn);
-    return new Recovered(journal, requireNonNull(rebuilt.get()));
+    return new Recovered(new JournalLog(journal), requireNonNull(rebuilt.get()));
+  }
+
+  private Recovered takeOver(Path member) throws IOException {
+    DurableLog log =
+        ReplicatedLog.open(
+            MemberDirectory.read(member), dir, options.broker() != null, engine, outages, parts);
+    return new Recovered(log, Rebuild.of(dir, Until.END));
   }
 
   private Assembled assemble(Mode.Configured configured, Recovered recovered) throws IOException {
@@ -131,13 +157,11 @@ final class Startup {
     Reloader reloader = takeUp(config);
     SitePlugins plugins = parts.keep(new SitePlugins(config, engine));
     reloader.add(plugins);
-    Journal journal = recovered.journal;
-    Clock clock = parts.keep(new Heartbeat(dir, journal::checkFiles));
-    JournalLog log = new JournalLog(journal);
+    DurableLog log = recovered.log;
+    Clock clock = parts.keep(new Heartbeat(dir, log.journal()::checkFiles));
     Mode.Executing executing = configured.openExecutors(reloader, clock, log);
     Snapshots snapshots =
-        new Snapshots(
-            dir, journal, engine, () -> reloader.get().journal(), clock, recovered.rebuild);
+        new Snapshots(dir, log, engine, () -> reloader.get().journal(), clock, recovered.rebuild);
     ExecutorService queries =
         Executors.newFixedThreadPool(2, new DefaultThreadFactory("query", true));
     parts.onClose(queries::shutdownNow);
@@ -154,7 +178,8 @@ final class Startup {
                 plugins,
                 plugins,
                 owner,
-                Runtime.getRuntime().maxMemory()));
+                Runtime.getRuntime().maxMemory()),
+            Files.exists(dir.fromElsewhere()));
     Mode.Running mode = executing.follow(core);
     Supplier<List<String>> problems =
         () -> Stream.concat(plugins.problems().stream(), mode.problems().stream()).toList();
@@ -162,7 +187,7 @@ final class Startup {
         core,
         mode,
         reloader,
-        new Services(engine, reloader, dir, journal, snapshots, problems, queries));
+        new Services(engine, reloader, dir, log, outages, snapshots, problems, queries));
   }
 
   private Reloader takeUp(Config config) throws IOException {
@@ -199,20 +224,24 @@ final class Startup {
   }
 
   private void startEngine(Assembled assembled) throws IOException {
-    Journal journal = assembled.services.journal();
+    DurableLog log = assembled.services.log();
     boolean isRestored = Files.exists(dir.restored());
     if (isRestored) {
       assembled.core.execute(new StopRestoredQueues(), new CompletableFuture<>());
     }
-    engine.start(assembled.core, journal);
+    engine.start(assembled.core, log);
     parts.onClose(engine::stop);
+    if (Files.exists(dir.fromElsewhere())) {
+      awaitDurable();
+      Files.delete(dir.fromElsewhere());
+    }
     if (isRestored) {
       awaitDurable();
       Files.delete(dir.restored());
       LOG.warn("No job starts: {}", StopRestoredQueues.REASON);
     }
     parts.keep(assembled.services.snapshots()).start();
-    parts.keep(new SecretsEraser(dir, journal, engine)).start();
+    parts.keep(new SecretsEraser(dir, log, engine)).start();
   }
 
   private Router serve(Assembled assembled) throws IOException {
@@ -231,7 +260,7 @@ final class Startup {
           return () -> setAccess(server, next.access());
         });
     // Flux may have reloaded the configuration since it was read above.
-    Daemon.await(reloader.inTurn(() -> setAccess(server, reloader.get().access())));
+    Halts.await(reloader.inTurn(() -> setAccess(server, reloader.get().access())));
     return router;
   }
 
@@ -245,6 +274,6 @@ final class Startup {
   }
 
   private void awaitDurable() throws IOException {
-    Daemon.await(CompletableFuture.anyOf(engine.durable(), engine.ended()));
+    Halts.await(CompletableFuture.anyOf(engine.durable(), engine.ended()));
   }
 }

@@ -11,7 +11,7 @@ public final class Daemons {
   private Daemons() {}
 
   public static Daemon start(StateDirectory dir, @Nullable Path configFile) throws IOException {
-    return Daemon.start(dir, new Daemon.Options(configFile, false, null, null));
+    return Daemon.start(dir, new Daemon.Options(configFile, false, null, null, null));
   }
 
   public static Set<String> topicsOf(Daemon daemon) {

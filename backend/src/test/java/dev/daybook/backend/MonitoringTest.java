@@ -266,6 +266,7 @@ class MonitoringTest {
                 Files.writeString(scratch.resolve("cluster.toml"), settings + ONE_CORE),
                 false,
                 ANY_PORT,
+                null,
                 null));
     client = Client.connect(dir.socket());
     awaitRecalculation();

@@ -30,6 +30,7 @@ import dev.daybook.cli.job.WaitCommand;
 import dev.daybook.cli.journal.JournalCommand;
 import dev.daybook.cli.print.Terminal;
 import dev.daybook.cli.serve.ReloadCommand;
+import dev.daybook.cli.serve.ReplicaCommand;
 import dev.daybook.cli.serve.ServeCommand;
 import dev.daybook.cli.submit.BatchCommand;
 import dev.daybook.cli.submit.ResubmitCommand;
@@ -73,6 +74,7 @@ public final class Main {
           entry("tail", TailCommand.class),
           entry("web", WebCommand.class),
           entry("journal", JournalCommand.class),
+          entry("replica", ReplicaCommand.class),
           entry("replay", ReplayCommand.class));
 
   private Main() {}

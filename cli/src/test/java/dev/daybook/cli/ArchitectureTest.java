@@ -40,13 +40,14 @@ class ArchitectureTest {
   @ParameterizedTest
   @CsvSource({
     "journal, journal",
+    "replication, replication|journal",
     "statemachine, statemachine",
     "scheduler, scheduler|statemachine",
     "replay, replay|journal|statemachine|scheduler",
     "replay.rebuild, replay|journal|statemachine",
     "protocol, protocol|statemachine",
-    "backend, backend|journal|statemachine|scheduler|replay|protocol",
-    "cli, cli|journal|statemachine|scheduler|replay|protocol|backend"
+    "backend, backend|journal|replication|statemachine|scheduler|replay|protocol",
+    "cli, cli|journal|replication|statemachine|scheduler|replay|protocol|backend"
   })
   void aModuleUsesOnlyThoseBelowIt(String module, String allowed) {
     forbidTypes("dev\\.daybook\\.(?!(" + allowed + ")\\.).*", "dev.daybook." + module + "..");

@@ -52,7 +52,7 @@ class StoredFormatsTest extends CommandFixture {
         .isZero();
 
     try (Daemon unused =
-        Daemon.start(new StateDirectory(dir), new Daemon.Options(null, false, null, null))) {
+        Daemon.start(new StateDirectory(dir), new Daemon.Options(null, false, null, null, null))) {
       assertThat(states(daybook("jobs -a -A --json --state " + dir).jsonLines()))
           .isEqualTo(
               states(

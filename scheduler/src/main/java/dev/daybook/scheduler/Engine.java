@@ -57,6 +57,13 @@ public final class Engine {
 
   /** Takes over a rebuilt state, and posts the events of a restart. */
   public Engine(State state, Config given, Ports ports) {
+    this(state, given, ports, false);
+  }
+
+  /**
+   * {@code isFromElsewhere} says that the state's last backend launched its jobs somewhere else.
+   */
+  public Engine(State state, Config given, Ports ports, boolean isFromElsewhere) {
     this.state = state;
     this.config = given.withUserids(ports.users()::userid);
     this.ports = ports;
@@ -71,6 +78,9 @@ public final class Engine {
         config,
         ports.clock().lastAlive(),
         timeline.stepFrom(state.clockOffset()).orElse(state.clockOffset()));
+    if (isFromElsewhere) {
+      Restart.failJobsOfAnotherHost(ledger, config);
+    }
     ports.clock().carryOver(timeline::now);
     this.execution = ExecutionManagers.of(ledger, () -> this.config, ports);
     this.allowances = new MemoryAllowances(ledger, () -> this.config, ports.heapBytes());
@@ -249,6 +259,19 @@ public final class Engine {
   /** The log is durable up to a record: sends the replies and effects that waited for it. */
   public void committed(long seq) {
     gate.open(seq);
+  }
+
+  /**
+   * The same, for a log that another backend may have taken over. What came to wait after a {@link
+   * #lastTicket} stays, as the log has not confirmed since then that it is still this engine's.
+   */
+  public void committed(long seq, long confirmedTicket) {
+    gate.open(seq, confirmedTicket);
+  }
+
+  /** The number of the last reply or effect that has come to wait for the log. */
+  public long lastTicket() {
+    return gate.lastTicket();
   }
 
   /** How many replies and effects wait for the log. Whoever feeds the engine keeps this bounded. */

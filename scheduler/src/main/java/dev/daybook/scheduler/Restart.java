@@ -40,4 +40,28 @@ final class Restart {
     }
     ledger.endRecord();
   }
+
+  /**
+   * Ends the jobs that the last backend, on another host, may have launched. A job is launched
+   * before its start is recorded, so trying again could run it twice. Flux knows of those that have
+   * started under it.
+   */
+  static void failJobsOfAnotherHost(Ledger ledger, Config config) {
+    for (Job job : ledger.state().cutJobs()) {
+      boolean hasStarted = job.started() != null;
+      if (job.state() == JobState.RUN
+          && job.jobspec().simulation() == null
+          && !(hasStarted && config.attached())) {
+        ledger.endRecordIfFull();
+        ledger.raise(
+            job.id(),
+            "exec",
+            0,
+            "lost in a takeover: it "
+                + (hasStarted ? "was running" : "may have started")
+                + " under the old backend");
+      }
+    }
+    ledger.endRecord();
+  }
 }

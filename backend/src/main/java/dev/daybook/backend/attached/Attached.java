@@ -1,12 +1,12 @@
 package dev.daybook.backend.attached;
 
 import dev.daybook.backend.attached.kvs.StockJobs;
+import dev.daybook.backend.engine.DurableLog;
 import dev.daybook.backend.engine.EngineThread;
 import dev.daybook.backend.engine.Reloader;
 import dev.daybook.backend.host.ProcessUser;
 import dev.daybook.backend.mode.CloseStack;
 import dev.daybook.backend.mode.Mode;
-import dev.daybook.backend.store.JournalLog;
 import dev.daybook.journal.StateDirectory;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.port.Clock;
@@ -48,12 +48,12 @@ public record Attached(
       }
 
       @Override
-      public Executing openExecutors(Reloader reloader, Clock clock, JournalLog log)
+      public Executing openExecutors(Reloader reloader, Clock clock, DurableLog log)
           throws IOException {
         Set<JobId> adopted =
             flux.run().isNew() || !flux.broker().isResumed()
                 ? new StockJobs(flux.kvs(), dir, state, config, log)
-                    .adopt(log.journal().lastSeq(), clock, ProcessUser.THIS.userid())
+                    .adopt(log.lastSeq(), clock, ProcessUser.THIS.userid())
                 : Set.of();
         return new FluxJobManager(Attached.this, flux, reloader, state, adopted);
       }

@@ -41,8 +41,8 @@ public final class EngineThread implements Journal.Listener {
   private volatile @Nullable Thread thread;
   private volatile long committedSeq;
 
-  public void start(Engine engine, Journal journal) {
-    Thread writer = new Thread(() -> run(engine, journal), "engine");
+  public void start(Engine engine, DurableLog log) {
+    Thread writer = new Thread(() -> run(engine, log), "engine");
     // Any failure here may have left memory ahead of the journal, so the daemon must not go on.
     writer.setUncaughtExceptionHandler((unused, failure) -> ended.completeExceptionally(failure));
     thread = writer;
@@ -119,8 +119,13 @@ public final class EngineThread implements Journal.Listener {
   @Override
   public void committed(long seq) {
     committedSeq = seq;
-    LockSupport.unpark(thread);
+    wake();
     commitListeners.forEach(Runnable::run);
+  }
+
+  /** Has the thread look at its log again. */
+  public void wake() {
+    LockSupport.unpark(thread);
   }
 
   /**
@@ -133,9 +138,13 @@ public final class EngineThread implements Journal.Listener {
 
   @Override
   public void failed(IOException cause) {
-    ended.completeExceptionally(
-        new IOException("the journal can take no more records: " + cause.getMessage(), cause));
-    LockSupport.unpark(thread);
+    halt(new IOException("the journal can take no more records: " + cause.getMessage(), cause));
+  }
+
+  /** Ends the engine, with nothing more written or answered. */
+  public void halt(Throwable cause) {
+    ended.completeExceptionally(cause);
+    wake();
   }
 
   /** Runs a task on the engine's thread. No job is placed between the commands that it gives. */
@@ -144,8 +153,7 @@ public final class EngineThread implements Journal.Listener {
     LockSupport.unpark(thread);
   }
 
-  private void run(Engine engine, Journal journal) {
-    long flushedSeq = 0;
+  private void run(Engine engine, DurableLog log) {
 
     while (!ended.isDone()) {
       if (engine.waiting() < MAX_WAITING) {
@@ -153,13 +161,11 @@ public final class EngineThread implements Journal.Listener {
       }
       // The gate opens only here, so that a reply goes out after the step that follows its command.
       long durableSeq = committedSeq;
-      engine.committed(durableSeq);
+      long confirmed = log.confirmed();
+      engine.committed(durableSeq, confirmed);
       Duration idle = idleTime(engine);
-      if (journal.lastSeq() > flushedSeq) {
-        flushedSeq = journal.lastSeq();
-        journal.flush();
-      }
-      if (durableSeq == committedSeq) {
+      log.flush(engine.lastTicket());
+      if (durableSeq == committedSeq && confirmed == log.confirmed()) {
         LockSupport.parkNanos(idle.toNanos());
       }
     }

@@ -1,10 +1,10 @@
 package dev.daybook.backend.mode;
 
+import dev.daybook.backend.engine.DurableLog;
 import dev.daybook.backend.engine.Reloader;
 import dev.daybook.backend.rpc.Router;
 import dev.daybook.backend.rpc.jobquery.TaskData;
 import dev.daybook.backend.rpc.service.Services;
-import dev.daybook.backend.store.JournalLog;
 import dev.daybook.scheduler.Engine;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.port.Clock;
@@ -29,7 +29,7 @@ public interface Mode {
     Config config();
 
     /** Journals what happened elsewhere while the daemon was away, and gets ready to run jobs. */
-    Executing openExecutors(Reloader config, Clock clock, JournalLog log) throws IOException;
+    Executing openExecutors(Reloader config, Clock clock, DurableLog log) throws IOException;
   }
 
   /** The mode has the ports that an engine needs. */

@@ -271,7 +271,14 @@ public final class Call {
 
   /** Runs once, when the call has been answered or has become a stream. */
   void onLanding(Runnable action) {
-    onLanding = action;
+    Runnable earlier = onLanding;
+    onLanding =
+        earlier == null
+            ? action
+            : () -> {
+              earlier.run();
+              action.run();
+            };
   }
 
   private void land() {

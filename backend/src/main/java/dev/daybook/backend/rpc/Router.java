@@ -20,22 +20,31 @@ public final class Router {
   /** Parsed JSON takes many times the memory of its text. */
   private static final int MAX_GUEST_PAYLOAD_BYTES = 64 << 10;
 
+  /**
+   * These have their own way with an outage, or come from Flux's modules, which do not ask twice.
+   */
+  private static final Set<String> SERVED_IN_AN_OUTAGE =
+      Set.of("daybook.status", "job-manager.detach", "job-manager.events-journal");
+
   private record Route(Consumer<Call> handler, boolean isOpen, boolean isBulky) {}
 
   private final Map<String, Route> routes;
   private final Map<Pattern, Route> families;
   private final CostlyRequestQueue turns;
+  private final Outages outages;
   private final boolean addsOpen;
 
-  public Router() {
-    this(new HashMap<>(), new HashMap<>(), new CostlyRequestQueue(), false);
+  public Router(Outages outages) {
+    this(new HashMap<>(), new HashMap<>(), new CostlyRequestQueue(), outages, false);
   }
 
   private Router(
       Map<String, Route> routes,
       Map<Pattern, Route> families,
       CostlyRequestQueue turns,
+      Outages outages,
       boolean addsOpen) {
+    this.outages = outages;
     this.turns = turns;
     this.routes = routes;
     this.families = families;
@@ -47,7 +56,7 @@ public final class Router {
    * must itself check that a job is the caller's.
    */
   public Router openToGuests() {
-    return new Router(routes, families, turns, true);
+    return new Router(routes, families, turns, outages, true);
   }
 
   public void add(String topic, Consumer<Call> handler) {
@@ -100,7 +109,7 @@ public final class Router {
 
   /** A router with the same handlers, to which others can be added without changing this one. */
   public Router copy() {
-    return new Router(new HashMap<>(routes), new HashMap<>(families), turns, addsOpen);
+    return new Router(new HashMap<>(routes), new HashMap<>(families), turns, outages, addsOpen);
   }
 
   /** The topics that were added by name. */
@@ -125,6 +134,9 @@ public final class Router {
         && !route.isBulky()
         && call.request().payload().remaining() > MAX_GUEST_PAYLOAD_BYTES) {
       throw new RpcException(Errno.EOVERFLOW, "the request is over a guest's limit of 64 KiB");
+    }
+    if (call.request().wantsResponse() && !SERVED_IN_AN_OUTAGE.contains(topic)) {
+      outages.admit(call);
     }
     route.handler().accept(call);
   }

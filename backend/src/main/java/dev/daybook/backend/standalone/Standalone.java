@@ -1,6 +1,7 @@
 package dev.daybook.backend.standalone;
 
 import dev.daybook.backend.engine.ConfigFile;
+import dev.daybook.backend.engine.DurableLog;
 import dev.daybook.backend.engine.EngineThread;
 import dev.daybook.backend.engine.Reloader;
 import dev.daybook.backend.host.Machine;
@@ -9,7 +10,6 @@ import dev.daybook.backend.mode.Mode;
 import dev.daybook.backend.rpc.Router;
 import dev.daybook.backend.rpc.jobquery.TaskData;
 import dev.daybook.backend.rpc.service.Services;
-import dev.daybook.backend.store.JournalLog;
 import dev.daybook.journal.StateDirectory;
 import dev.daybook.scheduler.Engine;
 import dev.daybook.scheduler.config.Config;
@@ -92,7 +92,7 @@ public final class Standalone implements Mode {
       }
 
       @Override
-      public Executing openExecutors(Reloader reloader, Clock clock, JournalLog log)
+      public Executing openExecutors(Reloader reloader, Clock clock, DurableLog log)
           throws IOException {
         JobScripts scripts = parts.keep(new JobScripts(dir, config.dispatch(), engine::report));
         reloader.add(scripts);

@@ -1,8 +1,8 @@
 package dev.daybook.backend.store;
 
+import dev.daybook.backend.engine.DurableLog;
 import dev.daybook.backend.engine.EngineThread;
 import dev.daybook.journal.BlobEraser;
-import dev.daybook.journal.Journal;
 import dev.daybook.journal.StateDirectory;
 import dev.daybook.statemachine.job.Jobs;
 import dev.daybook.statemachine.state.StateView;
@@ -33,7 +33,7 @@ public final class SecretsEraser implements AutoCloseable {
 
   private record Round(Jobs jobs, long boundary, long purged) {}
 
-  private final Journal journal;
+  private final DurableLog log;
   private final EngineThread engine;
   private final BlobEraser blobs;
   private final ScheduledExecutorService thread =
@@ -44,8 +44,8 @@ public final class SecretsEraser implements AutoCloseable {
 
   private long seenPurged = -1;
 
-  public SecretsEraser(StateDirectory dir, Journal journal, EngineThread engine) {
-    this.journal = journal;
+  public SecretsEraser(StateDirectory dir, DurableLog log, EngineThread engine) {
+    this.log = log;
     this.engine = engine;
     this.blobs = new BlobEraser(dir);
   }
@@ -74,7 +74,7 @@ public final class SecretsEraser implements AutoCloseable {
 
   /** Returns how long that took. An idle engine is not woken to be asked. */
   private Duration eraseIfDue() throws IOException, ExecutionException, InterruptedException {
-    long seq = journal.lastSeq();
+    long seq = log.lastSeq();
     // The answer comes through the gate, so no crash can bring back a job that it lacks.
     Optional<Round> round =
         seq == seenSeq ? Optional.empty() : engine.ask(view -> begin(view.state())).get();
@@ -90,7 +90,7 @@ public final class SecretsEraser implements AutoCloseable {
   private Optional<Round> begin(StateView state) {
     return state.purged() == seenPurged
         ? Optional.empty()
-        : Optional.of(new Round(state.cutJobs(), journal.closeBlobsToSharing(), state.purged()));
+        : Optional.of(new Round(state.cutJobs(), log.closeBlobsToSharing(), state.purged()));
   }
 
   @Override

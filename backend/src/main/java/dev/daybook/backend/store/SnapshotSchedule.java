@@ -1,7 +1,11 @@
 package dev.daybook.backend.store;
 
+import dev.daybook.journal.Snapshot;
+import dev.daybook.replay.rebuild.Rebuild;
 import dev.daybook.scheduler.config.JournalConfig;
 import dev.daybook.statemachine.format.Timestamp;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.util.function.Supplier;
 
 /** When the next snapshot is due. Positions count the bytes appended since the start. */
@@ -21,6 +25,21 @@ final class SnapshotSchedule {
     lastPosition = position;
     lastBytes = bytes;
     lastTime = time;
+  }
+
+  /** For one that begins where a state was rebuilt. */
+  static SnapshotSchedule after(Rebuild rebuilt, Supplier<JournalConfig> config, Timestamp now)
+      throws IOException {
+    Snapshot start = rebuilt.snapshot();
+    return new SnapshotSchedule(
+        config,
+        -rebuilt.replayedBytes(),
+        start == null ? 0 : Files.size(start.file()),
+        Timestamp.min(
+            now,
+            start == null
+                ? rebuilt.state().clock().toWall(rebuilt.state().origin())
+                : new Timestamp(start.timeMicros())));
   }
 
   void taken(long position, long events, long bytes, Timestamp time) {

@@ -3,6 +3,7 @@ package dev.daybook.backend.store;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.daybook.backend.engine.DurableLog;
 import dev.daybook.backend.engine.EngineThread;
 import dev.daybook.journal.Journal;
 import dev.daybook.journal.Retention;
@@ -43,7 +44,7 @@ public final class Snapshots implements AutoCloseable {
   private static final Duration PAUSE = Duration.ofMinutes(1);
 
   /** A snapshot must leave this much of the disk to the journal. */
-  private static final long HEADROOM_BYTES = 64 << 20;
+  static final long HEADROOM_BYTES = 64 << 20;
 
   /** A snapshot that was asked for. Its digest is {@link StateCodec#digest}. */
   public record Taken(Snapshot snapshot, long bytes, String digest) {}
@@ -53,6 +54,7 @@ public final class Snapshots implements AutoCloseable {
   private record Size(long events, int jobs) {}
 
   private final StateDirectory dir;
+  private final DurableLog log;
   private final Journal journal;
   private final EngineThread engine;
   private final Clock clock;
@@ -70,29 +72,20 @@ public final class Snapshots implements AutoCloseable {
   /** Call it before the engine takes over the rebuilt state. */
   public Snapshots(
       StateDirectory dir,
-      Journal journal,
+      DurableLog log,
       EngineThread engine,
       Supplier<JournalConfig> config,
       Clock clock,
       Rebuild rebuilt)
       throws IOException {
     this.dir = dir;
-    this.journal = journal;
+    this.log = log;
+    this.journal = log.journal();
     this.engine = engine;
     this.clock = clock;
     this.config = config;
-    Snapshot start = rebuilt.snapshot();
-    latest = start;
-    schedule =
-        new SnapshotSchedule(
-            config,
-            -rebuilt.replayedBytes(),
-            start == null ? 0 : Files.size(start.file()),
-            Timestamp.min(
-                clock.wall(),
-                start == null
-                    ? rebuilt.state().clock().toWall(rebuilt.state().origin())
-                    : new Timestamp(start.timeMicros())));
+    latest = rebuilt.snapshot();
+    schedule = SnapshotSchedule.after(rebuilt, config, clock.wall());
     retryAtMicros = clock.monotonicMicros();
     retainAtMicros = retryAtMicros;
   }
@@ -177,13 +170,12 @@ public final class Snapshots implements AutoCloseable {
   }
 
   private Point cutOnEngine(StateView state) {
-    Optional<String> shortage = journal.shortage();
+    Optional<String> shortage = log.shortage();
     if (shortage.isPresent()) {
       throw shortDisk(shortage.get());
     }
-    journal.roll();
-    return new Point(
-        state.cut(), journal.lastSeq(), journal.appendedBytes(), state.eventsApplied());
+    log.roll();
+    return new Point(state.cut(), log.lastSeq(), journal.appendedBytes(), state.eventsApplied());
   }
 
   private static Rejection shortDisk(String cause) {
@@ -192,18 +184,28 @@ public final class Snapshots implements AutoCloseable {
   }
 
   private Snapshot write(Point point) throws IOException {
-    StateCut cut = point.cut();
-
-    Snapshot snapshot =
-        Snapshot.write(
-            dir,
-            point.seq(),
-            cut.clock().toWall(cut.time()).micros(),
-            chunks -> StateCodec.write(cut, chunks::accept));
+    Snapshot snapshot = write(dir, point.seq(), point.cut());
     schedule.taken(
         point.appendedBytes(), point.events(), Files.size(snapshot.file()), clock.wall());
     latest = snapshot;
     return snapshot;
+  }
+
+  static Snapshot write(StateDirectory dir, long seq, StateCut cut) throws IOException {
+    return Snapshot.write(
+        dir,
+        seq,
+        cut.clock().toWall(cut.time()).micros(),
+        chunks -> StateCodec.write(cut, chunks::accept));
+  }
+
+  static Retention retention(StateDirectory dir, Journal journal, JournalConfig limits) {
+    return new Retention(
+        dir,
+        journal,
+        limits.retentionAge(),
+        limits.retentionBytes(),
+        seq -> UsageSummaries.write(dir, seq, LOG::warn));
   }
 
   private void retain() {
@@ -211,13 +213,7 @@ public final class Snapshots implements AutoCloseable {
     try {
       JournalConfig limits = config.get();
       Timestamp old = engine.ask(view -> view.oldDate(limits.retentionAge())).get();
-      new Retention(
-              dir,
-              journal,
-              limits.retentionAge(),
-              limits.retentionBytes(),
-              seq -> UsageSummaries.write(dir, seq, LOG::warn))
-          .apply(clock.wall().micros(), old.micros());
+      retention(dir, journal, limits).apply(clock.wall().micros(), old.micros());
     } catch (IOException | ExecutionException | InterruptedException | RuntimeException e) {
       warn("Old history was not removed", e);
     }

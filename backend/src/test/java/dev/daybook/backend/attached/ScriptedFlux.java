@@ -141,7 +141,7 @@ final class ScriptedFlux implements AutoCloseable {
   void start(@Nullable String toml) throws IOException {
     stop();
     Path file = toml == null ? null : Files.writeString(root.resolve("site.toml"), toml);
-    daemon = Daemon.start(dir, new Daemon.Options(file, false, null, broker.socket()));
+    daemon = Daemon.start(dir, new Daemon.Options(file, false, null, broker.socket(), null));
   }
 
   void stop() {

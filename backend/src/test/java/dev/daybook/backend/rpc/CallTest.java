@@ -20,7 +20,7 @@ class CallTest {
   void wakingAStreamAfterTheSocketHasClosedDoesNotHaltTheWaker(@TempDir Path dir)
       throws IOException {
     CompletableFuture<Call> lingering = new CompletableFuture<>();
-    Router router = new Router();
+    Router router = new Router(new Outages());
     router.add(
         "test.linger",
         call -> {

@@ -37,6 +37,18 @@ public final class StatusCommand implements Subcommand {
     String health = status.path("health").asText();
     line(terminal, "backend", health + ", up " + uptime + ", pid " + status.path("pid").asText());
     status.path("problems").forEach(problem -> line(terminal, "problem", problem.asText()));
+    for (JsonNode member : status.path("replicas")) {
+      String state =
+          member.path("reachable").asBoolean() ? ": record " : ": unreachable, last at record ";
+      line(terminal, "replica", member.path("name").asText() + state + member.path("seq").asText());
+    }
+    // A backend with no majority cannot vouch for its state.
+    if (status.has("nodes")) {
+      printState(status, terminal);
+    }
+  }
+
+  private static void printState(JsonNode status, Terminal terminal) {
     double offset = status.path("clock_offset").asDouble();
     if (Math.abs(offset) >= 1) {
       line(terminal, "clock", String.format(Locale.ROOT, "stepped by %+.1fs", offset));

@@ -8,6 +8,7 @@ import dev.daybook.cli.command.SignalHandler;
 import dev.daybook.cli.command.Subcommand;
 import dev.daybook.cli.command.UsageException;
 import dev.daybook.journal.StateDirectory;
+import dev.daybook.replication.SupersededException;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -22,6 +23,9 @@ import picocli.CommandLine.Option;
       "  daybook serve --config cluster.toml --check"
     })
 public final class ServeCommand implements Subcommand {
+  /** Tells whatever restarts a backend not to, as that would take the journal back. */
+  private static final int TAKEN_OVER = 3;
+
   @Option(
       names = "--config",
       paramLabel = "FILE",
@@ -49,10 +53,17 @@ public final class ServeCommand implements Subcommand {
           "Serve /healthz, /metrics and /events. A bare port is on loopback. Default: off.")
   @Nullable String http;
 
+  @Option(
+      names = "--member",
+      paramLabel = "DIR/NAME",
+      description =
+          "Serve as this member of a group, from daybook replica init, and take over from its backend.")
+  @Nullable String member;
+
   @Override
   public int run(Invocation invocation) throws IOException {
     if (!check) {
-      serve(invocation);
+      return serve(invocation);
     } else if (config == null) {
       throw new UsageException("--check needs --config FILE");
     } else if (attach) {
@@ -63,7 +74,20 @@ public final class ServeCommand implements Subcommand {
     return 0;
   }
 
-  private void serve(Invocation invocation) throws IOException {
+  private int serve(Invocation invocation) throws IOException {
+    try {
+      startAndWait(invocation);
+      return 0;
+    } catch (IOException e) {
+      if (!(e instanceof SupersededException || e.getCause() instanceof SupersededException)) {
+        throw e;
+      }
+      invocation.terminal().message(String.valueOf(e.getMessage()));
+      return TAKEN_OVER;
+    }
+  }
+
+  private void startAndWait(Invocation invocation) throws IOException {
     StateDirectory dir = invocation.stateDirectory();
     Daemon daemon =
         Daemon.start(
@@ -72,32 +96,17 @@ public final class ServeCommand implements Subcommand {
                 config == null ? null : invocation.caller().path(config),
                 pin,
                 http == null ? null : UsageException.parsing("--http", http, ListenAddress::parse),
-                attach ? FluxInstance.socketOf(invocation.caller().variable("FLUX_URI")) : null));
-    // Being asked to stop is a success, which only a halt in the hook can tell the JVM.
-    Thread stop =
-        new Thread(
-            () -> {
-              daemon.close();
-              Runtime.getRuntime().halt(0);
-            });
-    Runtime.getRuntime().addShutdownHook(stop);
+                attach ? FluxInstance.socketOf(invocation.caller().variable("FLUX_URI")) : null,
+                member == null ? null : invocation.caller().path(member)));
     SignalHandler.on(
         "HUP",
         () -> {
           var unused = daemon.reload(false);
         });
-    try {
-      invocation
-          .terminal()
-          .line(
-              "ready: FLUX_URI=local://"
-                  + dir.socket()
-                  + daemon.url().map(url -> " " + url).orElse(""));
-      invocation.terminal().flush();
-      daemon.awaitEnd();
-    } catch (IOException | RuntimeException e) {
-      Runtime.getRuntime().removeShutdownHook(stop);
-      throw e;
-    }
+    Foreground.run(
+        invocation.terminal(),
+        "FLUX_URI=local://" + dir.socket() + daemon.url().map(url -> " " + url).orElse(""),
+        daemon,
+        daemon::awaitEnd);
   }
 }

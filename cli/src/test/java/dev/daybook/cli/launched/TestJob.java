@@ -28,6 +28,18 @@ record TestJob(String script, int limitSeconds) {
   }
 
   JsonNode request(Path cwd) {
+    return envelope(jobspec(cwd));
+  }
+
+  /** The job has the name in its environment too, as NAME. */
+  JsonNode request(Path cwd, String name) {
+    JsonNode jobspec = jobspec(cwd);
+    jobspec.withObject("/attributes/system/job").put("name", name);
+    jobspec.withObject("/attributes/system/environment").put("NAME", name);
+    return envelope(jobspec);
+  }
+
+  private JsonNode jobspec(Path cwd) {
     JsonNode jobspec =
         Json.parse(
             """
@@ -42,6 +54,10 @@ record TestJob(String script, int limitSeconds) {
         .withObject("/attributes/system")
         .put("duration", limitSeconds)
         .put("cwd", cwd.toString());
+    return jobspec;
+  }
+
+  private static JsonNode envelope(JsonNode jobspec) {
     return Json.object().put("J", JobspecEnvelope.wrap(Json.bytes(jobspec), ThisUser.ID));
   }
 }

@@ -2,6 +2,7 @@ package dev.daybook.scheduler.config;
 
 import dev.daybook.statemachine.format.Fields;
 import dev.daybook.statemachine.format.Fsd;
+import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.format.Sizes;
 import java.time.Duration;
 
@@ -16,6 +17,11 @@ import java.time.Duration;
 public record JournalConfig(
     long snapshotBytes, Duration snapshotAge, Duration retentionAge, long retentionBytes) {
   private static final long DEFAULT_SNAPSHOT_BYTES = 64L << 20;
+
+  /** That of a whole configuration, as it is journaled. */
+  public static JournalConfig of(String configuration) {
+    return parse(Fields.of(Json.parse(configuration), "").optionalObject("journal"));
+  }
 
   static JournalConfig parse(Fields journal) {
     journal.allowOnly("snapshot-size", "snapshot-age", "retention-age", "retention-size");

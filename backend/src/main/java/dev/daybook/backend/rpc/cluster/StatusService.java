@@ -7,6 +7,7 @@ import dev.daybook.backend.engine.SystemClock;
 import dev.daybook.backend.rpc.Router;
 import dev.daybook.backend.rpc.service.Services;
 import dev.daybook.journal.JournalReader;
+import dev.daybook.replication.MemberStatus;
 import dev.daybook.scheduler.query.EngineView;
 import dev.daybook.statemachine.format.Fsd;
 import dev.daybook.statemachine.format.Json;
@@ -40,7 +41,39 @@ public record StatusService(Services services) {
   }
 
   public CompletableFuture<JsonNode> status() {
-    return services.engine().ask(this::status).thenApplyAsync(this::addFiles, services.queries());
+    return services
+        .outages()
+        .orInstead(() -> services.engine().ask(this::status), StatusService::statusInOutage)
+        .thenApply(this::addReplicas)
+        .thenApplyAsync(this::addFiles, services.queries());
+  }
+
+  /** It has no counts, as another backend may have changed them since. */
+  private static ObjectNode statusInOutage(String cause) {
+    return heading(List.of(cause + ": requests are refused and no job starts"));
+  }
+
+  private static ObjectNode heading(List<String> problems) {
+    ObjectNode status = Json.object().put("health", problems.isEmpty() ? "ready" : "degraded");
+    problems.forEach(status.putArray("problems")::add);
+    return status
+        .put("pid", ProcessHandle.current().pid())
+        .put("uptime", ManagementFactory.getRuntimeMXBean().getUptime() / 1000.0);
+  }
+
+  /**
+   * One that is down is no problem, or a cluster manager that asks /healthz would fail over for it.
+   */
+  private ObjectNode addReplicas(ObjectNode status) {
+    for (MemberStatus member : services.log().members()) {
+      status
+          .withArrayProperty("replicas")
+          .addObject()
+          .put("name", member.name())
+          .put("reachable", member.isReachable())
+          .put("seq", member.seq());
+    }
+    return status;
   }
 
   /** A line for each thing that is not working. */
@@ -53,7 +86,7 @@ public record StatusService(Services services) {
   private JsonNode addFiles(ObjectNode status) {
     ObjectNode journal = status.withObjectProperty("journal");
     try {
-      journal.put("bytes", services.journal().usedBytes());
+      journal.put("bytes", services.log().journal().usedBytes());
       JournalReader.lostBeginning(services.dir())
           .ifPresent(
               loss -> status.put("health", "degraded").withArrayProperty("problems").add(loss));
@@ -63,7 +96,7 @@ public record StatusService(Services services) {
           .withArrayProperty("problems")
           .add("the journal's files cannot be listed: " + e.getMessage());
     }
-    journal.put("free_bytes", services.journal().freeBytes());
+    journal.put("free_bytes", services.log().journal().freeBytes());
     services
         .snapshots()
         .latest()
@@ -80,12 +113,8 @@ public record StatusService(Services services) {
 
   private ObjectNode status(EngineView view) {
     StateView state = view.state();
-    List<String> problems = problemsOf(view);
-    ObjectNode status = Json.object().put("health", problems.isEmpty() ? "ready" : "degraded");
-    problems.forEach(status.putArray("problems")::add);
+    ObjectNode status = heading(problemsOf(view));
     status
-        .put("pid", ProcessHandle.current().pid())
-        .put("uptime", ManagementFactory.getRuntimeMXBean().getUptime() / 1000.0)
         .put("clock_offset", Fsd.seconds(state.clockOffset()))
         .set("jobs", JobListing.countsByState(state.counts()));
 
@@ -110,8 +139,8 @@ public record StatusService(Services services) {
     }
     status
         .putObject("journal")
-        .put("seq", services.journal().lastSeq())
-        .put("epoch", services.journal().epoch());
+        .put("seq", services.log().lastSeq())
+        .put("epoch", services.log().journal().epoch());
     return status;
   }
 
@@ -119,7 +148,7 @@ public record StatusService(Services services) {
     StateView state = view.state();
     List<String> problems = new ArrayList<>(services.problems().get());
     services
-        .journal()
+        .log()
         .shortage()
         .ifPresent(
             cause ->

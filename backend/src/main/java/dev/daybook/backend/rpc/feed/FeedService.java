@@ -59,7 +59,7 @@ final class FeedService {
   }
 
   private <R> CompletableFuture<R> cut(BiFunction<StateView, Long, R> cutter) {
-    return services.read(state -> cutter.apply(state, services.journal().lastSeq()));
+    return services.read(state -> cutter.apply(state, services.log().lastSeq()));
   }
 
   private void serve(

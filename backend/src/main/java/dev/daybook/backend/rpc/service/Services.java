@@ -1,8 +1,9 @@
 package dev.daybook.backend.rpc.service;
 
+import dev.daybook.backend.engine.DurableLog;
 import dev.daybook.backend.engine.EngineThread;
+import dev.daybook.backend.rpc.Outages;
 import dev.daybook.backend.store.Snapshots;
-import dev.daybook.journal.Journal;
 import dev.daybook.journal.StateDirectory;
 import dev.daybook.scheduler.command.Caller;
 import dev.daybook.scheduler.config.Config;
@@ -28,7 +29,8 @@ public record Services(
     EngineThread engine,
     Supplier<Config> currentConfig,
     StateDirectory dir,
-    Journal journal,
+    DurableLog log,
+    Outages outages,
     Snapshots snapshots,
     Supplier<List<String>> problems,
     ExecutorService queries) {

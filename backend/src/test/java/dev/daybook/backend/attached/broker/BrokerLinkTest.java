@@ -3,6 +3,7 @@ package dev.daybook.backend.attached.broker;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.daybook.backend.rpc.Outages;
 import dev.daybook.backend.rpc.Router;
 import dev.daybook.journal.StateDirectory;
 import dev.daybook.protocol.Errno;
@@ -26,7 +27,7 @@ class BrokerLinkTest {
   static void attach(@TempDir Path dir) throws IOException {
     broker = new ScriptedBroker(dir.resolve("local"));
     link = BrokerLink.open(new StateDirectory(dir), broker.socket());
-    Router router = new Router().openToGuests();
+    Router router = new Router(new Outages()).openToGuests();
     router.addBulky(
         "test.who",
         call ->

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.backend.attached.relay.Relay;
 import dev.daybook.backend.attached.relay.RelayProtocol;
 import dev.daybook.backend.rpc.Call;
+import dev.daybook.backend.rpc.Outages;
 import dev.daybook.backend.rpc.ResponseStream;
 import dev.daybook.backend.rpc.Router;
 import dev.daybook.journal.StateDirectory;
@@ -99,7 +100,7 @@ class RelayTest {
   void startDaemon() throws IOException {
     link = BrokerLink.open(dir, broker.socket());
     calls = new LinkedBlockingQueue<>();
-    Router router = new Router();
+    Router router = new Router(new Outages());
     router.addStream("test.held", calls::add);
     router.add("test.echo", call -> call.reply(call.request().json()));
     link.serve("test", router).join();
@@ -301,7 +302,7 @@ class RelayTest {
   void aServiceThatAnotherHoldsIsRefusedEvenOnAResumedLink() {
     broker.takeService("stock");
 
-    assertThatThrownBy(link.serve("stock", new Router())::join)
+    assertThatThrownBy(link.serve("stock", new Router(new Outages()))::join)
         .hasMessageContaining("already exists");
   }
 

@@ -7,6 +7,7 @@ import dev.daybook.backend.attached.broker.BrokerLink;
 import dev.daybook.backend.engine.EngineThread;
 import dev.daybook.backend.engine.Reloader;
 import dev.daybook.backend.engine.SystemClock;
+import dev.daybook.backend.rpc.Outages;
 import dev.daybook.backend.rpc.Router;
 import dev.daybook.backend.rpc.SocketServer;
 import dev.daybook.backend.store.JournalLog;
@@ -88,12 +89,12 @@ final class AttachedEngine implements AutoCloseable {
                   return reloader.apply(
                       resources.configure(Json.parse(config.json())), true, resources.alignment());
                 }));
-    engine.start(core, journal);
-    Router theirs = new Router();
+    engine.start(core, new JournalLog(journal));
+    Router theirs = new Router(new Outages());
     resources.addTo(theirs);
     link.serve("job-manager", theirs).join();
     link.serve("feasibility", theirs).join();
-    Router ours = new Router();
+    Router ours = new Router(new Outages());
     resources.override(ours);
     server = new SocketServer(dir.socket(), ThisUser.ID, config.access(), ours);
   }

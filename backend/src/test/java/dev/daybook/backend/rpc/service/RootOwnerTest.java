@@ -3,6 +3,7 @@ package dev.daybook.backend.rpc.service;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.daybook.backend.rpc.Outages;
 import dev.daybook.backend.rpc.Router;
 import dev.daybook.backend.rpc.SocketServer;
 import dev.daybook.protocol.Errno;
@@ -57,7 +58,7 @@ class RootOwnerTest {
         .addObject()
         .put("hosts", "node0")
         .put("cores", "0");
-    Router router = new Router();
+    Router router = new Router(new Outages());
     router.add("owners.only", call -> call.reply(Json.object()));
     return new SocketServer(socket, OWNER, Config.parse(site, null).access(), router);
   }
