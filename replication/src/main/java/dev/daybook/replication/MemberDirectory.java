@@ -47,7 +47,7 @@ public record MemberDirectory(MemberAddress self, List<MemberAddress> members, M
     try {
       List<MemberAddress> members =
           Files.readAllLines(file).stream()
-              .map(line -> line.replaceFirst("^\uFEFF|#.*", ""))
+              .map(line -> line.replaceAll("^\uFEFF|#.*", ""))
               .filter(line -> !line.isBlank())
               .map(MemberAddress::parse)
               .toList();

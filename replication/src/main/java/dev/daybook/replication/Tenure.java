@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * The log of the group's backend, from its takeover to its end. As with a {@link Journal}, one
@@ -54,7 +55,7 @@ public final class Tenure implements AutoCloseable {
   private final BlobAddresses blobs;
 
   private volatile long lastSeq;
-  private volatile long sentSeq;
+  private final AtomicLong sentSeq = new AtomicLong();
   private volatile long confirmed;
   private volatile boolean owesPadding;
   private volatile Optional<String> outage = Optional.empty();
@@ -85,7 +86,7 @@ public final class Tenure implements AutoCloseable {
     journal = copier.copy().continueAs(lineage);
     blobs = new BlobAddresses(begun.extent().blobEnd(), outbox::addBlob);
     lastSeq = begun.extent().lastSeq();
-    sentSeq = lastSeq;
+    sentSeq.set(lastSeq);
   }
 
   void start() {
@@ -186,7 +187,7 @@ public final class Tenure implements AutoCloseable {
       sentBoundary = load.sharingBoundary();
       commit(load.blobs(), load.records(), 0);
     }
-    sentSeq += load.records().size();
+    sentSeq.addAndGet(load.records().size());
     confirmed = load.ticket();
     listener.confirmed();
     if (owesPadding && sentBoundary != 0 && System.nanoTime() - padFromNanos >= 0) {
@@ -236,7 +237,7 @@ public final class Tenure implements AutoCloseable {
 
   private void lookForOutage() {
     long now = System.nanoTime();
-    if (copier.durableSeq() >= sentSeq) {
+    if (copier.durableSeq() >= sentSeq.get()) {
       copiedNanos = now;
     }
     if (Math.max(now - answeredNanos, now - copiedNanos) > COMMIT_PATIENCE.toNanos()

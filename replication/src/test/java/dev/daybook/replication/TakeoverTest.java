@@ -1,0 +1,129 @@
+package dev.daybook.replication;
+
+import static dev.daybook.replication.TestGroup.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.daybook.journal.BlobRef;
+import dev.daybook.journal.Blobs;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Random;
+import java.util.concurrent.Callable;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class TakeoverTest {
+  @TempDir Path scratch;
+  private TestGroup group;
+
+  @BeforeEach
+  void makeGroup() throws IOException {
+    group = new TestGroup(scratch);
+  }
+
+  @AfterEach
+  void stopGroup() throws IOException {
+    group.close();
+  }
+
+  @Test
+  void aMemberThatMissedRecordsGetsThemBeforeItServesAndFencesTheOldBackend() throws Exception {
+    TestGroup.Backend old = group.startAll();
+    group.stop("c");
+    byte[] secret = new byte[Blobs.MAX_BYTES];
+    new Random(1).nextBytes(secret);
+    BlobRef blob = old.tenure.store(secret);
+    long last = old.commit("x".repeat(4 << 20));
+
+    TestGroup.Backend next = group.serve("c");
+
+    assertThat(next.tenure.lastSeq()).isEqualTo(last);
+    assertThat(Blobs.read(group.state("c"), blob)).isEqualTo(secret);
+    assertThat(next.tenure.store(secret).address()).isGreaterThan(blob.address());
+    assertThat(group.state("c").fromElsewhere()).exists();
+    Callable<Boolean> query = old.flush();
+    old.tenure.append(UTF_8.encode("late"));
+    Callable<Boolean> write = old.flush();
+    group.awaitRecords("b", next.commit("in its place"));
+    assertThatThrownBy(old.tenure.ended()::join).hasCauseInstanceOf(SupersededException.class);
+    assertThat(query.call()).isFalse();
+    assertThat(write.call()).isFalse();
+    assertThat(group.records("b"))
+        .isEqualTo(group.records("c"))
+        .noneMatch(each -> each.endsWith("late"));
+
+    assertThatThrownBy(() -> group.serve("a"))
+        .as("the old backend comes back")
+        .isInstanceOf(SupersededException.class);
+    assertThatThrownBy(
+            () ->
+                group
+                    .candidate("b")
+                    .takeOver(
+                        "test",
+                        notes -> {
+                          throw new IOException("not " + notes.mode());
+                        },
+                        next))
+        .hasMessage("not test");
+    next.commit("neither refusal has fenced it");
+  }
+
+  @Test
+  void withNoMajorityNothingIsConfirmedUntilItReturns() throws Exception {
+    TestGroup.Backend backend = group.startAll();
+    group.stop("b", "c");
+    backend.tenure.append(UTF_8.encode("the end of a job"));
+    Callable<Boolean> write = backend.flush();
+
+    eventually()
+        .until(() -> backend.tenure.outage().orElse("").contains("b and c cannot be reached"));
+    assertThat(write.call()).isFalse();
+    assertThat(backend.tenure.members())
+        .map(MemberStatus::isReachable)
+        .containsExactly(true, false, false);
+
+    group.replicate("c");
+    eventually().until(write);
+    eventually().until(() -> backend.tenure.outage().isEmpty());
+  }
+
+  @Test
+  void aMemberThatLeavesHasEverythingAndEndsTheGroup() throws Exception {
+    TestGroup.Backend backend = group.startAll();
+    group.stop("b");
+    backend.commit("missed by b");
+
+    group.candidate("b").leave(notes -> {});
+
+    assertThat(group.records("b")).isEqualTo(group.records("a")).hasSize(2);
+    assertThat(group.state("b").replication()).doesNotExist();
+    assertThatThrownBy(() -> group.serve("c")).hasMessageContaining("b left it to run alone");
+  }
+
+  @Test
+  void aSurvivorKeepsWhatOnlyItsReplicationLogHolds() throws Exception {
+    TestGroup.Backend backend = group.startAll();
+    group.stop("b", "c");
+    backend.tenure.append(UTF_8.encode("not known to be committed"));
+    backend.flush();
+    eventually()
+        .ignoreExceptions()
+        .until(() -> ReplicationLogs.contain(group.state("a"), "not known to be committed"));
+    group.stop("a");
+    assertThat(group.records("a")).hasSize(1);
+
+    Survivor.recover(group.state("a"), notes -> {});
+
+    assertThat(group.records("a"))
+        .hasSize(2)
+        .last()
+        .asString()
+        .endsWith("not known to be committed");
+    assertThat(new MemberFiles(group.state("a")).isOfAGroup()).isFalse();
+  }
+}
