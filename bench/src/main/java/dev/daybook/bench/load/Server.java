@@ -28,13 +28,15 @@ public final class Server implements AutoCloseable {
   private Process process;
   private Path socket;
 
-  public Server(Path checkout, Kind kind, InventedNodes cluster, String moreConfig)
+  public Server(
+      Path checkout, Kind kind, InventedNodes cluster, String moreConfig, String... serveOptions)
       throws IOException {
     this.checkout = checkout;
     this.kind = kind;
     configure(cluster.daybookConfig() + moreConfig);
     command =
         kind == Kind.DAYBOOK ? command("serve", "--config", "config.toml") : fluxStart(cluster);
+    command.command().addAll(List.of(serveOptions));
     command.redirectError(ProcessBuilder.Redirect.appendTo(scratch.resolve("log").toFile()));
     process = command.start();
     socket = awaitSocket();
@@ -127,7 +129,11 @@ public final class Server implements AutoCloseable {
     List<ProcessHandle> others = otherProcesses();
     kill();
     others.forEach(ProcessHandle::destroyForcibly);
-    try (Stream<Path> files = Files.walk(scratch)) {
+    delete(scratch);
+  }
+
+  static void delete(Path tree) throws IOException {
+    try (Stream<Path> files = Files.walk(tree)) {
       for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
         Files.deleteIfExists(file);
       }

@@ -28,6 +28,7 @@ public final class ComparisonTable {
           new Workload("lives", ALL, Lives::simulated),
           new Workload("queue", ALL, LongQueue::run),
           new Workload("unlike", BOTH, LongQueue::unlike),
+          new Workload("replicated", EnumSet.of(Column.DAYBOOK), Replicated::run),
           new Workload("single", ALL, OneAtATime::run),
           new Workload("starts", ALL, Starts::oneCoreJobs),
           new Workload("easy", BOTH, Starts::easy),

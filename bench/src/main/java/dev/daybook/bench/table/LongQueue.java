@@ -76,17 +76,21 @@ final class LongQueue {
     return seconds;
   }
 
-  /** Until every priority is back, and a job behind them all has been backfilled and has ended. */
   static double restart(Server server, int pending) throws IOException {
     server.kill();
     Stopwatch watch = new Stopwatch();
     server.restart();
+    awaitScheduling(server, pending);
+    return watch.seconds();
+  }
+
+  /** Until every priority is back, and a job behind them all has been backfilled and has ended. */
+  static void awaitScheduling(Server server, int pending) throws IOException {
     try (Load load = new Load(server)) {
       long ended = load.jobsIn("inactive");
       load.submit(Work.lastInLine());
       load.awaitEnded(ended + 1);
       load.awaitJobsIn("sched", pending);
-      return watch.seconds();
     }
   }
 
