@@ -13,7 +13,13 @@ groups:
         for: 1m
         labels: {severity: critical}
         annotations:
-          summary: The disk is full or a plugin is failing. See daybook status.
+          summary: The disk is full, a plugin is failing or the group has no majority. See daybook status.
+      - alert: DaybookReplicaDown
+        expr: daybook_replica_reachable == 0
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: "The member {{ $labels.member }} does not answer. Start its replica, or replace it."
       - alert: DaybookDiskLow
         expr: daybook_journal_free_bytes < 1e9
         for: 5m

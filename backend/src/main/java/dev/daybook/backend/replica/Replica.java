@@ -7,6 +7,7 @@ import dev.daybook.replication.Member;
 import dev.daybook.replication.MemberDirectory;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -23,8 +24,10 @@ public final class Replica implements AutoCloseable {
   private static final Duration SHORTEST_PAUSE = Duration.ofSeconds(2);
   private static final Duration PAUSE_AFTER_FAILURE = Duration.ofMinutes(1);
 
-  /** A round rebuilds the state, so the pause after it is so many times as long as it took. */
-  private static final int REST_FACTOR = 50;
+  /**
+   * A round rebuilds the state, so the pause after it is so many times the CPU time that it took.
+   */
+  private static final int REST_FACTOR = 20;
 
   private final Member member;
   private final CopyUpkeep upkeep;
@@ -40,11 +43,11 @@ public final class Replica implements AutoCloseable {
 
   @SuppressWarnings("FutureReturnValueIgnored") // A round reports its own failures.
   private void tend() {
-    long began = System.nanoTime();
+    long began = cpuNanos();
     Duration pause;
     try {
       member.tend(upkeep::run);
-      pause = SHORTEST_PAUSE.plusNanos((System.nanoTime() - began) * REST_FACTOR);
+      pause = SHORTEST_PAUSE.plusNanos((cpuNanos() - began) * REST_FACTOR);
     } catch (IOException | RuntimeException | OutOfMemoryError e) {
       pause = PAUSE_AFTER_FAILURE;
       if (!member.ended().isDone() && !thread.isShutdown()) {
@@ -55,6 +58,10 @@ public final class Replica implements AutoCloseable {
     if (!thread.isShutdown()) {
       thread.schedule(this::tend, pause.toNanos(), TimeUnit.NANOSECONDS);
     }
+  }
+
+  private static long cpuNanos() {
+    return ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
   }
 
   /** Returns when another thread closes it, and throws if it has had to halt. */

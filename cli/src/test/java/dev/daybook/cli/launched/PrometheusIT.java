@@ -5,10 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.daybook.statemachine.format.Json;
+import dev.daybook.testing.FreePorts;
 import java.io.IOException;
 import java.io.InputStream;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.nio.file.Files;
@@ -39,7 +38,7 @@ class PrometheusIT {
         scrape_configs: [{job_name: daybook, static_configs: [{targets: ['%s']}]}]
         """
             .formatted(EXAMPLES.resolve("alerts.yml"), URI.create(url).getAuthority()));
-    String prometheus = "127.0.0.1:" + freePort();
+    String prometheus = "127.0.0.1:" + FreePorts.next();
     backend.launch(
         "prometheus",
         "--config.file=prometheus.yml",
@@ -96,25 +95,21 @@ class PrometheusIT {
         Json.parseYaml(Files.readAllBytes(EXAMPLES.resolve("alerts.yml")))
             .findValuesAsText("expr")
             .stream()
+            // Only a group has replicas, so ReplicationIT looks at those metrics.
+            .filter(rule -> !rule.contains("daybook_replica_"))
             .map(rule -> rule.replaceFirst(" (==|<|>) \\S+$", ""));
     List<String> queries = Stream.concat(panels, alerts).toList();
     assertThat(queries).hasSizeGreaterThan(20);
     return queries;
   }
 
-  private static String urlIn(String readyLine) {
+  static String urlIn(String readyLine) {
     return readyLine.strip().replaceFirst(".* (http://[\\d.:]+).*", "$1");
   }
 
-  private static String fetch(String url) throws IOException {
+  static String fetch(String url) throws IOException {
     try (InputStream body = URI.create(url).toURL().openStream()) {
       return new String(body.readAllBytes(), UTF_8);
-    }
-  }
-
-  private static int freePort() throws IOException {
-    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      return socket.getLocalPort();
     }
   }
 }

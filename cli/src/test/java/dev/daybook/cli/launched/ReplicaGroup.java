@@ -51,8 +51,10 @@ final class ReplicaGroup {
   }
 
   /** Does not wait. */
-  Launched serve(String name) throws IOException {
-    return start(name, "serve", "--config", "cluster.toml", "--member", "keys/" + name);
+  Launched serve(String name, String... options) throws IOException {
+    Stream<String> command =
+        Stream.of("serve", "--config", "cluster.toml", "--member", "keys/" + name);
+    return start(name, Stream.concat(command, Stream.of(options)).toArray(String[]::new));
   }
 
   /** Does not wait. */

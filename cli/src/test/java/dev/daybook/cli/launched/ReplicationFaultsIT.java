@@ -84,11 +84,11 @@ class ReplicationFaultsIT {
   }
 
   private List<Fault> faults() {
-    Fault[] all = Fault.values();
+    List<Fault> all = List.of(Fault.values());
     Integer count = Integer.getInteger("faults");
     return count == null
-        ? List.of(all).subList(0, Fault.TAKE_OVER_FROM_LIVE_BACKEND.ordinal())
-        : random.ints(count, 0, all.length).mapToObj(index -> all[index]).toList();
+        ? all.subList(0, all.indexOf(Fault.TAKE_OVER_FROM_LIVE_BACKEND))
+        : random.ints(count, 0, all.size()).mapToObj(all::get).toList();
   }
 
   private void awaitHealth() {

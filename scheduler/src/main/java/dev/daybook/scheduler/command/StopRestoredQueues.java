@@ -10,7 +10,7 @@ import java.util.List;
  */
 public record StopRestoredQueues() implements Command<List<String>> {
   public static final String REASON =
-      "restored from a backup, so pending jobs may have run since; cancel those, then use daybook queue start";
+      "restored from a backup or a replica, so pending jobs may have run since; cancel those, then use daybook queue start";
 
   @Override
   public List<String> execute(CommandContext context) {
