@@ -90,7 +90,7 @@ if not is_inside_a_job():
         "daybook",
         ranks="0",
         priority=1000,
-        provides=["job-manager", "sched", "feasibility", "sched-fluxion-resource"],
+        provides=["job-manager", "job-list", "sched", "feasibility", "sched-fluxion-resource"],
         requires=["resource", "kvs"],
         after=["resource", "kvs"],
     )(attach)

@@ -3,6 +3,7 @@ package dev.daybook.backend.attached;
 import dev.daybook.backend.attached.broker.Broker;
 import dev.daybook.backend.attached.exec.FluxExecutor;
 import dev.daybook.backend.attached.kvs.JobManagerCheckpoint;
+import dev.daybook.backend.attached.kvs.KvsSeal;
 import dev.daybook.backend.attached.kvs.PendingKvsWrites;
 import dev.daybook.backend.attached.scripts.NodeScripts;
 import dev.daybook.backend.attached.scripts.NodeSignals;
@@ -104,11 +105,11 @@ final class FluxJobManager implements Mode.Executing, Mode.Running {
     FluxInstance.whenShuttingDown(flux.broker(), () -> engine.execute(new SkipEpilogs()));
     flux.resources().override(own);
     Router forBroker = topicsForBroker(services, own, lastIdOfFlux);
-    JobListModule jobList = JobListModule.find(flux.broker());
-    for (String service : List.of("daybook", "sched", "feasibility", "job-manager")) {
+    JobListModule.removeIfLoaded(flux.broker());
+    for (String service : List.of("daybook", "sched", "feasibility", "job-list", "job-manager")) {
       Broker.await("become Flux's " + service, flux.broker().serve(service, forBroker));
     }
-    jobList.refresh();
+
     flux.broker().endOrphanedStreams();
     Forwarding.addTo(own, flux.broker());
   }
@@ -146,6 +147,7 @@ final class FluxJobManager implements Mode.Executing, Mode.Running {
         engine
             .durable()
             .thenComposeAsync(unused -> flux.mirror().flush(), flux.thread())
+            .thenCompose(unused -> new KvsSeal(flux.kvs()).set())
             .runAfterBoth(ReloadModule.remove(flux.broker()), () -> {})
             .completeOnTimeout(null, FLUSH_PATIENCE.toSeconds(), TimeUnit.SECONDS),
         unused -> {

@@ -82,7 +82,6 @@ class AttachedTest extends AttachedFixture {
     complete(FIRST, 9e9, 142 << 8);
     assertThatThrownBy(() -> Daemons.start(flux.dir, null)).hasMessageContaining("add --attach");
     flux.executing.add(SECOND);
-    flux.modules = "{'mods':[{'name':'job-list'}]}";
 
     flux.start(null);
 
@@ -99,13 +98,6 @@ class AttachedTest extends AttachedFixture {
     assertThat(flux.eventsUntil(SECOND, "clean")).isEqualTo(STARTED + " finish release free clean");
     assertThat(context(SECOND, "finish")).isEqualTo(json("{'status':768}"));
     assertThat(flux.count("job-exec.start")).isEqualTo(4);
-    assertThat(flux.broker.received())
-        .as("job-list's stream was lost too")
-        .filteredOn(
-            message ->
-                message.topic().equals("module.load")
-                    && message.json().path("path").asText().equals("job-list"))
-        .hasSize(1);
   }
 
   @Test

@@ -23,6 +23,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -52,7 +53,7 @@ final class ScriptedFlux implements AutoCloseable {
   final Set<JobId> executing = ConcurrentHashMap.newKeySet();
 
   volatile JsonNode configuration = Json.object();
-  volatile String modules = "{'mods':[]}";
+
   volatile String resources =
       "{'resources':{'version':1,'execution':{'R_lite':[{'rank':'0-3','children':{'core':'0-1'}}],'nodelist':['node[0-3]']}},'up':'0-3'}";
   volatile boolean kvsIsFull;
@@ -74,7 +75,7 @@ final class ScriptedFlux implements AutoCloseable {
     broker.answer("job-exec.ping", unused -> null);
     broker.answer("job-exec.expiration", unused -> null);
     broker.answer("job-exec.stats-get", unused -> stats());
-    broker.answer("module.list", unused -> json(modules));
+
     broker.answer("module.remove", unused -> null);
     broker.answer("module.load", unused -> null);
     broker.answer("config.reload", unused -> null);
@@ -106,6 +107,11 @@ final class ScriptedFlux implements AutoCloseable {
           .filter(other -> other.startsWith(key + "."))
           .forEach(other -> names.putObject(other.substring(key.length() + 1).split("\\.", 2)[0]));
       broker.send(request.response(listing));
+      return;
+    }
+    if (request.json().path("flags").asInt() == 16) {
+      Map<String, String> below = new TreeMap<>(kvs).subMap(key + ".", key + "/");
+      broker.send(request.response(Json.object().put("val", below.toString())));
       return;
     }
     String value = kvs.get(key);

@@ -84,7 +84,6 @@ public final class PurgeCommand implements Subcommand {
         Json.object()
             .put("age_limit", Double.isInfinite(age) ? NO_LIMIT : age)
             .put("num_limit", numLimit == null ? keptByDefault : numLimit)
-            .put("batch", Integer.MAX_VALUE)
             .put("force", force);
     return invocation.client().call("job-manager.purge", request).path("count").asLong();
   }

@@ -15,6 +15,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.POJONode;
+import com.fasterxml.jackson.databind.util.RawValue;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
@@ -48,6 +50,11 @@ public final class Json {
 
   public static ArrayNode array() {
     return NODES.arrayNode();
+  }
+
+  /** A node that can only be written, for text that is JSON already. */
+  public static JsonNode verbatim(String json) {
+    return NODES.rawValueNode(new RawValue(json));
   }
 
   /** How many objects and lists lie within each other. */
@@ -179,7 +186,12 @@ public final class Json {
 
   /** A lone surrogate has no UTF-8 form, so it would not come back from the journal unchanged. */
   public static boolean isUnicode(String text) {
-    return new String(text.getBytes(UTF_8), UTF_8).equals(text);
+    for (int at = 0; at < text.length(); at++) {
+      if (Character.isSurrogate(text.charAt(at))) {
+        return UTF_8.newEncoder().canEncode(text);
+      }
+    }
+    return true;
   }
 
   private static JsonNode readNumber(JsonParser in) throws IOException {
@@ -218,7 +230,7 @@ public final class Json {
           out.writeNumber(node.isIntegralNumber() ? node.asText() : plain(node.doubleValue()));
       case BOOLEAN -> out.writeBoolean(node.booleanValue());
       case NULL, MISSING -> out.writeNull();
-      case POJO -> throw new IllegalArgumentException("a Java object has no JSON form");
+      case POJO -> out.writeRawValue((String) ((RawValue) ((POJONode) node).getPojo()).rawValue());
     }
   }
 

@@ -160,7 +160,7 @@ public final class JobAttributes {
   }
 
   private static void addSizes(Map<String, Getter> all) {
-    all.put("ntasks", job -> job.jobspec().tasks() > 0 ? number(job.jobspec().tasks()) : null);
+    all.put("ntasks", job -> positive(tasks(job)));
     all.put("ncores", job -> positive(JobSize.of(job).cores()));
     all.put("nnodes", job -> positive(JobSize.of(job).nodes()));
     all.put(
@@ -181,6 +181,20 @@ public final class JobAttributes {
                 : job.expiration().equals(Timestamp.NEVER)
                     ? JSON.numberNode(0.0)
                     : time(job, job.expiration()));
+  }
+
+  /** Tasks for each node or core are known only once those are. Until then this gives 0. */
+  private static long tasks(Job job) {
+    if (!job.jobspec().document().contains("per-resource")) {
+      return job.jobspec().tasks();
+    }
+    JsonNode each = job.jobspecJson().at("/attributes/system/shell/options/per-resource");
+    JobSize size = JobSize.of(job);
+    return switch (each.path("type").asText()) {
+      case "node" -> size.nodes() * each.path("count").asLong(1);
+      case "core" -> size.cores() * each.path("count").asLong(1);
+      default -> job.jobspec().tasks();
+    };
   }
 
   private static void addOutcome(Map<String, Getter> all) {

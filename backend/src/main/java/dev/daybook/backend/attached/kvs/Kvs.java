@@ -21,6 +21,7 @@ import java.util.function.Consumer;
 public record Kvs(Broker broker) {
   private static final String PRIMARY = "primary";
   private static final int READ_DIRECTORY = 1;
+  private static final int READ_REFERENCE = 16;
   private static final int REPLACE = 0;
   private static final int APPEND = 32;
   private static final int WATCH_APPENDS = 4 | 256;
@@ -42,6 +43,11 @@ public record Kvs(Broker broker) {
   /** A key's text, or empty if there is no such key. */
   public CompletableFuture<Optional<String>> lookup(String key) {
     return find(key, 0).thenApply(found -> found.map(Kvs::textOf));
+  }
+
+  /** Text that changes with anything under a directory, as the KVS stores by content. */
+  CompletableFuture<String> hashOf(String key) {
+    return find(key, READ_REFERENCE).thenApply(found -> found.map(Json::text).orElse("none"));
   }
 
   private CompletableFuture<Optional<JsonNode>> find(String key, int flags) {

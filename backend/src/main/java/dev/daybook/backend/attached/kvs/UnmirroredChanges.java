@@ -55,4 +55,8 @@ record UnmirroredChanges(
   boolean hasHad(JobId id) {
     return isKnown && !submitted.contains(id);
   }
+
+  boolean isNone() {
+    return isKnown && touched.isEmpty() && purged.isEmpty();
+  }
 }

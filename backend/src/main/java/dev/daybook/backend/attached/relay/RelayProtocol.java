@@ -27,7 +27,7 @@ public final class RelayProtocol {
   public static final String ACK = "ack";
   public static final String RESUME = "resume";
 
-  /** From a daemon that has seen to job-list, which would exit if its stream ended in an error. */
+  /** From a daemon that serves, so that whoever asks again is answered. */
   public static final String END_ORPHANS = "end-orphans";
 
   /** Each daemon has a range of so many matchtags. */

@@ -24,7 +24,7 @@ import java.util.stream.Stream;
  * those stands for all of a job's annotations, memos included. For one thread at a time.
  */
 final class AnnotatedEvents {
-  /** Beyond this, a job's memos are not repeated, and job-list does without its estimate. */
+  /** Beyond this, a job's memos are not repeated, and readers do without its estimate. */
   private static final int MAX_MEMO_BYTES = 1 << 20;
 
   private final Map<JobId, ObjectNode> memos = new HashMap<>();
@@ -153,7 +153,7 @@ final class AnnotatedEvents {
         : Json.object().put("t_estimate", start.seconds());
   }
 
-  /** Mends what users can put in a response, and on which Flux's job-list would exit for good. */
+  /** Mends what users can put in a response, and which Flux's clients cannot parse. */
   static ObjectNode readable(ObjectNode response) {
     for (JsonNode event : response.path("events")) {
       String name = event.path("name").asText();

@@ -22,9 +22,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * The job journal for readers behind a broker, Flux's job-list above all. Their streams outlast the
- * daemon, so each response says where it stands, under a key that Flux ignores. Query threads use
- * it, one at a time.
+ * The job journal for readers behind a broker. Their streams outlast the daemon, so each response
+ * says where it stands, under a key that Flux ignores. Query threads use it, one at a time.
  */
 final class ResumableJobFeed {
   private static final String PLACE = "daybook";

@@ -15,6 +15,7 @@ import dev.daybook.statemachine.format.Json;
 /** The topics of {@code job-manager} that {@code flux job purge} uses. */
 record PurgeService(Services services) {
   private static final int NO_LIMIT = -1;
+  private static final int MAX_BATCH_OF_FLUX = 100;
 
   void addTo(Router router) {
     router.add("job-manager.purge", this::purge);
@@ -36,6 +37,9 @@ record PurgeService(Services services) {
             count == NO_LIMIT ? Integer.MAX_VALUE : count,
             age == NO_LIMIT ? null : Fsd.ofSeconds(age));
     int batch = (int) request.integer("batch", 1, Integer.MAX_VALUE, Integer.MAX_VALUE);
+    if (request.has("batch") && batch > MAX_BATCH_OF_FLUX && services.config().attached()) {
+      throw request.error("batch", "a batch must be from 1 to " + MAX_BATCH_OF_FLUX);
+    }
     purgeBatch(call, new Purge(call.caller(), limits, batch, request.bool("force", false)), 0);
   }
 

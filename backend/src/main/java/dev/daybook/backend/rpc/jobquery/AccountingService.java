@@ -109,7 +109,7 @@ final class AccountingService {
     Fields request = call.fields();
     Caller caller = call.caller();
     JobAttributes attributes = new JobAttributes(request.texts("attrs"));
-    JsonNode constraint = JobListService.constraintOf(request);
+    JsonNode constraint = ListConstraint.of(request, services.config());
     boolean folds = request.bool("fold_arrays", false);
     Timestamp at = date(request, "at", Timestamp.NEVER);
     long atSeq = request.integer("at_seq", 1, Long.MAX_VALUE, Long.MAX_VALUE);

@@ -14,16 +14,19 @@ final class ChangingAnswer implements ResponseStream {
 
   private final Call call;
   private final Supplier<CompletableFuture<JsonNode>> question;
+  private final Runnable onClose;
   private @Nullable JsonNode latest;
   private @Nullable JsonNode unsent;
 
-  private ChangingAnswer(Call call, Supplier<CompletableFuture<JsonNode>> question) {
+  private ChangingAnswer(
+      Call call, Supplier<CompletableFuture<JsonNode>> question, Runnable onClose) {
+    this.onClose = onClose;
     this.call = call;
     this.question = question;
   }
 
-  static void stream(Call call, Supplier<CompletableFuture<JsonNode>> question) {
-    var answers = new ChangingAnswer(call, question);
+  static void stream(Call call, Supplier<CompletableFuture<JsonNode>> question, Runnable onClose) {
+    var answers = new ChangingAnswer(call, question, onClose);
     call.stream(answers);
     answers.ask();
   }
@@ -51,5 +54,10 @@ final class ChangingAnswer implements ResponseStream {
   @Override
   public boolean isFinished() {
     return false;
+  }
+
+  @Override
+  public void close() {
+    onClose.run();
   }
 }

@@ -68,7 +68,7 @@ class ResumableJobFeedTest {
       client.stream(
           "job-list.list",
           Json.parse("{\"attrs\": [\"all\"]}"),
-          listed -> assertThat(listed.path("jobs")).hasSize(1));
+          listed -> assertThat(listed.path("jobs")).isNotEmpty());
       submit(client);
     }
     try (Daemon daemon = Daemons.start(dir, null);

@@ -16,6 +16,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** What may differ between Flux's answers and ours. docs/flux.md lists each departure. */
 final class Answers {
@@ -92,6 +93,7 @@ final class Answers {
     String topic = request.path("topic").asText();
     List<JsonNode> masked =
         answers.stream()
+            .flatMap(answer -> topic.equals("job-list.list") ? jobByJob(answer) : Stream.of(answer))
             .map(answer -> masked(answer, topic.startsWith("job-")))
             .collect(Collectors.toCollection(ArrayList::new));
     if (topic.equals("state-machine.get")
@@ -165,5 +167,13 @@ final class Answers {
     return value.isFloatingPointNumber() && value.canConvertToExactIntegral()
         ? Json.parse(Long.toString(value.asLong()))
         : value;
+  }
+
+  /** A response may have any number of a listing's jobs. */
+  private static Stream<JsonNode> jobByJob(JsonNode answer) {
+    ObjectNode rest = answer.deepCopy();
+    rest.remove("jobs");
+    return Stream.concat(
+        Stream.of(rest).filter(json -> !json.isEmpty()), answer.path("jobs").valueStream());
   }
 }

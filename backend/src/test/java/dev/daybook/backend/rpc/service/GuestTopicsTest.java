@@ -40,6 +40,7 @@ class GuestTopicsTest {
           "job-list.list-id",
           "job-list.list-attrs",
           "job-list.job-stats",
+          "job-list.stats-get",
           "job-info.eventlog-watch-cancel",
           "job-manager.alloc-query",
           "job-manager.history.get",

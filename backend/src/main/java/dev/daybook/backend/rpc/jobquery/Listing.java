@@ -1,0 +1,64 @@
+package dev.daybook.backend.rpc.jobquery;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.daybook.backend.rpc.RpcException;
+import dev.daybook.protocol.Errno;
+import dev.daybook.protocol.FluxJson;
+import dev.daybook.protocol.Frames;
+import dev.daybook.statemachine.format.Json;
+import dev.daybook.statemachine.job.Job;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** The jobs that a request chose, which are described only as they are sent. For one thread. */
+final class Listing {
+  /** A broker takes longer over a message than over a job, so a response has many. */
+  private static final int CHARS_PER_RESPONSE = 32 << 10;
+
+  private final Iterator<Job> jobs;
+  private final Function<Job, ObjectNode> describer;
+
+  Listing(List<Job> jobs, Function<Job, ObjectNode> describer) {
+    this.jobs = jobs.iterator();
+    this.describer = describer;
+  }
+
+  /** The first response, which there must always be, says which version of the protocol this is. */
+  Iterator<ObjectNode> responses() {
+    return Stream.iterate(
+            Optional.of(take(CHARS_PER_RESPONSE).put("version", 1)),
+            Optional::isPresent,
+            last -> jobs.hasNext() ? Optional.of(take(CHARS_PER_RESPONSE)) : Optional.empty())
+        .map(Optional::orElseThrow)
+        .iterator();
+  }
+
+  /** The one response to a request that is not for a stream. */
+  JsonNode whole() {
+    JsonNode response = take(Frames.MAX_BYTES);
+    if (jobs.hasNext()) {
+      throw new RpcException(
+          Errno.EOVERFLOW, "more than 16 MiB of jobs match; ask for a stream, or set max_entries");
+    }
+    return response;
+  }
+
+  /** Users and plugins write memos, notes and reasons, which may hold what Flux cannot parse. */
+  static ObjectNode readableByFlux(ObjectNode job) {
+    return job.has("exception_note") || job.has("annotations") ? FluxJson.readable(job) : job;
+  }
+
+  /** Describes jobs until their text has passed a length. */
+  private ObjectNode take(int chars) {
+    StringJoiner list = new StringJoiner(",", "[", "]");
+    while (jobs.hasNext() && list.length() < chars) {
+      list.add(Json.text(readableByFlux(describer.apply(jobs.next()))));
+    }
+    return Json.object().set("jobs", Json.verbatim(list.toString()));
+  }
+}
