@@ -1,5 +1,6 @@
 package dev.daybook.backend.attached;
 
+import dev.daybook.backend.attached.kvs.KvsSeal;
 import dev.daybook.backend.attached.kvs.StockJobs;
 import dev.daybook.backend.engine.DurableLog;
 import dev.daybook.backend.engine.EngineThread;
@@ -50,11 +51,14 @@ public record Attached(
       @Override
       public Executing openExecutors(Reloader reloader, Clock clock, DurableLog log)
           throws IOException {
-        Set<JobId> adopted =
-            flux.run().isNew() || !flux.broker().isResumed()
-                ? new StockJobs(flux.kvs(), dir, state, config, log)
-                    .adopt(log.lastSeq(), clock, ProcessUser.THIS.userid())
-                : Set.of();
+        Set<JobId> adopted = Set.of();
+        if (new KvsSeal(flux.kvs()).holds(dir, log.lastSeq())) {
+          flux.mirror().assumeStored(state.jobs().stream().filter(job -> job.state().isActive()));
+        } else if (flux.run().isNew() || !flux.broker().isResumed()) {
+          adopted =
+              new StockJobs(flux.kvs(), dir, state, config, log)
+                  .adopt(log.lastSeq(), clock, ProcessUser.THIS.userid());
+        }
         return new FluxJobManager(Attached.this, flux, reloader, state, adopted);
       }
     };

@@ -61,6 +61,42 @@ class SwitchingTest extends AttachedFixture {
   }
 
   @Test
+  void afterACleanShutdownJobsAreReadAgainOnlyIfTheKvsHasChanged() throws IOException {
+    flux.start(null);
+    ask("job-manager.queue-start", "{'start':false}").result();
+    assertThat(errorsOf(flux.ingest(FIRST, OWNER, nodes(1)))).isEmpty();
+    flux.eventsUntil(FIRST, "priority");
+    shutFluxDown();
+
+    flux.start(null);
+
+    assertThat(flux.eventsUntil(FIRST, "flux-restart"))
+        .startsWith("submit validate depend priority flux-restart");
+    assertThat(flux.broker.received())
+        .filteredOn(message -> message.topic().equals("kvs.lookup"))
+        .noneMatch(
+            lookup ->
+                lookup.json().path("key").asText().endsWith(".eventlog")
+                    && lookup.json().path("key").asText().startsWith("job."));
+
+    // Flux's own job manager runs the job, and its host fails before it writes its checkpoint.
+    shutFluxDown();
+    now =
+        flux.eventlog(FIRST).get(flux.eventlog(FIRST).size() - 1).path("timestamp").asDouble()
+            + 0.001;
+    stockLogs(FIRST, RAN);
+    flux.start(null);
+
+    assertThat(results()).containsExactly("COMPLETED");
+  }
+
+  private void shutFluxDown() throws IOException {
+    ask("job-manager.detach", "{}").result();
+    flux.daemon.awaitEnd();
+    flux.restartFlux();
+  }
+
+  @Test
   void whatFluxRanCancelledOrPurgedMeanwhileDoesNotRunAgain() throws IOException {
     flux.start(null);
     ask("job-manager.queue-start", "{'start':false}").result();

@@ -76,4 +76,8 @@ final class KvsBacklog {
   boolean isEmpty() {
     return awaited.isEmpty() && others.isEmpty();
   }
+
+  boolean isAwaited() {
+    return !awaited.isEmpty();
+  }
 }

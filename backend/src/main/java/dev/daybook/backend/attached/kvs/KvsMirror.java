@@ -28,6 +28,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -48,6 +50,12 @@ public final class KvsMirror {
   private static final long BYTES_PER_COMMIT = 1 << 20;
   private static final Duration RETRY = Duration.ofSeconds(1);
 
+  /**
+   * A commit costs the KVS far more than an event does, so changes that nobody waits for gather
+   * this long, as they do in Flux's own job manager.
+   */
+  private static final Duration GATHER = Duration.ofMillis(10);
+
   private final Kvs kvs;
   private final JobKeys keys;
   private final ScheduledExecutorService thread;
@@ -59,6 +67,7 @@ public final class KvsMirror {
   private final Set<JobId> purged = new LinkedHashSet<>();
   private CompletableFuture<@Nullable Void> caughtUp = new CompletableFuture<>();
   private boolean busy = true;
+  private boolean isGathering;
   private long seq;
   private JobId lastId = new JobId(0);
   private @Nullable ArrayNode queues;
@@ -118,7 +127,7 @@ public final class KvsMirror {
   private void take(List<Runnable> changes, long record) {
     changes.forEach(Runnable::run);
     seq = record;
-    commitSoon();
+    commitLater();
   }
 
   private void changed(Job job, JobEvent event) {
@@ -155,14 +164,35 @@ public final class KvsMirror {
     return written;
   }
 
+  /** Takes it that the KVS has all of these jobs' events so far. Before {@link #begin}. */
+  public void assumeStored(Stream<Job> jobs) {
+    Map<JobId, Integer> counts =
+        jobs.collect(Collectors.toMap(Job::id, job -> job.datedEventlog().size()));
+    thread.execute(() -> stored.putAll(counts));
+  }
+
   /** Completes when nothing is left to write. On its thread. */
   public CompletableFuture<@Nullable Void> flush() {
-    return busy ? caughtUp.copy() : CompletableFuture.completedFuture(null);
+    commitSoon();
+    return caughtUp.copy();
   }
 
   /** Why it is behind, if it cannot write. Any thread. */
   public Optional<String> problem() {
     return Optional.ofNullable(problem);
+  }
+
+  private void commitLater() {
+    if (!isGathering) {
+      isGathering = true;
+      thread.schedule(
+          () -> {
+            isGathering = false;
+            commitSoon();
+          },
+          GATHER.toNanos(),
+          TimeUnit.NANOSECONDS);
+    }
   }
 
   private void commitSoon() {
@@ -189,7 +219,11 @@ public final class KvsMirror {
               if (failure == null) {
                 problem = null;
                 batch.forEach(this::landed);
-                commit();
+                if (isGathering && !backlog.isAwaited()) {
+                  busy = false;
+                } else {
+                  commit();
+                }
               } else {
                 retry(batch, failure);
               }
