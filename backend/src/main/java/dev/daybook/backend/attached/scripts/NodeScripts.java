@@ -33,6 +33,12 @@ public final class NodeScripts implements ScriptRunner, AutoCloseable {
   private static final IdSet LEADER = IdSet.of(0);
   private static final int SIGTERM = 15;
 
+  /** Records are removed this long after the first of them is due, by one command on each node. */
+  private static final Duration FORGET_AFTER = Duration.ofSeconds(1);
+
+  /** This keeps that command far below the limit on the size of a program's arguments. */
+  private static final int NAMES_PER_FORGET = 500;
+
   private record Key(JobId job, SiteScript script) {
     String name() {
       return job.f58Plain() + "." + script.label();
@@ -45,6 +51,7 @@ public final class NodeScripts implements ScriptRunner, AutoCloseable {
   private final Rexec rexec;
   private final ScriptLog log;
   private final Map<Key, ScriptRun> runs = new HashMap<>();
+  private final Map<Integer, List<String>> forgottenByRank = new HashMap<>();
 
   public NodeScripts(Broker broker, Supplier<DispatchConfig> config, Consumer<Report> reports) {
     this.config = config;
@@ -162,7 +169,29 @@ public final class NodeScripts implements ScriptRunner, AutoCloseable {
   @Override
   public void forgetScript(Job job, SiteScript script) {
     IdSet ranks = ranks(job, script.settingsIn(config.get()));
-    loop.run(() -> runOn(ranks, List.of("forget", new Key(job.id(), script).name())));
+    String name = new Key(job.id(), script).name();
+    loop.run(
+        () -> {
+          if (forgottenByRank.isEmpty()) {
+            loop.after(FORGET_AFTER, this::removeForgotten);
+          }
+          ranks.stream()
+              .forEach(
+                  rank ->
+                      forgottenByRank.computeIfAbsent(rank, first -> new ArrayList<>()).add(name));
+        });
+  }
+
+  private void removeForgotten() {
+    forgottenByRank.forEach(
+        (rank, names) -> {
+          for (int from = 0; from < names.size(); from += NAMES_PER_FORGET) {
+            List<String> arguments = new ArrayList<>(List.of("forget"));
+            arguments.addAll(names.subList(from, Math.min(names.size(), from + NAMES_PER_FORGET)));
+            runOn(IdSet.of(rank), arguments);
+          }
+        });
+    forgottenByRank.clear();
   }
 
   /** The settings and the runs under way, as {@code flux jobtap query perilog.so} shows them. */

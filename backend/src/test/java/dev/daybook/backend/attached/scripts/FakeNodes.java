@@ -91,7 +91,9 @@ final class FakeNodes implements AutoCloseable {
   }
 
   private synchronized Process start(int rank, JsonNode command) {
-    ProcessBuilder builder = new ProcessBuilder(Fields.of(command, "cmd").texts("cmdline"));
+    // A broker gives each command a process group of its own.
+    ProcessBuilder builder = new ProcessBuilder("setsid");
+    builder.command().addAll(Fields.of(command, "cmd").texts("cmdline"));
     Map<String, String> environment = builder.environment();
     assertThat(command.path("env"))
         .as("only then does a broker give its own environment")

@@ -114,7 +114,7 @@ class NodeScriptsTest {
         .until(
             () ->
                 Files.exists(
-                    dir.resolve("local-0.daybook/" + job.id().f58Plain() + ".prolog/status")));
+                    dir.resolve("local-0.daybook/" + job.id().f58Plain() + ".prolog.status")));
 
     scripts.killScript(job, PROLOG);
 
