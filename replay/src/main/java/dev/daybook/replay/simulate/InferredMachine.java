@@ -1,12 +1,12 @@
 package dev.daybook.replay.simulate;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.replay.rebuild.Observer;
 import dev.daybook.scheduler.config.QueueConfig;
 import dev.daybook.statemachine.event.Inventory;
 import dev.daybook.statemachine.event.JobEvent;
+import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.job.HostUse;
@@ -25,10 +25,16 @@ import org.jspecify.annotations.Nullable;
  * of it at once.
  */
 final class InferredMachine implements Observer {
-  /** A larger pool gets several cores to a node, to stay within the limit on nodes. */
-  private static final int MAX_POOL_NODES = 16_384;
+  /** A pool of up to so many cores has a node for each, so that views of it show every core. */
+  private static final int MAX_CORES_AS_NODES = 16_384;
 
-  private static final int MAX_IDS = 1 << 16;
+  /**
+   * A larger one is a single node of this name. Its jobs start just as they would on a node for
+   * each core, and cost far less, since a job's cost is by the nodes that it takes.
+   */
+  static final String LARGE_POOL = "pool";
+
+  private static final int MAX_IDS = 1 << 20;
 
   private static final class Load {
     final Set<String> queues = new TreeSet<>();
@@ -121,20 +127,18 @@ final class InferredMachine implements Observer {
 
   /** The configuration of so many cores, any of which a job may have. */
   static JsonNode pool(long cores) {
-    long each = -Math.floorDiv(-cores, MAX_POOL_NODES);
-    long nodes = cores / each;
-    ObjectNode config = Json.object();
-    ArrayNode entries = config.putObject("resource").putArray("config");
-    entries
-        .addObject()
-        .put("hosts", "node[0-" + (nodes - 1) + "]")
-        .put("cores", firstIds(each).toString());
-    if (cores % each > 0) {
-      entries
-          .addObject()
-          .put("hosts", "node" + nodes)
-          .put("cores", firstIds(cores % each).toString());
+    if (cores > MAX_IDS) {
+      throw new FormatException(
+          "a machine of %,d processors is over the limit of %,d".formatted(cores, MAX_IDS));
     }
+    boolean isLarge = cores > MAX_CORES_AS_NODES;
+    ObjectNode config = Json.object();
+    config
+        .putObject("resource")
+        .putArray("config")
+        .addObject()
+        .put("hosts", isLarge ? LARGE_POOL : "node[0-" + (cores - 1) + "]")
+        .put("cores", firstIds(isLarge ? cores : 1).toString());
     return config;
   }
 

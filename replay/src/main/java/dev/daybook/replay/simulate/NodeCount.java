@@ -30,6 +30,9 @@ public record NodeCount(int count, boolean isChange) {
 
   public Config applyTo(Config config) {
     List<Inventory.Host> hosts = new ArrayList<>(config.inventory().hosts());
+    if (hosts.size() == 1 && hosts.get(0).name().equals(InferredMachine.LARGE_POOL)) {
+      return resizedPool(config, hosts.get(0).traits().cores().size());
+    }
     List<Inventory.Host> usable = hosts.stream().filter(host -> !host.traits().excluded()).toList();
     int wanted = isChange ? usable.size() + count : count;
     if (wanted < 1 || wanted > MAX_NODES) {
@@ -58,6 +61,16 @@ public record NodeCount(int count, boolean isChange) {
       add(wanted - usable.size(), commonestFirst.get(0), hosts, config, document);
     }
     return Config.simulated(document, new Inventory(hosts));
+  }
+
+  /** The nodes of a pool are its processors, however it is modelled. */
+  private Config resizedPool(Config config, int processors) {
+    int wanted = isChange ? processors + count : count;
+    if (wanted < 1) {
+      throw new FormatException("--nodes: the machine has " + processors + ", and must keep one");
+    }
+    ObjectNode document = (ObjectNode) Json.parse(config.json());
+    return Config.parse(document.setAll((ObjectNode) InferredMachine.pool(wanted)), null);
   }
 
   private static Inventory.Host excluded(Inventory.Host host) {

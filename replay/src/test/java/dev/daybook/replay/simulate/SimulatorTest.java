@@ -60,6 +60,22 @@ class SimulatorTest {
   }
 
   @Test
+  void aLargeMachineGivesTheSameWaitsAndIsResizedByProcessors() throws IOException {
+    String scaled =
+        SMALL
+            .replace("MaxProcs: 4", "MaxProcs: 400000")
+            .replaceAll(
+                "(?m)^(?<held>(?:\\S+ +){4}\\d)(?<asked> -1 -1 +-?\\d)",
+                "${held}00000${asked}00000");
+    Path file = Files.writeString(scratch.resolve("large.swf"), scaled);
+
+    assertThat(simulate(file, Policy.FCFS).get("mean_wait").asDouble()).isEqualTo(90);
+    assertThat(simulate(file, Policy.EASY).get("mean_wait").asDouble()).isEqualTo(30);
+    Config larger = NodeCount.parse("+10").applyTo(Simulator.configFor(read(file), null, null));
+    assertThat(larger.inventory().toResourceSet().coreCount()).isEqualTo(400_010);
+  }
+
+  @Test
   void aTraceReadsTheSameHoweverItWasSaved() throws IOException {
     Path gzipped = scratch.resolve("misnamed.swf");
     try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(gzipped))) {

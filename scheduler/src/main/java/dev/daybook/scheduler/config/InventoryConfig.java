@@ -30,7 +30,7 @@ final class InventoryConfig {
   /** With these, an allocation of every node still fits in one record. */
   static final int MAX_NODES = 32_768;
 
-  private static final int MAX_ID = 65_535;
+  private static final int MAX_ID = (1 << 20) - 1;
   private static final Pattern HOST = Pattern.compile("[\\w.-]{1,64}");
 
   private static final Inventory.Traits BARE =

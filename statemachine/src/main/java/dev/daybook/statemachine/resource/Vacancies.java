@@ -5,12 +5,16 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * The ranks that are up, by how many cores each has free, so that a match visits only candidates.
  */
 public final class Vacancies {
-  /** The numbers of free cores that some node has had, in increasing order. */
+  /** Nodes with very many cores would leave a level for each, which every match passes through. */
+  private static final int LEVELS_BEFORE_PRUNING = 64;
+
+  /** The numbers of free cores that some node has, or had lately, in increasing order. */
   private long[] levels = {};
 
   private final List<BitSet> byLevel = new ArrayList<>();
@@ -48,7 +52,20 @@ public final class Vacancies {
 
   private BitSet withExactly(long freeCores) {
     int level = Arrays.binarySearch(levels, freeCores);
+    if (level < 0 && levels.length >= LEVELS_BEFORE_PRUNING) {
+      removeEmptyLevels();
+      level = Arrays.binarySearch(levels, freeCores);
+    }
     return byLevel.get(level < 0 ? addLevel(-level - 1, freeCores) : level);
+  }
+
+  private void removeEmptyLevels() {
+    levels =
+        IntStream.range(0, levels.length)
+            .filter(level -> !byLevel.get(level).isEmpty())
+            .mapToLong(level -> levels[level])
+            .toArray();
+    byLevel.removeIf(BitSet::isEmpty);
   }
 
   private int addLevel(int level, long freeCores) {
