@@ -63,6 +63,7 @@ final class Diagnosis {
   private final NavigableSet<Job> promised;
 
   private final Set<JobId> onHold = new LinkedHashSet<>();
+  private final Set<JobId> resuming = new TreeSet<>();
 
   /** Like the scheduler, it is made anew at each start and each reload. */
   Diagnosis(State state) {
@@ -90,6 +91,7 @@ final class Diagnosis {
       promised.remove(before);
     }
     onHold.remove(before.id());
+    resuming.remove(before.id());
     file(after);
   }
 
@@ -102,6 +104,9 @@ final class Diagnosis {
     }
     if (job.hold() != null) {
       onHold.add(job.id());
+    }
+    if (job.holdsResources() && job.isSuspended() && job.interruption().wantsResume()) {
+      resuming.add(job.id());
     }
   }
 
@@ -193,11 +198,7 @@ final class Diagnosis {
     if (!preemptors.isEmpty()) {
       return new Reason(Cause.RESOURCES_BUSY, "its nodes are being taken over by", preemptors, "");
     }
-    List<JobId> suspended =
-        culprits(
-            state
-                .holders()
-                .filter(other -> other.isSuspended() && other.interruption().wantsResume()));
+    List<JobId> suspended = culprits(resuming.stream().map(state::job));
     if (state.configuration().queues().isEmpty() && suspended.isEmpty()) {
       return NOT_IN_FLUXS_HISTORY;
     }

@@ -23,6 +23,7 @@ import dev.daybook.statemachine.resource.Capacity;
 import dev.daybook.statemachine.resource.Node;
 import dev.daybook.statemachine.resource.NodeState;
 import dev.daybook.statemachine.resource.ResourceGraph;
+import dev.daybook.statemachine.resource.Vacancies;
 import dev.daybook.statemachine.state.Housekeeping;
 import dev.daybook.statemachine.state.State;
 import java.util.ArrayList;
@@ -122,7 +123,8 @@ final class Obstacles {
     if (busy.isPresent()) {
       return busy.get();
     }
-    return limits.match(state.resources(), job, demand, demand::unitsNow).isEmpty()
+    return limits.applyTo(job)
+            && limits.match(state.resources(), job, demand, demand::unitsNow).isEmpty()
         ? busy(demand)
         : maintenance(job, demand, now);
   }
@@ -130,12 +132,16 @@ final class Obstacles {
   /** Why too little is free for a demand, whoever makes it. */
   private Optional<Reason> lackOfRoom(Demand demand) {
     long units = 0;
-    BitSet ranks = demand.eligible();
-    for (int rank = ranks.nextSetBit(0);
-        rank >= 0 && units < demand.wanted();
-        rank = ranks.nextSetBit(rank + 1)) {
-      Node node = state.resources().node(rank);
-      units += node.state() == NodeState.UP ? demand.unitsNow(node) : 0;
+    Vacancies vacancies = state.resources().vacancies();
+    for (BitSet vacant :
+        demand.isExclusive()
+            ? List.of(vacancies.idle())
+            : vacancies.withFreeCores(demand.unit().cores())) {
+      for (int rank = vacant.nextSetBit(0);
+          rank >= 0 && units < demand.wanted();
+          rank = vacant.nextSetBit(rank + 1)) {
+        units += demand.eligible().get(rank) ? demand.unitsNow(state.resources().node(rank)) : 0;
+      }
     }
     return units < demand.wanted() ? Optional.of(busy(demand)) : Optional.empty();
   }

@@ -83,6 +83,10 @@ public final class RunningQuotas {
     }
   }
 
+  public boolean applyTo(Job job) {
+    return !holders.of(job).isEmpty();
+  }
+
   /** The jobs that count against a quota. */
   public Stream<JobId> countedAgainst(QuotaHolder holder) {
     return heldBy(holder).jobs.stream();
