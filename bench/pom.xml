@@ -7,7 +7,7 @@
   <parent>
     <groupId>dev.daybook</groupId>
     <artifactId>daybook</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>daybook-bench</artifactId>
   <description>Benchmarks of the whole daemon and of its inner loops. Nothing depends on it.</description>

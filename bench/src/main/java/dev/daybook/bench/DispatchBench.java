@@ -36,7 +36,7 @@ final class DispatchBench {
         try (Server server =
                 new Server(
                     checkout,
-                    Server.Kind.DAYBOOK,
+                    Server.Kind.STANDALONE,
                     InventedNodes.THIS_HOST,
                     config(window, percent));
             Load load = new Load(server)) {

@@ -1,7 +1,5 @@
 package dev.daybook.bench;
 
-import dev.daybook.bench.imports.ImportBench;
-import dev.daybook.bench.imports.WebBench;
 import dev.daybook.bench.micro.Micro;
 import dev.daybook.bench.table.ComparisonTable;
 import dev.daybook.bench.table.Growth;
@@ -24,11 +22,9 @@ public final class Main {
         case "micro" -> System.out.print(Micro.table());
         case "dispatch" -> DispatchBench.run(checkout);
         case "stalls" -> StallBench.run(checkout);
-        case "imports" -> ImportBench.run(checkout);
-        case "web" -> WebBench.run(checkout);
         default ->
             throw new IllegalArgumentException(
-                "usage: bench/run table|growth|soak|micro|dispatch|stalls|imports|web");
+                "usage: bench/run table|growth|soak|micro|dispatch|stalls");
       }
     } catch (IllegalArgumentException e) {
       System.err.println(e.getMessage());

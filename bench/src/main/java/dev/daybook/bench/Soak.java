@@ -38,7 +38,8 @@ final class Soak {
   }
 
   static void run(Path checkout) throws IOException, InterruptedException {
-    try (Server server = new Server(checkout, Server.Kind.DAYBOOK, new InventedNodes(NODES), "")) {
+    try (Server server =
+        new Server(checkout, Server.Kind.STANDALONE, new InventedNodes(NODES), "")) {
       Process tail =
           server
               .command("tail", "--follow")

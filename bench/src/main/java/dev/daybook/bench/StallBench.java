@@ -46,7 +46,7 @@ final class StallBench {
             new Case("easy", 100, 1, true, 0),
             new Case("easy", 1, 1, true, RESERVATIONS))) {
       try (Server server =
-              new Server(checkout, Server.Kind.DAYBOOK, new InventedNodes(NODES), config(each));
+              new Server(checkout, Server.Kind.STANDALONE, new InventedNodes(NODES), config(each));
           Load load = new Load(server)) {
         System.out.printf(
             Locale.ROOT,

@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 
 /** What a process uses. */
 public record Footprint(ProcessHandle process) {
-  private static final double TICKS_PER_SECOND = 100;
+  public static final double TICKS_PER_SECOND = 100;
 
   /** Of a JVM: the last line of a histogram, which collects first. */
   public long liveHeapBytes() throws IOException {

@@ -1,11 +1,13 @@
 package dev.daybook.bench.load;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.protocol.Client;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.IntFunction;
@@ -15,7 +17,7 @@ public final class Load implements AutoCloseable {
   private static final int IN_FLIGHT = 256;
 
   private static final long MIN_POLL_NANOS = 2_000_000;
-  private static final Duration PATIENCE = Duration.ofMinutes(10);
+  static final Duration PATIENCE = Duration.ofMinutes(10);
 
   private final Client client;
   private final PipelinedSubmitter submitter;
@@ -45,6 +47,15 @@ public final class Load implements AutoCloseable {
 
   public JsonNode stats() {
     return call("job-list.job-stats", Json.object());
+  }
+
+  /** Lists jobs with all their attributes, and returns how many there were. */
+  public int list(JsonNode constraint) {
+    ObjectNode request = Json.object().put("max_entries", 0).set("constraint", constraint);
+    request.putArray("attrs").add("all");
+    AtomicInteger listed = new AtomicInteger();
+    client.stream("job-list.list", request, some -> listed.addAndGet(some.path("jobs").size()));
+    return listed.get();
   }
 
   public long jobsIn(String state) {

@@ -77,8 +77,10 @@ final class PipelinedSubmitter implements AutoCloseable {
   }
 
   private Message request(Work work) {
-    String j = JobspecEnvelope.wrap(work.jobspec(++submitted), userid);
+    long user = work.user().orElse(userid);
+    String j = JobspecEnvelope.wrap(work.jobspec(++submitted), user);
     return Message.request("job-ingest.submit", null, (int) submitted, false)
+        .from(user, Message.ROLE_OWNER)
         .withJson("{\"J\":\"" + j + "\",\"urgency\":" + work.urgency() + ",\"flags\":0}");
   }
 

@@ -15,10 +15,11 @@ public final class Server implements AutoCloseable {
   private static final String SOCKET = "FLUX_URI=local://";
 
   public enum Kind {
-    DAYBOOK,
-    FLUX,
+    STANDALONE,
     /** Flux, with Daybook as its job manager and scheduler. */
-    ATTACHED
+    ATTACHED,
+    SCHED_SIMPLE,
+    FLUXION
   }
 
   private final Path checkout;
@@ -33,9 +34,9 @@ public final class Server implements AutoCloseable {
       throws IOException {
     this.checkout = checkout;
     this.kind = kind;
-    configure(cluster.daybookConfig() + moreConfig);
+    configure((kind == Kind.STANDALONE ? cluster.daybookConfig() : "") + moreConfig);
     command =
-        kind == Kind.DAYBOOK ? command("serve", "--config", "config.toml") : fluxStart(cluster);
+        kind == Kind.STANDALONE ? command("serve", "--config", "config.toml") : fluxStart(cluster);
     command.command().addAll(List.of(serveOptions));
     command.redirectError(ProcessBuilder.Redirect.appendTo(scratch.resolve("log").toFile()));
     process = command.start();
@@ -45,6 +46,16 @@ public final class Server implements AutoCloseable {
   private ProcessBuilder fluxStart(InventedNodes cluster) {
     List<String> words = new ArrayList<>(List.of("flux", "start", "-Sstatedir=" + scratch));
     words.addAll(cluster.fluxOptions());
+    words.add("--conf=" + scratch.resolve("config.toml"));
+    if (kind != Kind.ATTACHED) {
+      boolean isSimple = kind == Kind.SCHED_SIMPLE;
+      words.add(
+          "--conf=modules.alternatives.sched="
+              + (isSimple ? "sched-simple" : "sched-fluxion-qmanager"));
+      words.add(
+          "--conf=modules.alternatives.feasibility="
+              + (isSimple ? "sched-simple" : "sched-fluxion-feasibility"));
+    }
     words.addAll(List.of("sh", "-c", "echo FLUX_URI=$FLUX_URI; exec cat"));
     ProcessBuilder start = new ProcessBuilder(words).directory(scratch.toFile());
     start.environment().put("TMPDIR", scratch.toString());
@@ -72,7 +83,7 @@ public final class Server implements AutoCloseable {
     return Path.of(ready.substring(ready.indexOf(SOCKET) + SOCKET.length()));
   }
 
-  /** Daybook's configuration, from its next start. */
+  /** The configuration, from the next start. */
   public void configure(String toml) throws IOException {
     Files.writeString(scratch.resolve("config.toml"), toml);
   }
@@ -80,9 +91,9 @@ public final class Server implements AutoCloseable {
   /** A command of this server's own command line, aimed at it. */
   public ProcessBuilder command(String... arguments) {
     List<String> words = new ArrayList<>(List.of(arguments));
-    words.add(0, kind == Kind.DAYBOOK ? checkout.resolve("bin/daybook").toString() : "flux");
+    words.add(0, kind == Kind.STANDALONE ? checkout.resolve("bin/daybook").toString() : "flux");
     ProcessBuilder line = new ProcessBuilder(words).directory(scratch.toFile());
-    if (kind == Kind.DAYBOOK) {
+    if (kind == Kind.STANDALONE) {
       line.environment().put("DAYBOOK_STATE", state().toString());
     } else {
       line.environment().put("FLUX_URI", "local://" + socket);
@@ -118,6 +129,24 @@ public final class Server implements AutoCloseable {
     process.destroyForcibly().onExit().join();
   }
 
+  /** Stops the server as an administrator would. Flux keeps its pending jobs only then. */
+  public void stop() throws IOException {
+    if (kind == Kind.STANDALONE) {
+      process.destroy();
+    } else {
+      process.getOutputStream().close();
+    }
+    process.onExit().join();
+  }
+
+  public long residentBytes() throws IOException {
+    long bytes = new Footprint(process()).residentBytes();
+    for (ProcessHandle other : otherProcesses()) {
+      bytes += new Footprint(other).residentBytes();
+    }
+    return bytes;
+  }
+
   public void restart() throws IOException {
     process = command.start();
     socket = awaitSocket();
@@ -132,7 +161,7 @@ public final class Server implements AutoCloseable {
     delete(scratch);
   }
 
-  static void delete(Path tree) throws IOException {
+  public static void delete(Path tree) throws IOException {
     try (Stream<Path> files = Files.walk(tree)) {
       for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
         Files.deleteIfExists(file);

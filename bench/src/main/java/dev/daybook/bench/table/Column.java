@@ -1,19 +1,41 @@
 package dev.daybook.bench.table;
 
 import dev.daybook.bench.load.Server;
+import java.io.IOException;
 
-/** Who does the work, and how much of it. */
+/** Who does the work. */
 enum Column {
-  DAYBOOK("Daybook", Server.Kind.DAYBOOK),
-  TENTH("At a tenth", Server.Kind.DAYBOOK),
-  FLUX("Flux", Server.Kind.FLUX),
-  ATTACHED("Attached", Server.Kind.ATTACHED);
+  ATTACHED("Attached"),
+  STANDALONE("Standalone"),
+  SIMPLE("sched-simple"),
+  FLUXION("Fluxion"),
+  SLURM("Slurm");
 
   final String heading;
-  final Server.Kind kind;
 
-  Column(String heading, Server.Kind kind) {
+  Column(String heading) {
     this.heading = heading;
-    this.kind = kind;
+  }
+
+  Server.Kind kind() {
+    return switch (this) {
+      case ATTACHED -> Server.Kind.ATTACHED;
+      case STANDALONE -> Server.Kind.STANDALONE;
+      case SIMPLE -> Server.Kind.SCHED_SIMPLE;
+      case FLUXION -> Server.Kind.FLUXION;
+      case SLURM -> throw new IllegalStateException("Slurm does not speak Flux's protocol");
+    };
+  }
+
+  boolean isInstalled() throws IOException {
+    String test =
+        switch (this) {
+          case STANDALONE -> "true";
+          case ATTACHED, SIMPLE -> "command -v flux";
+          case FLUXION ->
+              "test -e \"$(flux config builtin module_path)/sched-fluxion-qmanager.so\"";
+          case SLURM -> "command -v slurmctld && command -v munged";
+        };
+    return new ProcessBuilder("sh", "-c", test).start().onExit().join().exitValue() == 0;
   }
 }

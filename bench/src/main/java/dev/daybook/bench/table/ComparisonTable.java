@@ -1,7 +1,6 @@
 package dev.daybook.bench.table;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -9,13 +8,19 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
-/** Runs the workloads, for Daybook and for Flux in turn, and prints the table. */
+/** Runs the workloads, for Daybook and its peers in turn, and prints the table. */
 public final class ComparisonTable {
-  private static final Set<Column> ALL = EnumSet.allOf(Column.class);
-  private static final Set<Column> BOTH = EnumSet.of(Column.DAYBOOK, Column.TENTH, Column.FLUX);
-  private static final Set<Column> OURS = EnumSet.of(Column.DAYBOOK, Column.TENTH);
+  private static final Set<Column> STANDALONE = EnumSet.of(Column.STANDALONE);
+  private static final Set<Column> SLURM = EnumSet.of(Column.SLURM);
+  private static final Set<Column> FLUX = EnumSet.of(Column.SIMPLE, Column.FLUXION);
+  private static final Set<Column> ON_BROKERS =
+      EnumSet.of(Column.ATTACHED, Column.SIMPLE, Column.FLUXION);
+  private static final Set<Column> NOT_SLURM = EnumSet.complementOf(EnumSet.of(Column.SLURM));
+  private static final Set<Column> ON_ONE_HOST =
+      EnumSet.of(Column.STANDALONE, Column.SIMPLE, Column.FLUXION);
+  private static final Set<Column> BACKFILLING =
+      EnumSet.of(Column.ATTACHED, Column.STANDALONE, Column.FLUXION);
 
   private interface Body {
     void run(Trial trial) throws IOException;
@@ -25,18 +30,25 @@ public final class ComparisonTable {
 
   private static final List<Workload> WORKLOADS =
       List.of(
-          new Workload("lives", ALL, Lives::simulated),
-          new Workload("queue", ALL, LongQueue::run),
-          new Workload("unlike", BOTH, LongQueue::unlike),
-          new Workload("replicated", EnumSet.of(Column.DAYBOOK), Replicated::run),
-          new Workload("single", ALL, OneAtATime::run),
-          new Workload("starts", ALL, Starts::oneCoreJobs),
-          new Workload("easy", BOTH, Starts::easy),
-          new Workload("environments", OURS, Environments::run),
-          new Workload("appends", EnumSet.of(Column.DAYBOOK), InnerLoops::appends),
-          new Workload("replay", OURS, InnerLoops::replay),
-          new Workload("real", ALL, Lives::real),
-          new Workload("commands", EnumSet.of(Column.DAYBOOK, Column.FLUX), CommandLatency::run));
+          new Workload("brokers", ON_BROKERS, Lives::onBrokers),
+          new Workload("real", ON_ONE_HOST, Lives::onOneHost),
+          new Workload("real", SLURM, SlurmWork::realJobs),
+          new Workload("queue", NOT_SLURM, MixedQueue::run),
+          new Workload("queue", SLURM, SlurmWork::queue),
+          new Workload("restart", FLUX, MixedQueue::restartFlux),
+          new Workload("single", NOT_SLURM, OneAtATime::run),
+          new Workload("lives", NOT_SLURM, Lives::simulated),
+          new Workload("easy", BACKFILLING, Backfill::run),
+          new Workload("commands", NOT_SLURM, CommandLatency::run),
+          new Workload("commands", SLURM, SlurmWork::commands),
+          new Workload("million", STANDALONE, LongQueue::run),
+          new Workload("million", STANDALONE, Lives::ofAnArray),
+          new Workload("replicated", STANDALONE, Replicated::run),
+          new Workload("appends", STANDALONE, InnerLoops::appends),
+          new Workload("replay", STANDALONE, InnerLoops::replay),
+          new Workload("simulate", STANDALONE, Histories::simulate),
+          new Workload("web", STANDALONE, WebPages::run),
+          new Workload("imports", STANDALONE, Histories::imports));
 
   private ComparisonTable() {}
 
@@ -45,19 +57,22 @@ public final class ComparisonTable {
     List<String> rest = new ArrayList<>(words);
     List<Workload> workloads = chosen(WORKLOADS, Workload::name, rest);
     List<Column> columns =
-        chosen(List.of(Column.values()), column -> column.name().toLowerCase(Locale.ROOT), rest);
+        new ArrayList<>(
+            chosen(
+                List.of(Column.values()), column -> column.name().toLowerCase(Locale.ROOT), rest));
     if (!String.join(" ", rest).matches("[1-9]?")) {
       throw new IllegalArgumentException(
-          "expected a number of rounds, daybook, tenth, flux, attached, or any of "
-              + WORKLOADS.stream().map(Workload::name).toList());
+          "expected a number of rounds, attached, standalone, simple, fluxion, slurm, or any of "
+              + WORKLOADS.stream().map(Workload::name).distinct().toList());
     }
-    if (Stream.of(System.getenv("PATH").split(":", -1))
-        .noneMatch(bin -> Files.isExecutable(Path.of(bin, "flux")))) {
-      System.err.println("flux is not on PATH, so the table has no ratios");
-      columns = columns.stream().filter(OURS::contains).toList();
+    for (Column column : List.copyOf(columns)) {
+      if (!column.isInstalled()) {
+        System.err.println(column.heading + " is left out, since its programs are not on PATH");
+        columns.remove(column);
+      }
     }
     Results results = new Results();
-    for (int round = rest.isEmpty() ? 3 : Integer.parseInt(rest.get(0)); round > 0; round--) {
+    for (int round = rest.isEmpty() ? 1 : Integer.parseInt(rest.get(0)); round > 0; round--) {
       for (Workload workload : workloads) {
         for (Column column : columns) {
           if (workload.columns.contains(column)) {

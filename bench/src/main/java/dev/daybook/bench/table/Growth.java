@@ -20,7 +20,7 @@ public final class Growth {
         "| Jobs of one user | Restart | Slowest submit or status during full passes |\n|---|---|---|");
     InventedNodes cluster = new InventedNodes(1000);
     for (int count : List.of(16_384, 65_536, 262_144)) {
-      try (Server server = new Server(checkout, Server.Kind.DAYBOOK, cluster, "")) {
+      try (Server server = new Server(checkout, Server.Kind.STANDALONE, cluster, "")) {
         try (Load load = new Load(server)) {
           LongQueue.occupy(load, cluster);
           // No two limits are equal, so a pass has to try every job.

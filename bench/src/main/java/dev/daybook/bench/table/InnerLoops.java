@@ -14,6 +14,6 @@ final class InnerLoops {
   }
 
   static void replay(Trial trial) throws IOException {
-    trial.record(Measure.REPLAY, Micro.replay(trial.size(Micro.REPLAYED_JOBS, 0), false).median());
+    trial.record(Measure.REPLAY, Micro.replay(Micro.REPLAYED_JOBS, false).median());
   }
 }

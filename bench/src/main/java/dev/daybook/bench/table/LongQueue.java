@@ -16,49 +16,30 @@ import java.util.concurrent.locks.LockSupport;
  */
 final class LongQueue {
   private static final int NODES = 11_000;
-  private static final int RESTARTS = 4;
+  private static final int RESTARTS = 3;
   private static final int SNAPSHOTS = 3;
 
   private LongQueue() {}
 
   static void run(Trial trial) throws IOException {
-    InventedNodes cluster = new InventedNodes(trial.isStandalone() ? NODES : 1000);
-    int count = trial.size(1_000_000, 10_000);
+    InventedNodes cluster = new InventedNodes(NODES);
+    int count = 1_000_000;
     try (Server server = trial.start(cluster)) {
       try (Load load = new Load(server)) {
         Footprint footprint = new Footprint(server.process());
         occupy(load, cluster);
-        long empty = trial.isStandalone() ? footprint.liveHeapBytes() : 0;
-        trial.record(Measure.SUBMISSIONS, count / fill(load, count));
-        if (!trial.isStandalone()) {
-          return;
-        }
+        long empty = footprint.liveHeapBytes();
+        trial.record(Measure.ARRAY_SUBMISSIONS, count / fill(load, count));
         trial.record(Measure.HEAP, (footprint.liveHeapBytes() - empty) / (double) count);
       }
-      for (int restart = 1; restart <= RESTARTS; restart++) {
-        double seconds = restart(server, count);
-        if (restart == 1 || restart == RESTARTS) {
-          trial.record(restart == 1 ? Measure.RESTART : Measure.LATER_RESTART, seconds);
-        }
+      for (int restart = 0; restart < RESTARTS; restart++) {
+        trial.record(Measure.RESTART, restart(server, count));
       }
       trial.record(
           Measure.DURING_SNAPSHOT,
           Probe.during(server, () -> takeSnapshots(server)).percentile(99));
       trial.record(
           Measure.DURING_REPRIORITISING, reprioritise(server, cluster, count).percentile(99));
-    }
-  }
-
-  /** No two time limits are equal, so each jobspec is read in full, and stored. */
-  static void unlike(Trial trial) throws IOException {
-    InventedNodes cluster = new InventedNodes(1000);
-    int count = trial.size(300_000, 10_000);
-    try (Server server = trial.start(cluster);
-        Load load = new Load(server)) {
-      occupy(load, cluster);
-      Stopwatch watch = new Stopwatch();
-      load.submit(count, number -> Work.nodes(2, 3600 + number, "1h"));
-      trial.record(Measure.UNLIKE_SUBMISSIONS, count / watch.seconds());
     }
   }
 

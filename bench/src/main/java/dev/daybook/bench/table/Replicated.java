@@ -35,7 +35,8 @@ final class Replicated {
   }
 
   private static Server member(Trial trial, Replicas replicas, String name) throws IOException {
-    return new Server(trial.checkout(), Server.Kind.DAYBOOK, CLUSTER, "", replicas.optionsOf(name));
+    return new Server(
+        trial.checkout(), Server.Kind.STANDALONE, CLUSTER, "", replicas.optionsOf(name));
   }
 
   private static double submissionRate(Server server) throws IOException {

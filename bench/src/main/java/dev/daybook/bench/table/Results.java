@@ -3,10 +3,14 @@ package dev.daybook.bench.table;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.text.NumberFormat;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Every reading so far, and the table that they make. */
@@ -23,27 +27,38 @@ final class Results {
   }
 
   String markdown() {
-    StringBuilder table =
-        new StringBuilder(
-            "| Work | Daybook | At a tenth | Flux | Ratio | Target | Attached |\n|---|---|---|---|---|---|---|\n");
+    StringBuilder table = new StringBuilder();
+    List<String> headings = new ArrayList<>(List.of("Work"));
+    Stream.of(Column.values()).forEach(column -> headings.add(column.heading));
+    headings.addAll(List.of("Attached, over Flux", "Standalone, over Flux", "Target"));
+    table.append(line(headings)).append("|---".repeat(headings.size())).append("|\n");
     cells.forEach(
         (measure, row) -> {
-          Readings ours = row.get(Column.DAYBOOK);
-          Readings theirs = row.get(Column.FLUX);
-          List<String> line =
-              List.of(
-                  measure.label,
-                  cell(measure, ours),
-                  cell(measure, row.get(Column.TENTH)),
-                  cell(measure, theirs),
-                  ours == null || theirs == null
-                      ? ""
-                      : figure(measure.ratio(ours.median(), theirs.median())) + "×",
-                  measure.target,
-                  cell(measure, row.get(Column.ATTACHED)));
-          table.append("| ").append(String.join(" | ", line)).append(" |\n");
+          List<String> texts = new ArrayList<>(List.of(measure.label));
+          Stream.of(Column.values()).forEach(column -> texts.add(cell(measure, row.get(column))));
+          texts.add(ratio(measure, row, Column.ATTACHED));
+          texts.add(ratio(measure, row, Column.STANDALONE));
+          texts.add(measure.target);
+          table.append(line(texts));
         });
     return table.toString();
+  }
+
+  private static String line(List<String> texts) {
+    return "| " + String.join(" | ", texts) + " |\n";
+  }
+
+  /** Against the better of Flux's two schedulers. */
+  private static String ratio(Measure measure, Map<Column, Readings> row, Column column) {
+    Readings ours = row.get(column);
+    return ours == null
+        ? ""
+        : Stream.of(row.get(Column.SIMPLE), row.get(Column.FLUXION))
+            .filter(Objects::nonNull)
+            .map(theirs -> measure.ratio(ours.median(), theirs.median()))
+            .min(Comparator.naturalOrder())
+            .map(times -> figure(times) + "×")
+            .orElse("");
   }
 
   private static String cell(Measure measure, @Nullable Readings samples) {

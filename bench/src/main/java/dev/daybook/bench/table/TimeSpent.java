@@ -4,10 +4,13 @@ import dev.daybook.bench.load.Footprint;
 import dev.daybook.bench.load.Server;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** Where a server's CPU time goes: by thread in its first process, and by program in the others. */
+/**
+ * Where a server's CPU time goes: by thread in a backend or a broker, and by program in the others.
+ */
 final class TimeSpent {
   private static final int SHOWN = 10;
 
@@ -20,10 +23,17 @@ final class TimeSpent {
   }
 
   private Map<String, Double> read() throws IOException {
-    Map<String, Double> seconds = new Footprint(server.process()).cpuSeconds();
-    server
-        .otherProcesses()
-        .forEach(child -> seconds.merge(nameOf(child), secondsOf(child), Double::sum));
+    Map<String, Double> seconds = new HashMap<>(new Footprint(server.process()).cpuSeconds());
+    for (ProcessHandle other : server.otherProcesses()) {
+      String line = other.info().commandLine().orElse("");
+      if (line.contains("flux-broker") && !line.contains("flux-start")) {
+        new Footprint(other)
+            .cpuSeconds()
+            .forEach((name, spent) -> seconds.merge(name, spent, Double::sum));
+      } else {
+        seconds.merge(nameOf(line), secondsOf(other), Double::sum);
+      }
+    }
     seconds.put("the client", secondsOf(ProcessHandle.current()));
     return seconds;
   }
@@ -32,21 +42,24 @@ final class TimeSpent {
     return process.info().totalCpuDuration().orElse(Duration.ZERO).toNanos() / 1e9;
   }
 
-  private static String nameOf(ProcessHandle child) {
-    String line = child.info().commandLine().orElse("");
+  private static String nameOf(String line) {
     return line.contains("--attach")
         ? "Daybook"
-        : line.contains("Relay") ? "the relay" : "other processes";
+        : line.contains("Relay")
+            ? "the relay"
+            : line.contains("job-validator") ? "the validator" : "other processes";
   }
 
-  /** The largest shares, in microseconds for each of so many jobs. */
-  String since(int jobs) throws IOException {
+  /** Prints the largest shares, in microseconds for each of so many jobs. */
+  void print(int jobs) throws IOException {
     Map<String, Double> spent = read();
     spent.replaceAll((name, seconds) -> (seconds - before.getOrDefault(name, 0.0)) * 1e6 / jobs);
-    return spent.entrySet().stream()
-        .sorted(Map.Entry.<String, Double>comparingByValue().reversed())
-        .limit(SHOWN)
-        .map(share -> share.getKey() + " " + Results.figure(share.getValue()))
-        .collect(Collectors.joining(", "));
+    String shares =
+        spent.entrySet().stream()
+            .sorted(Map.Entry.<String, Double>comparingByValue().reversed())
+            .limit(SHOWN)
+            .map(share -> share.getKey() + " " + Results.figure(share.getValue()))
+            .collect(Collectors.joining(", "));
+    System.err.println("  µs of CPU for each job: " + shares);
   }
 }

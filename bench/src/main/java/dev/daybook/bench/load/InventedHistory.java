@@ -1,4 +1,4 @@
-package dev.daybook.bench.imports;
+package dev.daybook.bench.load;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -24,7 +24,7 @@ import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
  * A year of jobs on 2,000 nodes, written as Slurm, PBS and Flux would have. The same seed gives the
  * same year.
  */
-final class InventedHistory {
+public final class InventedHistory {
   private static final long YEAR_BEGAN = 1_735_689_600;
   private static final long YEAR = 365 * 86_400;
   private static final int NODES = 2000;
@@ -88,7 +88,7 @@ final class InventedHistory {
   }
 
   /** Open XDMoD's fields, with one row for each job. */
-  static Path sacct(Path file, int jobs) throws IOException {
+  public static Path sacct(Path file, int jobs) throws IOException {
     try (Writer out = Files.newBufferedWriter(file)) {
       forEach(
           jobs,
@@ -130,7 +130,7 @@ final class InventedHistory {
   }
 
   /** Three records for each job. */
-  static Path pbs(Path file, int jobs) throws IOException {
+  public static Path pbs(Path file, int jobs) throws IOException {
     try (Writer out = Files.newBufferedWriter(file)) {
       forEach(
           jobs,
@@ -186,7 +186,7 @@ final class InventedHistory {
   }
 
   /** An eventlog of ten rows for each job, with its jobspec and its R. */
-  static Path fluxDump(Path file, int jobs) throws IOException {
+  public static Path fluxDump(Path file, int jobs) throws IOException {
     try (TarArchiveOutputStream tar =
         new TarArchiveOutputStream(new BufferedOutputStream(Files.newOutputStream(file)))) {
       forEach(
