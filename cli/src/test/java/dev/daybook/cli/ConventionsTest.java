@@ -18,9 +18,19 @@ class ConventionsTest extends CommandFixture {
     "submit --state /none/a true --state /none/b, /none/a",
   })
   void stateIsAcceptedBeforeOrAfterTheSubcommand(String line, String directory) {
-    String error = "daybook: no backend at " + directory + "; start one with daybook serve\n";
+    Result result = daybook(line);
 
-    assertThat(daybook(line)).isEqualTo(new Result(1, "", error));
+    assertThat(result.code()).isOne();
+    assertThat(result.err())
+        .startsWith("daybook: no backend at " + directory + ";")
+        .hasLineCount(1);
+  }
+
+  @Test
+  void slurmsWordsAreAnsweredWithOurs() {
+    assertThat(daybook("squeue").err()).contains("use daybook jobs");
+    assertThat(daybook("run --time=5 true").err()).contains("use -t");
+    assertThat(daybook("cancel -p 1").err()).contains("see daybook cancel --help");
   }
 
   @Test

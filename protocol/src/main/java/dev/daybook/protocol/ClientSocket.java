@@ -18,6 +18,9 @@ final class ClientSocket implements AutoCloseable {
   /** What the JDK leaves of the 108 bytes in a Unix socket's address. */
   private static final int MAX_PATH_BYTES = 106;
 
+  /** Where the shipped systemd unit keeps its state. */
+  private static final Path DIRECTORY_OF_THE_SERVICE = Path.of("/var/lib/daybook");
+
   private final SocketChannel channel;
   private final Path directory;
   private ByteBuffer unread = ByteBuffer.allocate(64 << 10).flip();
@@ -50,12 +53,35 @@ final class ClientSocket implements AutoCloseable {
     } catch (IOException e) {
       // A daemon that was killed leaves its socket behind, which then refuses.
       boolean absent = e instanceof ConnectException || Files.notExists(socket);
-      throw new ConnectionException(
-          absent
-              ? "no backend at " + directoryOf(socket) + "; start one with daybook serve"
-              : "cannot connect to " + socket + ": " + e.getMessage(),
-          e);
+      throw new ConnectionException(absent ? absence(directoryOf(socket)) : refusal(socket, e), e);
     }
+  }
+
+  /** Only somebody who could start a backend there is told to. */
+  private static String absence(Path directory) {
+    Path existing = directory;
+    while (Files.notExists(existing) && existing.getParent() != null) {
+      existing = existing.getParent();
+    }
+    if (!directory.equals(existing) && Files.exists(DIRECTORY_OF_THE_SERVICE)) {
+      return "no backend at %s; to use this host's, set DAYBOOK_STATE=%s"
+          .formatted(directory, DIRECTORY_OF_THE_SERVICE);
+    }
+    return "no backend at "
+        + directory
+        + (Files.isWritable(existing)
+            ? "; start one with daybook serve"
+            : "; check DAYBOOK_STATE, or ask whoever runs Daybook here whether it is down");
+  }
+
+  private static String refusal(Path socket, IOException cause) {
+    return "cannot connect to "
+        + socket
+        + ": "
+        + cause.getMessage()
+        + (Files.isWritable(socket)
+            ? ""
+            : "; whoever runs it can admit you with access.allow-guest-user");
   }
 
   private static Path directoryOf(Path socket) {

@@ -145,14 +145,25 @@ class LifecycleTest {
   }
 
   @Test
+  void tooMuchMemoryIsRefusedWithTheMostThatANodeHas() {
+    Cluster sized = new Cluster(Cluster.nodesOf(2, 4) + "memory = '24000M'\n");
+
+    assertThatThrownBy(() -> sized.submit(cores(1).gigabytes(64)))
+        .hasMessageEndingWith(
+            "it asks for 64G of memory for each task, but the most that a node offers it is 24000M");
+  }
+
+  @Test
   void aRefusedJobNeverReachesTheJournal() {
     long before = cluster.log.lastSeq();
 
     assertThatThrownBy(() -> cluster.submit(nodes(3)))
-        .hasMessageContaining("needs 3 node(s)")
+        .hasMessageContaining("asks for 3 nodes with 1 core each")
         .hasMessageContaining("room for 2");
-    assertThatThrownBy(() -> cluster.submit(slots(1, 5))).hasMessageContaining("5 core(s)");
-    assertThatThrownBy(() -> cluster.submit(cores(1).gpus(1))).hasMessageContaining("1 GPU(s)");
+    assertThatThrownBy(() -> cluster.submit(slots(1, 5)))
+        .hasMessageContaining("5 cores for each task, but the most that a node offers it is");
+    assertThatThrownBy(() -> cluster.submit(cores(1).gpus(1)))
+        .hasMessageContaining("1 GPU for each task, but no node that it may use offers any");
     assertThatThrownBy(() -> cluster.submit(cores(1).requires("ssd")))
         .hasMessageContaining("no node matches");
     assertThatThrownBy(() -> cluster.submit(cores(1).queue("nosuch")))

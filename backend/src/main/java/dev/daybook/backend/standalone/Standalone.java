@@ -144,7 +144,7 @@ public final class Standalone implements Mode {
         () -> {
           if (configFile == null) {
             throw Rejection.invalid(
-                "the backend was started without --config, so there is no file to read again");
+                "the backend was started without --config, so there is no file to read again; restart it with --config FILE");
           }
           Config next = ConfigFile.read(configFile, document -> Config.parse(document, thisHost));
           warnIfOutOfGuestsReach(next);

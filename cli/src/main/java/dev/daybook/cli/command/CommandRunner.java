@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Help;
@@ -194,7 +195,12 @@ public final class CommandRunner {
     if (e instanceof UnmatchedArgumentException unmatched && !unmatched.getUnmatched().isEmpty()) {
       boolean wantsCommand = !e.getCommandLine().getSubcommands().isEmpty();
       String kind = unmatched.isUnknownOption() ? "option" : wantsCommand ? "command" : "argument";
-      return "unknown " + kind + " '" + unmatched.getUnmatched().get(0) + "'; " + help;
+      String word = unmatched.getUnmatched().get(0);
+      Optional<String> instead =
+          e.getCommandLine().getCommand() instanceof TakesCommand
+              ? SlurmHabits.option(word)
+              : wantsCommand ? SlurmHabits.command(word) : Optional.empty();
+      return "unknown " + kind + " '" + word + "'; " + instead.orElse(help);
     }
     return e.getMessage() + "; " + help;
   }

@@ -1,14 +1,13 @@
 package dev.daybook.cli.serve;
 
 import dev.daybook.backend.engine.ConfigFile;
+import dev.daybook.backend.host.Machine;
 import dev.daybook.cli.print.Terminal;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.statemachine.event.Inventory;
 import dev.daybook.statemachine.format.Hostlist;
-import dev.daybook.statemachine.format.IdSet;
 import dev.daybook.statemachine.format.Json;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -19,7 +18,7 @@ final class ConfigCheck {
   private ConfigCheck() {}
 
   static void run(Path file, Terminal terminal) throws IOException {
-    Inventory.Host thisHost = namesakeOfThisHost();
+    Inventory.Host thisHost = Machine.THIS.describe();
     Config config = ConfigFile.read(file, document -> Config.parse(document, thisHost));
     boolean namesNodes = Json.parse(config.json()).path("resource").has("config");
     terminal.line("nodes:   " + (namesNodes ? describe(config.inventory().hosts()) : "this host"));
@@ -39,13 +38,5 @@ final class ConfigCheck {
             Hostlist.compress(hosts.stream().map(Inventory.Host::name).toList()),
             hosts.stream().mapToLong(host -> host.traits().cores().size()).sum(),
             hosts.stream().mapToLong(host -> host.traits().gpus().size()).sum());
-  }
-
-  /** A file that names no nodes can refer to this host's name, but to nothing else about it. */
-  private static Inventory.Host namesakeOfThisHost() throws IOException {
-    return new Inventory.Host(
-        0,
-        Files.readString(Path.of("/proc/sys/kernel/hostname")).strip(),
-        new Inventory.Traits(IdSet.of(0), IdSet.EMPTY, IdSet.EMPTY, 0, "", List.of(), false));
   }
 }

@@ -76,6 +76,16 @@ class GuestIT {
     assertThat(asGuest("why", "last")).startsWith(id).contains("is SCHED");
   }
 
+  @Test
+  void aGuestIsNotToldToStartABackendThatIsDown() throws Exception {
+    backend.terminate();
+
+    Launched jobs = as(61_001, "jobs");
+
+    assertThat(jobs.exitCode()).isOne();
+    assertThat(jobs.err()).contains("ask whoever runs Daybook").doesNotContain("daybook serve");
+  }
+
   private String asGuest(String... arguments) throws Exception {
     return as(61_001, arguments).result();
   }

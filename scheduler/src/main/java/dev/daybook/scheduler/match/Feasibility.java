@@ -4,7 +4,6 @@ import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.core.Manager;
 import dev.daybook.statemachine.event.ClusterEvent;
 import dev.daybook.statemachine.format.IdSet;
-import dev.daybook.statemachine.format.Sizes;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.jobspec.Request;
 import dev.daybook.statemachine.resource.Capacity;
@@ -127,25 +126,13 @@ public final class Feasibility implements Manager {
   }
 
   private String shortfall(Demand demand, IdSet allowed) {
-    if (allowed.isEmpty()) {
-      return "no node matches its constraints and queue";
-    }
-    Capacity unit = demand.unit();
-    String size =
-        unit.cores()
-            + " core(s)"
-            + (unit.gpus() > 0 ? ", " + unit.gpus() + " GPU(s)" : "")
-            + (unit.memoryBytes() > 0
-                ? ", " + Sizes.format(unit.memoryBytes()) + " of memory"
-                : "");
     IdSet shrunk = resources.get().ranksIn(NodeState.SHRUNK).intersect(allowed);
-    return "it needs "
-        + demand.wanted()
-        + (demand.request().nodes() > 0 ? " node(s)" : " slot(s)")
-        + " of "
-        + size
-        + ", and the nodes that it may use have room for "
-        + demand.possibleUnits()
+    List<Capacity> sizes =
+        classes.stream()
+            .filter(alike -> alike.ranks.intersects(allowed))
+            .map(alike -> alike.sample.total())
+            .toList();
+    return Shortfall.of(demand, sizes)
         + (shrunk.isEmpty() ? "" : " (" + shrunk.size() + " removed by shrink)");
   }
 

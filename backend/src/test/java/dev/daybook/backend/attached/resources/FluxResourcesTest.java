@@ -288,7 +288,7 @@ class FluxResourcesTest {
   void theValidatorLearnsWhetherAJobCouldEverRun() throws IOException {
     start("");
     assertThat(check(4).errnum()).isZero();
-    assertThat(check(5).errorText()).startsWith("unsatisfiable request: it needs 5 node(s)");
+    assertThat(check(5).errorText()).startsWith("unsatisfiable request: it asks for 5 nodes");
   }
 
   @Test
