@@ -20,7 +20,7 @@ final class ReplicaRunCommand implements Subcommand {
   public int run(Invocation invocation) throws IOException {
     MemberDirectory directory = member.read(invocation);
     Replica replica = new Replica(directory, invocation.stateDirectory());
-    Foreground.run(invocation.terminal(), "member " + directory.self(), replica, replica::awaitEnd);
+    Foreground.run(invocation, "member " + directory.self(), replica, replica::awaitEnd);
     return 0;
   }
 }

@@ -104,7 +104,7 @@ public final class ServeCommand implements Subcommand {
           var unused = daemon.reload(false);
         });
     Foreground.run(
-        invocation.terminal(),
+        invocation,
         "FLUX_URI=local://" + dir.socket() + daemon.url().map(url -> " " + url).orElse(""),
         daemon,
         daemon::awaitEnd);

@@ -32,6 +32,23 @@ class ReloadIT {
     tail.awaitOutput("node-failure");
   }
 
+  @Test
+  void systemdIsToldOfReadinessOnlyOnceTheBackendAnswers() throws Exception {
+    String systemd =
+        """
+      import os, socket, subprocess, sys
+      inbox = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
+      inbox.bind("notify")
+      os.environ["NOTIFY_SOCKET"] = os.path.abspath("notify")
+      subprocess.Popen([sys.argv[1], "serve"], stdout=subprocess.DEVNULL)
+      print(inbox.recv(100).decode(), flush=True)
+      subprocess.run([sys.argv[1], "status"], check=True)
+      """;
+
+    assertThat(backend.launch("python3", "-c", systemd, RealBackend.LAUNCHER.toString()).result())
+        .startsWith("READY=1\n");
+  }
+
   /** Returns a reload that was refused. */
   private Launched reload(String config) throws Exception {
     Files.writeString(backend.file("cluster.toml"), config);
