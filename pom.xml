@@ -6,7 +6,7 @@
 
   <groupId>dev.daybook</groupId>
   <artifactId>daybook</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <name>Daybook</name>
   <description>An event-sourced job manager for HPC clusters.</description>

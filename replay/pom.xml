@@ -7,7 +7,7 @@
   <parent>
     <groupId>dev.daybook</groupId>
     <artifactId>daybook</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
   <artifactId>daybook-replay</artifactId>
   <description>Reading history.</description>

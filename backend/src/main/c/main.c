@@ -1,4 +1,4 @@
-/* Daybook's supervisor. The daemon runs it in three ways, which docs/execution.md describes:
+/* Daybook's supervisor. The daemon runs it in three ways, which docs/internals.md describes:
  *
  *   launch SPOOL                  forks a supervisor for each line "JOB MEMORY_LIMIT" of its input
  *   signal NUMBER PID START MARK  signals the processes of a job whose supervisor takes no orders

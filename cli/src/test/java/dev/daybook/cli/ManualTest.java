@@ -3,11 +3,15 @@ package dev.daybook.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
+import dev.daybook.cli.manual.CommandReference;
+import dev.daybook.statemachine.format.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -19,6 +23,7 @@ class ManualTest extends CommandFixture {
       Pattern.compile(
           "(?m)(?:^[ $]*|\\$\\()(?:\\S*bin/)?daybook ((?:'[^']*'|\\$\\([^)]*\\)|[^|&;<>#)\n])+)");
 
+  private static final Pattern LINK = Pattern.compile("\\]\\((?!https?:)([^)#]*)(?:#([^)]*))?\\)");
   private static final Pattern WORD = Pattern.compile("(?:'[^']*'|\\$\\([^)]*\\)|\\S)+");
 
   @Test
@@ -34,7 +39,7 @@ class ManualTest extends CommandFixture {
 
   @Test
   void everyCommandInTheManualParses() throws IOException {
-    List<String> scripts = samples("sh|console");
+    List<String> scripts = samples("sh|bash|console");
 
     assertThat(scripts.stream().mapToInt(this::parseCommands).sum()).isGreaterThan(30);
   }
@@ -50,6 +55,62 @@ class ManualTest extends CommandFixture {
       Result check = daybook("serve --check --config " + file);
       assertThat(check.err()).as(sample).isEmpty();
       assertThat(check.out()).as(sample).endsWith("ok\n");
+    }
+  }
+
+  @Test
+  void theCommandReferenceIsTheOneThatTheHelpMakes() throws Exception {
+    Path fresh =
+        Files.writeString(Path.of("target/command-reference.md"), CommandReference.markdown());
+    assertThat(Path.of("../docs/command-reference.md"))
+        .as("copy cli/%s to docs/", fresh)
+        .hasSameTextualContentAs(fresh);
+  }
+
+  @Test
+  void everyLinkLeadsToAFileAndToAHeadingInIt() throws IOException {
+    List<String> links = new ArrayList<>();
+    List<String> broken = new ArrayList<>();
+    for (Path page : pages()) {
+      for (MatchResult link : LINK.matcher(Files.readString(page)).results().toList()) {
+        Path target = link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1));
+        links.add(link.group());
+        if (!Files.exists(target)
+            || (link.group(2) != null && !anchorsOf(target).contains(link.group(2)))) {
+          broken.add(page + ": " + link.group());
+        }
+      }
+    }
+    assertThat(links).hasSizeGreaterThan(100);
+    assertThat(broken).isEmpty();
+  }
+
+  @Test
+  void everyAlertHasItsAdvice() throws IOException {
+    List<String> alerts =
+        Json.parseYaml(Files.readAllBytes(Path.of("../examples/alerts.yml")))
+            .findValuesAsText("alert");
+    assertThat(Path.of("../docs/guides/alerts.md"))
+        .content()
+        .contains(alerts.stream().map(name -> "## " + name + "\n").toList());
+  }
+
+  private static List<String> anchorsOf(Path page) throws IOException {
+    return Files.readAllLines(page).stream()
+        .filter(line -> line.matches("#+ .*"))
+        .map(
+            line ->
+                line.replaceFirst("#+ ", "")
+                    .toLowerCase(Locale.ROOT)
+                    .replaceAll("[^\\w -]", "")
+                    .replace(' ', '-'))
+        .toList();
+  }
+
+  private static List<Path> pages() throws IOException {
+    try (Stream<Path> top = Files.list(Path.of(".."));
+        Stream<Path> docs = Files.walk(Path.of("../docs"))) {
+      return Stream.concat(top, docs).filter(page -> page.toString().endsWith(".md")).toList();
     }
   }
 
@@ -91,15 +152,8 @@ class ManualTest extends CommandFixture {
   private static List<String> samples(String languages) throws IOException {
     Pattern block = Pattern.compile("(?s)```(?:" + languages + ")\n(.*?)```");
     List<String> samples = new ArrayList<>();
-    try (Stream<Path> docs = Files.list(Path.of("../docs"))) {
-      for (Path page : Stream.concat(Stream.of(Path.of("../README.md")), docs).toList()) {
-        if (page.toString().endsWith(".md")) {
-          block
-              .matcher(Files.readString(page))
-              .results()
-              .forEach(match -> samples.add(match.group(1)));
-        }
-      }
+    for (Path page : pages()) {
+      block.matcher(Files.readString(page)).results().forEach(match -> samples.add(match.group(1)));
     }
     return samples;
   }

@@ -22,7 +22,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The questions of docs/post-mortems.md, asked of the history that ships with it. */
+/** The questions of docs/guides/post-mortems.md, asked of the history that ships with it. */
 class PostMortemTest extends CommandFixture {
   private static final Path INCIDENT = Path.of("../examples/incident").toAbsolutePath();
   private static final String CLIMATE = "fi2q4gnoy";

@@ -60,7 +60,7 @@ record ManPage(CommandSpec command) {
   }
 
   private static String term(ArgSpec argument) {
-    String label = "\\fI" + escape(argument.paramLabel()) + "\\fR";
+    String label = "\\fI" + escape(text(argument.paramLabel())) + "\\fR";
     if (!(argument instanceof OptionSpec option)) {
       return label;
     }
@@ -104,7 +104,7 @@ record ManPage(CommandSpec command) {
   }
 
   /** Picocli's texts are format strings. */
-  private static String text(String[] lines) {
+  static String text(String... lines) {
     return String.join("\n", lines).formatted();
   }
 

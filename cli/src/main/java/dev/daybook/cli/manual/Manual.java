@@ -33,7 +33,7 @@ public final class Manual {
     writePages(daybook, pages, args[1]);
   }
 
-  private static CommandLine wholeCommand() throws ReflectiveOperationException {
+  static CommandLine wholeCommand() throws ReflectiveOperationException {
     Field subcommands = Main.class.getDeclaredField("SUBCOMMANDS");
     subcommands.setAccessible(true);
     CommandLine daybook = new CommandLine(Invocation.class);

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** A site's way into a group and out again, as docs/replication.md tells it. */
+/** A site's way into a group and out again, as docs/guides/replication.md tells it. */
 class ReplicationIT {
   @RegisterExtension
   final RealBackend site =

@@ -26,7 +26,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** One job's files in the spool. {@code docs/execution.md} says who writes each, and when. */
+/** One job's files in the spool. {@code docs/internals.md} says who writes each, and when. */
 record Spool(Path root, JobId id) {
   private static final Set<PosixFilePermission> OWNER_ONLY =
       PosixFilePermissions.fromString("rwx------");
