@@ -6,6 +6,7 @@ import dev.daybook.journal.StateDirectory;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.storage.RaftStorage;
@@ -40,7 +41,9 @@ public final class Member implements AutoCloseable {
   private final Copier copier;
   private final JournalSource source;
   private @Nullable RaftServer server;
-  private volatile boolean leads;
+
+  /** Null unless this member is the backend, which asks to lead. */
+  private volatile @Nullable StuckFollowers followers;
 
   static {
     // Ratis would end the process itself, as when its port is taken.
@@ -126,9 +129,7 @@ public final class Member implements AutoCloseable {
         () -> {
           membership.look();
           membership.trimLog();
-          if (leads) {
-            membership.lead();
-          }
+          Optional.ofNullable(followers).ifPresent(membership::lead);
         });
   }
 
@@ -153,7 +154,7 @@ public final class Member implements AutoCloseable {
         new Takeover(directory.name(), files, peers, copier, roster, lifetime).run(precondition);
     Tenure tenure = new Tenure(begun, mode, copier, peers, roster, lifetime, listener);
     tenure.start();
-    leads = true;
+    followers = new StuckFollowers(roster);
     return tenure;
   }
 

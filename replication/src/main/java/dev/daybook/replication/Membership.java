@@ -2,9 +2,12 @@ package dev.daybook.replication;
 
 import java.io.IOException;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.ratis.proto.RaftProtos.CommitInfoProto;
 import org.apache.ratis.protocol.ClientId;
 import org.apache.ratis.protocol.GroupInfoReply;
 import org.apache.ratis.protocol.GroupManagementRequest;
@@ -19,6 +22,7 @@ import org.apache.ratis.protocol.exceptions.GroupMismatchException;
 import org.apache.ratis.rpc.CallId;
 import org.apache.ratis.server.DivisionInfo;
 import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.util.ProtoUtils;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -239,14 +243,36 @@ final class Membership {
   /**
    * Asks to be Ratis's leader. That spares the backend a hop, and an election if a replica dies.
    */
-  void lead() {
+  void lead(StuckFollowers stuck) {
     RaftPeerId leader = leader();
     try {
       if (leader != null && !leader.equals(self.getId())) {
-        peers.toLeader(client -> client.admin().transferLeadership(self.getId(), leader, 2000));
+        transfer(leader, self.getId());
+      } else if (leader != null) {
+        stepDownIfAnyIsStuck(stuck);
       }
     } catch (IOException e) {
       LOG.debug("{} stays the leader", leader, e);
     }
+  }
+
+  private void stepDownIfAnyIsStuck(StuckFollowers stuck) throws IOException {
+    Map<String, Long> indexes = new HashMap<>();
+    for (CommitInfoProto info : server.getDivision(groupId).getCommitInfos()) {
+      indexes.put(
+          MemberAddress.nameOf(ProtoUtils.toRaftPeer(info.getServer())), info.getCommitIndex());
+    }
+    Optional<String> name = stuck.find(indexes.getOrDefault(directory.name(), 0L), indexes);
+    if (name.isPresent()) {
+      LOG.warn(
+          "The member {} answers but copies nothing, so the group elects a leader anew",
+          name.get());
+      transfer(self.getId(), null);
+    }
+  }
+
+  /** With no successor named, the leader only steps down. */
+  private void transfer(RaftPeerId leader, @Nullable RaftPeerId successor) throws IOException {
+    peers.toLeader(client -> client.admin().transferLeadership(successor, leader, 2000));
   }
 }

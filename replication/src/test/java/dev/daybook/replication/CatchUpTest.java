@@ -18,6 +18,12 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.ratis.grpc.server.GrpcServicesImpl;
+import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
+import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
+import org.apache.ratis.util.CodeInjectionForTesting;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -63,6 +69,36 @@ class CatchUpTest {
         .allSatisfy(each -> each.read(chunk -> {}));
     assertThat(HistorySummary.list(group.state("c"))).hasSize(1);
     assertThat(Blobs.read(group.state("c"), blob)).asString().isEqualTo("secret");
+  }
+
+  @Test
+  void aMemberCatchesUpThoughTheLeadersSenderToItIsStuck() throws Exception {
+    TestGroup.Backend backend = group.startAll();
+    ByteString from = group.directory("a").self().peer().getId().toByteString();
+    ByteString to = group.directory("b").self().peer().getId().toByteString();
+    AtomicBoolean hasStuck = new AtomicBoolean();
+    CodeInjectionForTesting.put(
+        GrpcServicesImpl.GRPC_SEND_SERVER_REQUEST,
+        (local, remote, arguments) -> {
+          if (arguments[0] instanceof AppendEntriesRequestProto request
+              && request.getServerRequest().getRequestorId().equals(from)
+              && request.getServerRequest().getReplyId().equals(to)
+              && hasStuck.compareAndSet(false, true)) {
+            while (!Thread.currentThread().isInterrupted()) {
+              LockSupport.park();
+            }
+          }
+          return true;
+        });
+    try {
+      eventually().untilTrue(hasStuck);
+
+      group.awaitRecords("b", backend.commit("second"));
+
+      assertThat(group.records("b")).isEqualTo(group.records("a"));
+    } finally {
+      CodeInjectionForTesting.remove(GrpcServicesImpl.GRPC_SEND_SERVER_REQUEST);
+    }
   }
 
   /** Three starts, each with two records and a snapshot, less what retention then removes. */

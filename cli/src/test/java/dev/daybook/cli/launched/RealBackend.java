@@ -207,7 +207,8 @@ final class RealBackend implements BeforeEachCallback, AfterEachCallback {
     if (client != null) {
       client.close();
     }
-    launched.forEach(each -> each.process().destroyForcibly().onExit().join());
+    // The pid of one that has ended may be another's by now, and onExit would wait for that one.
+launched.stream().map(Launched::process).filter(Process::isAlive).forEach(process -> process.destroyForcibly().onExit().join());
     eventually()
         .until(
             () -> {
