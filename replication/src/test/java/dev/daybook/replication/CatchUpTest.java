@@ -15,7 +15,6 @@ import dev.daybook.journal.Snapshot;
 import dev.daybook.journal.StateDirectory;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -24,25 +23,9 @@ import org.apache.ratis.grpc.server.GrpcServicesImpl;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
 import org.apache.ratis.util.CodeInjectionForTesting;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
-class CatchUpTest {
-  @TempDir Path scratch;
-  private TestGroup group;
-
-  @BeforeEach
-  void makeGroup() throws IOException {
-    group = new TestGroup(scratch);
-  }
-
-  @AfterEach
-  void stopGroup() throws IOException {
-    group.close();
-  }
-
+class CatchUpTest extends GroupFixture {
   @Test
   void anExistingDirectoryFoundsAGroupThatGetsItsSnapshotsAndWhatRetentionKept() throws Exception {
     BlobRef blob = writeTrimmedHistory(group.state("a"));

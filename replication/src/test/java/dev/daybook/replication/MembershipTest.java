@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,25 +19,9 @@ import org.apache.ratis.grpc.GrpcTlsConfig;
 import org.apache.ratis.protocol.Message;
 import org.apache.ratis.protocol.RaftPeer;
 import org.apache.ratis.retry.RetryPolicies;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
-class MembershipTest {
-  @TempDir Path scratch;
-  private TestGroup group;
-
-  @BeforeEach
-  void makeGroup() throws IOException {
-    group = new TestGroup(scratch);
-  }
-
-  @AfterEach
-  void stopGroup() throws IOException {
-    group.close();
-  }
-
+class MembershipTest extends GroupFixture {
   @Test
   void aDeadMemberIsReplacedAtAnotherAddressAndThenCounts() throws Exception {
     TestGroup.Backend backend = group.startAll();

@@ -8,28 +8,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.daybook.journal.BlobRef;
 import dev.daybook.journal.Blobs;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.Random;
 import java.util.concurrent.Callable;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
-class TakeoverTest {
-  @TempDir Path scratch;
-  private TestGroup group;
-
-  @BeforeEach
-  void makeGroup() throws IOException {
-    group = new TestGroup(scratch);
-  }
-
-  @AfterEach
-  void stopGroup() throws IOException {
-    group.close();
-  }
-
+class TakeoverTest extends GroupFixture {
   @Test
   void aMemberThatMissedRecordsGetsThemBeforeItServesAndFencesTheOldBackend() throws Exception {
     TestGroup.Backend old = group.startAll();

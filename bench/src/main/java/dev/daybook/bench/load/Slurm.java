@@ -130,7 +130,7 @@ public final class Slurm implements AutoCloseable {
   }
 
   /** How many jobs are pending or running. */
-  public long list() throws IOException {
+  private long list() throws IOException {
     try (BufferedReader lines = command("squeue", "--noheader").start().inputReader(UTF_8)) {
       return lines.lines().count();
     }
@@ -138,10 +138,6 @@ public final class Slurm implements AutoCloseable {
 
   public void awaitEmptyQueue() throws IOException {
     await(() -> list() == 0);
-  }
-
-  public long residentBytes() throws IOException {
-    return new Footprint(controller.toHandle()).residentBytes();
   }
 
   public void stop() {

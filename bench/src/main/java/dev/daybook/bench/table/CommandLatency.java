@@ -7,7 +7,7 @@ import java.io.IOException;
 
 /** Each server's own command line, from the start of the process to its end. */
 final class CommandLatency {
-  static final int RUNS = 11;
+  private static final int RUNS = 11;
 
   private CommandLatency() {}
 
@@ -15,14 +15,14 @@ final class CommandLatency {
     try (Server server = trial.start(InventedNodes.THIS_HOST);
         Load load = new Load(server)) {
       load.setQueueStarted(false);
-      trial.record(Measure.SUBMIT_COMMAND, medianMillis(server.command("submit", "true"), RUNS));
-      trial.record(Measure.JOBS_COMMAND, medianMillis(server.command("jobs"), RUNS));
+      trial.record(Measure.SUBMIT_COMMAND, medianMillis(server.command("submit", "true")));
+      trial.record(Measure.JOBS_COMMAND, medianMillis(server.command("jobs")));
     }
   }
 
-  static double medianMillis(ProcessBuilder command, int runs) throws IOException {
+  static double medianMillis(ProcessBuilder command) throws IOException {
     Readings millis = new Readings();
-    while (millis.size() < runs) {
+    while (millis.size() < RUNS) {
       millis.add(1000 * Trial.time(command));
     }
     return millis.median();

@@ -33,7 +33,10 @@ public final class ComparisonTable {
           new Workload("brokers", ON_BROKERS, Lives::onBrokers),
           new Workload("real", ON_ONE_HOST, Lives::onOneHost),
           new Workload("real", SLURM, SlurmWork::realJobs),
-          new Workload("queue", NOT_SLURM, MixedQueue::run),
+          new Workload(
+              "queue",
+              EnumSet.of(Column.ATTACHED, Column.STANDALONE, Column.SIMPLE),
+              MixedQueue::run),
           new Workload("queue", SLURM, SlurmWork::queue),
           new Workload("restart", FLUX, MixedQueue::restartFlux),
           new Workload("single", NOT_SLURM, OneAtATime::run),

@@ -15,6 +15,9 @@ final class Lives {
   private static final int INSTANTS = 5;
   private static final int REAL_JOBS = 500;
 
+  /** A site's servers are not new, so each is first given so many simulated jobs. */
+  private static final int WARM_UP_JOBS = 500;
+
   private static final String SCRIPTS =
       """
       [job-manager]
@@ -76,10 +79,12 @@ final class Lives {
 
   private static double rate(Server server, int count, IntFunction<Work> jobs) throws IOException {
     try (Load load = new Load(server)) {
+      load.submit(WARM_UP_JOBS, number -> Work.unique(number, 0, 1, "1ms"));
+      load.awaitEnded(WARM_UP_JOBS);
       TimeSpent spent = new TimeSpent(server);
       Stopwatch watch = new Stopwatch();
       load.submit(count, jobs);
-      load.awaitEnded(count);
+      load.awaitEnded((long) WARM_UP_JOBS + count);
       double rate = count / watch.seconds();
       spent.print(count);
       return rate;

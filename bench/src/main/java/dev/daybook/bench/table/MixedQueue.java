@@ -11,8 +11,8 @@ import java.io.IOException;
 /** A hundred users fill a stopped queue. It is then listed, and the server is restarted. */
 final class MixedQueue {
   static final InventedNodes CLUSTER = new InventedNodes(1000);
-  static final int JOBS = 100_000;
-  static final int LISTINGS = 3;
+  private static final int JOBS = 100_000;
+  private static final int LISTINGS = 3;
 
   /** Flux's own job manager would need much more than five minutes to restart with them all. */
   private static final int JOBS_FOR_FLUXS_RESTART = 10_000;
@@ -38,7 +38,10 @@ final class MixedQueue {
 
   static void restartFlux(Trial trial) throws IOException {
     try (Server server = trial.start(CLUSTER)) {
-      fill(server, JOBS_FOR_FLUXS_RESTART);
+      double rate = fill(server, JOBS_FOR_FLUXS_RESTART);
+      if (trial.column() == Column.FLUXION) {
+        trial.record(Measure.SUBMISSIONS, rate);
+      }
       trial.record(
           Measure.RESTART_PER_JOB,
           restartMicros(server, JOBS_FOR_FLUXS_RESTART) / JOBS_FOR_FLUXS_RESTART);

@@ -10,6 +10,9 @@ final class SlurmWork {
   /** It starts a batch job only every few seconds on a core that has come free. */
   private static final int REAL_JOBS = 20;
 
+  /** Each takes a run of sbatch. */
+  private static final int QUEUED_JOBS = 30_000;
+
   private SlurmWork() {}
 
   static void realJobs(Trial trial) throws IOException {
@@ -24,27 +27,20 @@ final class SlurmWork {
   static void queue(Trial trial) throws IOException {
     try (Slurm slurm = new Slurm(MixedQueue.CLUSTER)) {
       Stopwatch watch = new Stopwatch();
-      slurm.submit(MixedQueue.JOBS, MixedQueue::job);
-      trial.record(Measure.SUBMISSIONS, MixedQueue.JOBS / watch.seconds());
-      trial.record(Measure.RESIDENT, slurm.residentBytes() / 1e6);
-      trial.record(
-          Measure.LIST_ALL,
-          CommandLatency.medianMillis(slurm.command("squeue"), MixedQueue.LISTINGS));
+      slurm.submit(QUEUED_JOBS, MixedQueue::job);
+      trial.record(Measure.SUBMISSIONS, QUEUED_JOBS / watch.seconds());
       slurm.stop();
       watch = new Stopwatch();
-      slurm.restart(MixedQueue.JOBS);
-      trial.record(Measure.RESTART_PER_JOB, watch.seconds() * 1e6 / MixedQueue.JOBS);
+      slurm.restart(QUEUED_JOBS);
+      trial.record(Measure.RESTART_PER_JOB, watch.seconds() * 1e6 / QUEUED_JOBS);
     }
   }
 
   static void commands(Trial trial) throws IOException {
     try (Slurm slurm = new Slurm(MixedQueue.CLUSTER)) {
       trial.record(
-          Measure.SUBMIT_COMMAND,
-          CommandLatency.medianMillis(slurm.sbatch(Lives.real(0)), CommandLatency.RUNS));
-      trial.record(
-          Measure.JOBS_COMMAND,
-          CommandLatency.medianMillis(slurm.command("squeue"), CommandLatency.RUNS));
+          Measure.SUBMIT_COMMAND, CommandLatency.medianMillis(slurm.sbatch(Lives.real(0))));
+      trial.record(Measure.JOBS_COMMAND, CommandLatency.medianMillis(slurm.command("squeue")));
     }
   }
 }

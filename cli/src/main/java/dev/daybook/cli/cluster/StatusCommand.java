@@ -38,9 +38,12 @@ public final class StatusCommand implements Subcommand {
     line(terminal, "backend", health + ", up " + uptime + ", pid " + status.path("pid").asText());
     status.path("problems").forEach(problem -> line(terminal, "problem", problem.asText()));
     for (JsonNode member : status.path("replicas")) {
+      long seq = member.path("seq").asLong();
       String state =
-          member.path("reachable").asBoolean() ? ": record " : ": unreachable, last at record ";
-      line(terminal, "replica", member.path("name").asText() + state + member.path("seq").asText());
+          member.path("reachable").asBoolean()
+              ? "record " + seq
+              : seq == 0 ? "unreachable" : "unreachable, last at record " + seq;
+      line(terminal, "replica", member.path("name").asText() + ": " + state);
     }
     // A backend with no majority cannot vouch for its state.
     if (status.has("nodes")) {

@@ -208,7 +208,10 @@ final class RealBackend implements BeforeEachCallback, AfterEachCallback {
       client.close();
     }
     // The pid of one that has ended may be another's by now, and onExit would wait for that one.
-launched.stream().map(Launched::process).filter(Process::isAlive).forEach(process -> process.destroyForcibly().onExit().join());
+    launched.stream()
+        .map(Launched::process)
+        .filter(Process::isAlive)
+        .forEach(process -> process.destroyForcibly().onExit().join());
     eventually()
         .until(
             () -> {
