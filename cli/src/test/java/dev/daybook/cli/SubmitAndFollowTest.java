@@ -171,6 +171,22 @@ class SubmitAndFollowTest extends CommandFixture {
   }
 
   @Test
+  void runShowsTheOutputOfAJobThatEndedWhileItsWatchWasBeingSetUp() {
+    backend.answers(SUBMIT, "{'id':1}");
+    backend.on(
+        WATCH,
+        watch -> {
+          if (!isForOutput(watch)) {
+            return events(watch, false, START, finish(0), CLEAN);
+          }
+          boolean waitsForCreation = watch.json().get("flags").asInt() == 1;
+          return waitsForCreation ? List.of() : events(watch, false, data("stdout", "brief"));
+        });
+
+    assertThat(daybook("run app")).isEqualTo(new Result(0, "brief", ""));
+  }
+
+  @Test
   void runIsContentWithAJobThatHasNoOutput() {
     backend.answers(SUBMIT, "{'id':1}");
     backend.on(

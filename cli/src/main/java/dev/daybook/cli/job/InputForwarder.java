@@ -69,6 +69,7 @@ public final class InputForwarder implements AutoCloseable {
                   EventlogLines.replacement(id, event)
                       .filter(next -> !replaced.getAndSet(true))
                       .ifPresent(this::forwardTo));
+          client.awaitAtMost(0);
         });
   }
 
@@ -81,7 +82,6 @@ public final class InputForwarder implements AutoCloseable {
             EventlogLines.parse(response.json().path("event").asText()).forEach(onEvent);
           }
         });
-    client.awaitAtMost(0);
   }
 
   /** Repeats the work on a new connection whenever one is lost. */

@@ -177,7 +177,13 @@ public final class JobFollower {
             client.subscribe(WATCH, watch(job, "guest.output", WAIT_CREATE), output::accept);
           }
         });
-    client.awaitAtMost(0);
+    client.awaitUntil(job::isOver);
+    if (job.hasStarted() && output.isSilent()) {
+      // A watch that began just as Flux put the job's files away is never answered.
+      invocation.close();
+      invocation.client().subscribe(WATCH, watch(job, "guest.output", 0), output::accept);
+    }
+    invocation.client().awaitAtMost(0);
   }
 
   private static JsonNode watch(JobProgress job, String path, int flags) {

@@ -21,6 +21,7 @@ final class LiveOutput {
   private final Consumer<JsonNode> onRedirect;
   private final Map<String, Long> positions = new HashMap<>();
   private final Map<String, Long> shown = new HashMap<>();
+  private boolean answered;
   private boolean over;
 
   LiveOutput(Terminal terminal, Consumer<JsonNode> onRedirect) {
@@ -32,12 +33,19 @@ final class LiveOutput {
     return over;
   }
 
+  /** Whether the current watch has had no answer. */
+  boolean isSilent() {
+    return !answered && !over;
+  }
+
   /** A new watch starts again from the first byte. */
   void rewind() {
     positions.clear();
+    answered = false;
   }
 
   void accept(Message response) {
+    answered = true;
     if (response.errnum() == 0) {
       EventlogLines.parse(response.json().path("event").asText()).forEach(this::show);
       return;

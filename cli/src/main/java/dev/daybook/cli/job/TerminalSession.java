@@ -7,6 +7,7 @@ import dev.daybook.protocol.Client;
 import dev.daybook.protocol.Errno;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Shows a job's terminal and types into it, by the protocol of Flux's job shell. */
 final class TerminalSession {
@@ -27,18 +28,31 @@ final class TerminalSession {
    */
   void run() {
     Client client = invocation.client();
+    AtomicBoolean answered = new AtomicBoolean();
+    AtomicBoolean ended = new AtomicBoolean();
     client.subscribe(
         JobFollower.WATCH,
         JobIds.request(id).put("path", "guest.exec.eventlog").put("flags", JobFollower.WAIT_CREATE),
         response -> {
+          answered.set(true);
           if (response.errnum() == 0) {
             EventlogLines.parse(response.json().path("event").asText()).stream()
                 .filter(event -> event.at("/context/pty").isTextual())
                 .forEach(event -> attach(client, event.path("context")));
           }
         });
+    client.subscribe(
+        JobFollower.WATCH,
+        JobIds.request(id).put("path", "eventlog").put("flags", 0),
+        response -> ended.set(response.errnum() != 0));
     try {
-      client.awaitAtMost(0);
+      client.awaitUntil(() -> answered.get() || ended.get());
+      if (answered.get()) {
+        client.awaitAtMost(0);
+      } else {
+        // A watch that began just as Flux put the job's files away is never answered.
+        invocation.close();
+      }
     } finally {
       keyboard.takeBack();
     }
