@@ -35,7 +35,7 @@ class ResourceEventsTest {
     cluster.nodes(SHRINK, "n3");
 
     cluster.check(job).failedWith("alloc", "room for 3 (1 removed by shrink)");
-    cluster.check(blocked).failedWith("alloc", "needs 4 node(s)");
+    cluster.check(blocked).failedWith("alloc", "asks for 4 nodes");
     cluster.check(smaller).waits();
     assertThatThrownBy(() -> cluster.submit(nodes(4))).hasMessageContaining("unsatisfiable");
 
