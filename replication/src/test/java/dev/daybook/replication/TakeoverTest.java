@@ -7,9 +7,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.daybook.journal.BlobRef;
 import dev.daybook.journal.Blobs;
+import dev.daybook.journal.StateDirectory;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.Random;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class TakeoverTest extends GroupFixture {
@@ -88,25 +93,42 @@ class TakeoverTest extends GroupFixture {
     assertThatThrownBy(() -> group.serve("c")).hasMessageContaining("b left it to run alone");
   }
 
+  /** The survivor is a as a crash would leave it: the second record is logged, and not applied. */
   @Test
   void aSurvivorKeepsWhatOnlyItsReplicationLogHolds() throws Exception {
     TestGroup.Backend backend = group.startAll();
-    group.stop("b", "c");
-    backend.tenure.append(UTF_8.encode("not known to be committed"));
-    backend.flush();
+    StateDirectory survivor = group.state("survivor");
+    group.awaitRecords("a", 1);
+    eventually().ignoreExceptions().untilAsserted(() -> copy("", group.state("a"), survivor));
+    backend.commit("not known to be committed");
     eventually()
         .ignoreExceptions()
-        .until(() -> ReplicationLogs.contain(group.state("a"), "not known to be committed"));
-    group.stop("a");
-    assertThat(group.records("a")).hasSize(1);
+        .until(
+            () -> {
+              copy("log_", group.state("a"), survivor);
+              return ReplicationLogs.contain(survivor, "not known to be committed");
+            });
+    assertThat(group.records("survivor")).hasSize(1);
 
-    Survivor.recover(group.state("a"), notes -> {});
+    Survivor.recover(survivor, notes -> {});
 
-    assertThat(group.records("a"))
+    assertThat(group.records("survivor"))
         .hasSize(2)
         .last()
         .asString()
         .endsWith("not known to be committed");
-    assertThat(new MemberFiles(group.state("a")).isOfAGroup()).isFalse();
+    assertThat(new MemberFiles(survivor).isOfAGroup()).isFalse();
+  }
+
+  private static void copy(String namePrefix, StateDirectory from, StateDirectory to)
+      throws IOException {
+    try (Stream<Path> tree = Files.walk(from.root())) {
+      for (Path file : tree.toList()) {
+        Path target = to.root().resolve(from.root().relativize(file));
+        if (file.getFileName().toString().startsWith(namePrefix) && !Files.isDirectory(target)) {
+          Files.copy(file, target, StandardCopyOption.REPLACE_EXISTING);
+        }
+      }
+    }
   }
 }
