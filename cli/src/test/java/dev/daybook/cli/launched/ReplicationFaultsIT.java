@@ -30,11 +30,11 @@ class ReplicationFaultsIT {
   private enum Fault {
     ISOLATE_BACKEND_AND_TAKE_OVER,
     WIPE_BACKEND_AND_TAKE_OVER,
-    FREEZE_BACKEND_AND_TAKE_OVER,
     LOSE_MAJORITY,
-    CUT_ONE_WAY,
     // These are left to the long form.
     TAKE_OVER_FROM_LIVE_BACKEND,
+    FREEZE_BACKEND_AND_TAKE_OVER,
+    CUT_ONE_WAY,
     TAKE_OVER_ON_A_MEMBER_THAT_IS_BEHIND,
     KILL_BACKEND,
     KILL_ALL,
