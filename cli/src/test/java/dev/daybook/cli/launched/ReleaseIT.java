@@ -81,7 +81,8 @@ class ReleaseIT {
           .isNotEmpty()
           .allMatch(
               jar ->
-                  jar.replaceFirst("^lib(?:org_apache_)?(netty|ratis)_", "$1-").matches("(daybook-|" + noticed + ").*"),
+                  jar.replaceFirst("^lib(?:org_apache_)?(netty|ratis)_", "$1-")
+                      .matches("(daybook-|" + noticed + ").*"),
               "has a notice");
     }
   }
