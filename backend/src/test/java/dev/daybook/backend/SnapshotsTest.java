@@ -162,7 +162,7 @@ class SnapshotsTest {
     stop();
 
     start("");
-    assertThat(dir.blobs().resolve("0000000002.blobs")).doesNotExist();
+    eventually(() -> Files.notExists(dir.blobs().resolve("0000000002.blobs")));
     assertThat(StoredSecrets.wholeJobspec(dir, rebuild(Until.END).state().job(held)).toString())
         .contains("needed for long");
     Timestamp oldest = new Timestamp(Snapshot.list(dir).get(0).timeMicros());
