@@ -20,6 +20,7 @@ class ConfigLayersTest {
         policy.limits.duration = "1h"
         queues.a = {}
         some-module.anything = 1
+        job-list.max_comparisons = 0
         resource.noverify = true
         daybook.queues.a.tier = 3
         """,
@@ -66,6 +67,7 @@ class ConfigLayersTest {
       job-manager.plugins = [{ load = '/opt/site.so' }] | `` | "site.so"; use daybook.priority.command
       job-manager.plugins = [{ remove = '.history' }] | `` | .history is part of Daybook
       job-manager.prolog.per-rank = true | `` | exec.imp is undefined
+      job-list.max_comparisons = 10 | `` | job-list.max_comparisons: Daybook lists jobs with no such limit
       queues.a.parent = 'b' | `` | parent queue "b" is not configured
       """)
   void whatCannotBeEnforcedIsRefusedByItsKey(String flux, String file, String refusal) {
