@@ -20,6 +20,7 @@ import com.fasterxml.jackson.databind.util.RawValue;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
@@ -83,6 +84,33 @@ public final class Json {
     } catch (IOException e) {
       throw new FormatException("invalid JSON: not UTF-8 text");
     }
+  }
+
+  /**
+   * The value that some keys lead to in text that is known to be JSON, with no tree of the rest.
+   */
+  public static JsonNode find(String json, List<String> keys) {
+    try (JsonParser in = STREAMS.createParser(json)) {
+      in.nextToken();
+      for (String key : keys) {
+        if (!in.isExpectedStartObjectToken() || !skipTo(in, key)) {
+          return NODES.missingNode();
+        }
+      }
+      return read(in, 1);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static boolean skipTo(JsonParser in, String key) throws IOException {
+    for (String name; (name = in.nextFieldName()) != null; in.skipChildren()) {
+      in.nextToken();
+      if (name.equals(key)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Reads one YAML or JSON document. YAML may be 1 MiB long, with its aliases written out. */

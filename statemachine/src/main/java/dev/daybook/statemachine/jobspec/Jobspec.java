@@ -2,6 +2,7 @@ package dev.daybook.statemachine.jobspec;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.Json;
@@ -60,15 +61,22 @@ public record Jobspec(
             document);
   }
 
-  /** How many jobs of its array may run at once. It parses the document, so ask seldom. */
+  /** A key of {@code attributes.system}, or a missing node. It searches the document's text. */
+  public JsonNode systemAttribute(String key) {
+    return document.contains(key)
+        ? Json.find(document, List.of("attributes", "system", key))
+        : MissingNode.getInstance();
+  }
+
+  /** How many jobs of its array may run at once. */
   public int arrayThrottle() {
-    int limit = Json.parse(document).at("/attributes/system/array/max-running").asInt();
+    int limit = systemAttribute("array").path("max-running").asInt();
     return limit > 0 ? limit : Integer.MAX_VALUE;
   }
 
-  /** Whether a preempted job may be requeued. It parses the document, so ask seldom. */
+  /** Whether a preempted job may be requeued. */
   public boolean mayRunAgain() {
-    return Json.parse(document).at("/attributes/system/requeue").asBoolean(true);
+    return systemAttribute("requeue").asBoolean(true);
   }
 
   /** The document after an update, unchecked. */

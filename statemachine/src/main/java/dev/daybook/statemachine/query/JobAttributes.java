@@ -188,7 +188,7 @@ public final class JobAttributes {
     if (!job.jobspec().document().contains("per-resource")) {
       return job.jobspec().tasks();
     }
-    JsonNode each = job.jobspecJson().at("/attributes/system/shell/options/per-resource");
+    JsonNode each = job.jobspec().systemAttribute("shell").at("/options/per-resource");
     JobSize size = JobSize.of(job);
     return switch (each.path("type").asText()) {
       case "node" -> size.nodes() * each.path("count").asLong(1);
@@ -225,9 +225,8 @@ public final class JobAttributes {
   }
 
   private static @Nullable JsonNode systemAttribute(Job job, String key) {
-    return job.jobspec().document().contains('"' + key + '"')
-        ? job.jobspecJson().path("attributes").path("system").get(key)
-        : null;
+    JsonNode value = job.jobspec().systemAttribute(key);
+    return value.isMissingNode() ? null : value;
   }
 
   private static @Nullable JsonNode annotations(Job job) {

@@ -121,4 +121,13 @@ class JsonTest {
     assertThatThrownBy(() -> Json.parseYaml(yaml.toString().getBytes(UTF_8)))
         .hasMessageContaining("aliases expand to more than 1M");
   }
+
+  @Test
+  void aValueIsFoundPastOthersOfItsNameAtOtherLevels() {
+    String json = "{\"x\":[{\"a\":1}],\"y\":{\"a\":{\"b\":2}},\"a\":{\"c\":\"b\",\"b\":[3]}}";
+
+    assertThat(Json.text(Json.find(json, List.of("a", "b")))).isEqualTo("[3]");
+    assertThat(Json.find(json, List.of("y", "b")).isMissingNode()).isTrue();
+    assertThat(Json.find(json, List.of("x", "a")).isMissingNode()).isTrue();
+  }
 }
