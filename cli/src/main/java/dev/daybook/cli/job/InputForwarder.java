@@ -29,7 +29,6 @@ import java.util.function.Consumer;
 public final class InputForwarder implements AutoCloseable {
   private static final int PIECE_BYTES = 256 << 10;
   private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
-  private static final int WAIT_CREATE = 1;
 
   private final Invocation invocation;
 
@@ -74,9 +73,10 @@ public final class InputForwarder implements AutoCloseable {
   }
 
   private static void watch(Client client, JobId id, String path, Consumer<JsonNode> onEvent) {
-    client.subscribe(
-        "job-info.eventlog-watch",
-        JobIds.request(id).put("path", path).put("flags", WAIT_CREATE),
+    EventlogRequests.watchOnceCreated(
+        client,
+        id,
+        path,
         response -> {
           if (response.errnum() == 0) {
             EventlogLines.parse(response.json().path("event").asText()).forEach(onEvent);

@@ -20,13 +20,9 @@ import java.util.function.Supplier;
 
 /** Follows jobs to their end, through any requeue and any restart of the backend. */
 public final class JobFollower {
-  static final String WATCH = "job-info.eventlog-watch";
   private static final int PATIENCE_SECONDS = 120;
   private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
   private static final long SETTLED_NANOS = TimeUnit.SECONDS.toNanos(5);
-
-  /** The flag that waits for an eventlog to be created: the output's comes after {@code start}. */
-  static final int WAIT_CREATE = 1;
 
   private final Invocation invocation;
   private final Terminal terminal;
@@ -146,9 +142,10 @@ public final class JobFollower {
     for (JobProgress job : jobs) {
       if (!job.isOver()) {
         job.rewind();
-        client.subscribe(
-            WATCH,
-            watch(job, "eventlog", 0),
+        EventlogRequests.watch(
+            client,
+            job.id(),
+            "eventlog",
             response -> {
               boolean wasOver = job.isOver();
               job.accept(response);
@@ -167,27 +164,24 @@ public final class JobFollower {
     job.rewind();
     output.rewind();
     watchingOutput = output.isOver();
-    client.subscribe(
-        WATCH,
-        watch(job, "eventlog", 0),
+    EventlogRequests.watch(
+        client,
+        job.id(),
+        "eventlog",
         response -> {
           job.accept(response);
           if (job.hasStarted() && !watchingOutput) {
             watchingOutput = true;
-            client.subscribe(WATCH, watch(job, "guest.output", WAIT_CREATE), output::accept);
+            EventlogRequests.watchOnceCreated(client, job.id(), "guest.output", output::accept);
           }
         });
     client.awaitUntil(job::isOver);
     if (job.hasStarted() && output.isSilent()) {
-      // A watch that began just as Flux put the job's files away is never answered.
+      // The first watch may never be answered, so it is dropped for one that cannot wait.
       invocation.close();
-      invocation.client().subscribe(WATCH, watch(job, "guest.output", 0), output::accept);
+      EventlogRequests.watch(invocation.client(), job.id(), "guest.output", output::accept);
     }
     invocation.client().awaitAtMost(0);
-  }
-
-  private static JsonNode watch(JobProgress job, String path, int flags) {
-    return JobIds.request(job.id()).put("path", path).put("flags", flags);
   }
 
   private void throughRestarts(Runnable watch) {

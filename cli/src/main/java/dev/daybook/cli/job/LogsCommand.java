@@ -28,8 +28,6 @@ import picocli.CommandLine.Parameters;
     description = "Print a job's output, wherever it went.",
     footer = {"  daybook logs -f last", "  daybook logs --remove array:last"})
 public final class LogsCommand implements Subcommand {
-  /** The flag that asks for an empty response after the entries that exist already. */
-  private static final int MARK_PRESENT = 2;
 
   private static final long POLL_MILLIS = 200;
 
@@ -102,9 +100,10 @@ public final class LogsCommand implements Subcommand {
     var output = new LiveOutput(invocation.terminal(), files::add);
     List<Message> last = new ArrayList<>();
     try (Client client = invocation.connect()) {
-      client.subscribe(
-          JobFollower.WATCH,
-          JobIds.request(id).put("path", "guest.output").put("flags", MARK_PRESENT),
+      EventlogRequests.watchMarkingPresent(
+          client,
+          id,
+          "guest.output",
           response -> {
             if (response.errnum() == 0 && response.json().has("event")) {
               output.accept(response);

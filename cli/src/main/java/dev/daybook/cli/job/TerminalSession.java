@@ -30,9 +30,10 @@ final class TerminalSession {
     Client client = invocation.client();
     AtomicBoolean answered = new AtomicBoolean();
     AtomicBoolean ended = new AtomicBoolean();
-    client.subscribe(
-        JobFollower.WATCH,
-        JobIds.request(id).put("path", "guest.exec.eventlog").put("flags", JobFollower.WAIT_CREATE),
+    EventlogRequests.watchOnceCreated(
+        client,
+        id,
+        "guest.exec.eventlog",
         response -> {
           answered.set(true);
           if (response.errnum() == 0) {
@@ -41,16 +42,13 @@ final class TerminalSession {
                 .forEach(event -> attach(client, event.path("context")));
           }
         });
-    client.subscribe(
-        JobFollower.WATCH,
-        JobIds.request(id).put("path", "eventlog").put("flags", 0),
-        response -> ended.set(response.errnum() != 0));
+    EventlogRequests.watch(client, id, "eventlog", response -> ended.set(response.errnum() != 0));
     try {
       client.awaitUntil(() -> answered.get() || ended.get());
       if (answered.get()) {
         client.awaitAtMost(0);
       } else {
-        // A watch that began just as Flux put the job's files away is never answered.
+        // The job has ended, so the watch may never be answered.
         invocation.close();
       }
     } finally {
