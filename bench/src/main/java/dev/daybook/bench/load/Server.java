@@ -8,6 +8,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** A job manager, as processes on a scratch directory. */
@@ -139,12 +141,28 @@ public final class Server implements AutoCloseable {
     process.onExit().join();
   }
 
-  public long residentBytes() throws IOException {
-    long bytes = new Footprint(process()).residentBytes();
+  /** By the role of the process. */
+  public Map<String, Long> residentBytes() throws IOException {
+    Map<String, Long> bytes = new TreeMap<>();
+    bytes.put(roleOf(process()), new Footprint(process()).residentBytes());
     for (ProcessHandle other : otherProcesses()) {
-      bytes += new Footprint(other).residentBytes();
+      bytes.merge(roleOf(other), new Footprint(other).residentBytes(), Long::sum);
     }
     return bytes;
+  }
+
+  public static String roleOf(ProcessHandle process) {
+    String line = process.info().commandLine().orElse("");
+    if (line.contains("Relay")) {
+      return "the relay";
+    }
+    if (line.contains("daybook.jar")) {
+      return "Daybook";
+    }
+    if (line.contains("flux-broker")) {
+      return "the broker";
+    }
+    return line.contains("job-validator") ? "the validator" : "other processes";
   }
 
   public void restart() throws IOException {

@@ -58,11 +58,14 @@ final class LongQueue {
   }
 
   static double restart(Server server, int pending) throws IOException {
+    TimeSpent spent = new TimeSpent(server).ofNextStart();
     server.kill();
     Stopwatch watch = new Stopwatch();
     server.restart();
     awaitScheduling(server, pending);
-    return watch.seconds();
+    double seconds = watch.seconds();
+    spent.print(pending);
+    return seconds;
   }
 
   /** Until every priority is back, and a job behind them all has been backfilled and has ended. */
@@ -92,6 +95,10 @@ final class LongQueue {
         cluster.daybookConfig()
             + "[priority]\ntype = 'multifactor'\nperiod = '1s'\nweights.age = 1000000000\n");
     restart(server, pending);
-    return Probe.during(server, () -> LockSupport.parkNanos(Duration.ofSeconds(5).toNanos()));
+    TimeSpent spent = new TimeSpent(server);
+    Readings millis =
+        Probe.during(server, () -> LockSupport.parkNanos(Duration.ofSeconds(5).toNanos()));
+    spent.print(pending);
+    return millis;
   }
 }

@@ -7,6 +7,7 @@ import dev.daybook.bench.load.Stopwatch;
 import dev.daybook.bench.load.Work;
 import dev.daybook.statemachine.format.Json;
 import java.io.IOException;
+import java.util.Map;
 
 /** A hundred users fill a stopped queue. It is then listed, and the server is restarted. */
 final class MixedQueue {
@@ -22,13 +23,20 @@ final class MixedQueue {
   static void run(Trial trial) throws IOException {
     try (Server server = trial.start(CLUSTER)) {
       trial.record(Measure.SUBMISSIONS, fill(server, JOBS));
-      trial.record(Measure.RESIDENT, server.residentBytes() / 1e6);
+      Map<String, Long> resident = server.residentBytes();
+      trial.record(
+          Measure.RESIDENT, resident.values().stream().mapToLong(bytes -> bytes).sum() / 1e6);
+      System.err.println("  bytes resident: " + resident);
       try (Load load = new Load(server)) {
+        TimeSpent spent = new TimeSpent(server);
         trial.record(Measure.LIST_ALL, listingMillis(load, "{}", JOBS));
+        spent.print(LISTINGS * JOBS);
+        spent = new TimeSpent(server);
         String usersActive = "{\"and\":[{\"userid\":[%d]},{\"states\":[\"active\"]}]}";
         trial.record(
             Measure.LIST_ONE_USER,
             listingMillis(load, usersActive.formatted(Work.userOf(0)), JOBS / 100));
+        spent.print(LISTINGS * JOBS / 100);
       }
       if (trial.isDaybook()) {
         trial.record(Measure.RESTART_PER_JOB, restartMicros(server, JOBS) / JOBS);
@@ -81,6 +89,7 @@ final class MixedQueue {
 
   /** From the start, until every job is counted and one of them runs. */
   private static double restartMicros(Server server, int pending) throws IOException {
+    TimeSpent spent = new TimeSpent(server).ofNextStart();
     server.stop();
     Stopwatch watch = new Stopwatch();
     server.restart();
@@ -88,7 +97,9 @@ final class MixedQueue {
       load.setQueueStarted(true);
       load.awaitJobsIn("total", pending);
       load.awaitJobsIn("run", 1);
-      return watch.seconds() * 1e6;
+      double micros = watch.seconds() * 1e6;
+      spent.print(pending);
+      return micros;
     }
   }
 }

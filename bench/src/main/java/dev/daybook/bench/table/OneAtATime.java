@@ -18,6 +18,7 @@ final class OneAtATime {
         Load load = new Load(server)) {
       load.setQueueStarted(false);
       Readings millis = new Readings();
+      TimeSpent spent = new TimeSpent(server);
       for (int number = 0; number < JOBS; number++) {
         Work job = Work.mixed(number, "1h");
         Stopwatch watch = new Stopwatch();
@@ -28,6 +29,7 @@ final class OneAtATime {
         }
       }
       trial.record(Measure.ONE_AT_A_TIME, millis.median());
+      spent.print(JOBS);
     }
   }
 }

@@ -6,13 +6,15 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
  * Where a server's CPU time goes: by thread in a backend or a broker, and by program in the others.
  */
 final class TimeSpent {
-  private static final int SHOWN = 10;
+  private static final int SHOWN = 14;
+  private static final String CLIENT = "the client";
 
   private final Server server;
   private final Map<String, Double> before;
@@ -20,6 +22,12 @@ final class TimeSpent {
   TimeSpent(Server server) throws IOException {
     this.server = server;
     this.before = read();
+  }
+
+  /** Forgets the server's past, for one that is about to be started again. */
+  TimeSpent ofNextStart() {
+    before.keySet().retainAll(Set.of(CLIENT));
+    return this;
   }
 
   private Map<String, Double> read() throws IOException {
@@ -30,24 +38,20 @@ final class TimeSpent {
         new Footprint(other)
             .cpuSeconds()
             .forEach((name, spent) -> seconds.merge(name, spent, Double::sum));
+      } else if (line.contains("--attach")) {
+        new Footprint(other)
+            .cpuSeconds()
+            .forEach((name, spent) -> seconds.merge("Daybook's " + name, spent, Double::sum));
       } else {
-        seconds.merge(nameOf(line), secondsOf(other), Double::sum);
+        seconds.merge(Server.roleOf(other), secondsOf(other), Double::sum);
       }
     }
-    seconds.put("the client", secondsOf(ProcessHandle.current()));
+    seconds.put(CLIENT, secondsOf(ProcessHandle.current()));
     return seconds;
   }
 
   private static double secondsOf(ProcessHandle process) {
     return process.info().totalCpuDuration().orElse(Duration.ZERO).toNanos() / 1e9;
-  }
-
-  private static String nameOf(String line) {
-    return line.contains("--attach")
-        ? "Daybook"
-        : line.contains("Relay")
-            ? "the relay"
-            : line.contains("job-validator") ? "the validator" : "other processes";
   }
 
   /** Prints the largest shares, in microseconds for each of so many jobs. */
