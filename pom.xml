@@ -26,11 +26,11 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <!-- Many tests wait on processes and disks, so two JVMs share the work. -->
+    <!-- Many tests wait on processes and disks, so several JVMs share the work. -->
     <forkCount>2</forkCount>
     <!-- What Chronicle needs of the JVM. The command's jar says the same in its manifest. -->
     <argLine>
-      -XX:TieredStopAtLevel=1 -XX:+UseSerialGC
+      -XX:TieredStopAtLevel=1 -XX:CompileThresholdScaling=5 -XX:+UseSerialGC
       --add-opens java.base/java.lang.reflect=ALL-UNNAMED
       --add-exports java.base/sun.nio.ch=ALL-UNNAMED
       --add-exports java.base/jdk.internal.ref=ALL-UNNAMED

@@ -159,6 +159,8 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <!-- These wait more than most, for daemons and for jobs. -->
+          <forkCount>3</forkCount>
           <systemPropertyVariables>
             <daybook.supervisor>${project.build.directory}/sanitized/daybook-supervisor</daybook.supervisor>
           </systemPropertyVariables>

@@ -135,7 +135,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <!-- These mostly wait, for backends and for jobs. -->
-          <forkCount>3</forkCount>
+          <forkCount>4</forkCount>
         </configuration>
         <executions>
           <execution>

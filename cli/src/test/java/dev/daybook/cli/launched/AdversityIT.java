@@ -56,7 +56,12 @@ class AdversityIT {
 
   @Test
   void aSmallHeapRefusesJobsWhileARestartStillFits() throws Exception {
-    String[] serve = {"env", "DAYBOOK_JAVA_OPTS=-Xmx48m", RealBackend.LAUNCHER.toString(), "serve"};
+    String[] serve = {
+      "env",
+      "DAYBOOK_JAVA_OPTS=-Xmx48m " + RealBackend.JAVA_OPTIONS,
+      RealBackend.LAUNCHER.toString(),
+      "serve"
+    };
     Launched first = backend.launch(serve).awaitOutput("ready");
 
     Launched flood =

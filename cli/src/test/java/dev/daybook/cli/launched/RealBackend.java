@@ -33,6 +33,9 @@ final class RealBackend implements BeforeEachCallback, AfterEachCallback {
   static final Path CHECKOUT = Path.of("..").toAbsolutePath().normalize();
   static final Path LAUNCHER = CHECKOUT.resolve("bin/daybook");
 
+  /** The tests start hundreds of short processes, in which compiling costs more than it saves. */
+  static final String JAVA_OPTIONS = "-XX:TieredStopAtLevel=1 -XX:CompileThresholdScaling=5";
+
   private static final Path CLASS_ARCHIVES = Path.of("target/class-archives").toAbsolutePath();
   private static boolean classesAreArchived;
 
@@ -180,7 +183,7 @@ final class RealBackend implements BeforeEachCallback, AfterEachCallback {
         .redirectError(stderr.toFile());
     builder.environment().put("DAYBOOK_STATE", state().toString());
     builder.environment().put("DAYBOOK_CACHE", CLASS_ARCHIVES.toString());
-    builder.environment().put("DAYBOOK_JAVA_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
+    builder.environment().put("DAYBOOK_JAVA_OPTS", JAVA_OPTIONS);
     Launched started = new Launched(builder.start(), stdout, stderr);
     launched.add(started);
     return started;

@@ -98,7 +98,7 @@ class ReleaseIT {
         List.of(
             "env",
             "JAVA_HOME=" + System.getProperty("java.home"),
-            "DAYBOOK_JAVA_OPTS=-XX:TieredStopAtLevel=1 --limit-modules " + modules,
+            "DAYBOOK_JAVA_OPTS=" + RealBackend.JAVA_OPTIONS + " --limit-modules " + modules,
             "DAYBOOK_CACHE=/dev/null",
             "DAYBOOK_STATE=" + sandbox.file("home/state"),
             "./daybook"));

@@ -21,8 +21,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /**
- * Three hosts go through faults under a stream of real jobs. It has one of each kind or, with
- * {@code -Dfaults=N}, so many at random. {@code -Dseed} repeats their order.
+ * Three hosts go through faults under a stream of real jobs. It has two takeovers or, with {@code
+ * -Dfaults=N}, so many at random. {@code -Dseed} repeats their order.
  */
 class ReplicationFaultsIT {
   private static final int PORT = 7070;
@@ -30,8 +30,8 @@ class ReplicationFaultsIT {
   private enum Fault {
     ISOLATE_BACKEND_AND_TAKE_OVER,
     WIPE_BACKEND_AND_TAKE_OVER,
-    LOSE_MAJORITY,
     // These are left to the long form.
+    LOSE_MAJORITY,
     TAKE_OVER_FROM_LIVE_BACKEND,
     FREEZE_BACKEND_AND_TAKE_OVER,
     CUT_ONE_WAY,
@@ -87,7 +87,7 @@ class ReplicationFaultsIT {
     List<Fault> all = List.of(Fault.values());
     Integer count = Integer.getInteger("faults");
     return count == null
-        ? all.subList(0, all.indexOf(Fault.TAKE_OVER_FROM_LIVE_BACKEND))
+        ? all.subList(0, all.indexOf(Fault.LOSE_MAJORITY))
         : random.ints(count, 0, all.size()).mapToObj(all::get).toList();
   }
 

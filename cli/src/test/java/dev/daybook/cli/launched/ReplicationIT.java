@@ -32,7 +32,7 @@ class ReplicationIT {
         new ReplicaGroup(site, name -> "127.0.0.1:" + ports.get(name), name -> List.of());
     site.launch(
             "env",
-            "DAYBOOK_JAVA_OPTS=-Xlog:class+load:classes.log",
+            "DAYBOOK_JAVA_OPTS=-Xlog:class+load:classes.log " + RealBackend.JAVA_OPTIONS,
             RealBackend.LAUNCHER.toString(),
             "serve",
             "--config",

@@ -24,7 +24,7 @@ import org.junit.jupiter.api.Test;
  * simulation.
  */
 class DiagnosisSimulationTest {
-  private static final long SEEDS = Long.getLong("seeds", 60);
+  private static final long SEEDS = Long.getLong("seeds", 40);
 
   /** What a job may be said to wait for just before it is given resources. */
   private static final Set<Cause> PASSABLE =

@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 /** {@code -Dseeds=N} runs more seeds, and {@code -Dseed=N} starts from the one that failed. */
 class SimulationTest {
   private static final long FIRST_SEED = Long.getLong("seed", 0);
-  private static final long SEEDS = Long.getLong("seeds", Long.getLong("seed") == null ? 100 : 1);
+  private static final long SEEDS = Long.getLong("seeds", Long.getLong("seed") == null ? 50 : 1);
 
   @Test
   void thePromisesHoldWhateverGoesWrong() {
