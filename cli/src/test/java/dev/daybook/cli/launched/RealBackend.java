@@ -63,7 +63,7 @@ final class RealBackend implements BeforeEachCallback, AfterEachCallback {
   static ConditionFactory eventually() {
     return await()
         .pollInSameThread()
-        .pollInterval(Duration.ofMillis(10))
+        .pollInterval(Duration.ofMillis(40))
         .atMost(Duration.ofSeconds(60));
   }
 

@@ -24,7 +24,7 @@ import java.util.concurrent.atomic.AtomicInteger;
  */
 final class Submitter implements AutoCloseable {
   /** Keeps the jobs from using up the cores that the members need. */
-  private static final Duration PACE = Duration.ofMillis(40);
+  private static final Duration PACE = Duration.ofMillis(100);
 
   private final ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor();
   private final Map<String, Long> acknowledged = new ConcurrentHashMap<>();
