@@ -13,7 +13,7 @@
   <description>The journal, kept on several hosts with Apache Ratis.</description>
 
   <properties>
-    <ratis.version>3.2.2</ratis.version>
+    <ratis.version>3.3.0</ratis.version>
   </properties>
 
   <dependencies>

@@ -19,6 +19,7 @@ import org.apache.ratis.protocol.RaftPeer;
 import org.apache.ratis.protocol.RaftPeerId;
 import org.apache.ratis.protocol.exceptions.StateMachineException;
 import org.apache.ratis.retry.RetryPolicies;
+import org.apache.ratis.server.raftlog.RaftLog;
 import org.apache.ratis.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -83,7 +84,10 @@ final class Peers implements AutoCloseable {
    */
   DataInputStream ask(RaftPeer peer, Wire.Writing question) throws IOException {
     Message message = Message.valueOf(Wire.encode(question));
-    return contentOf(to(peer, client -> client.io().sendStaleRead(message, 0, peer.getId())));
+    // A member that has just started knows of no commit, and must answer all the same.
+    long anyCommit = RaftLog.INVALID_LOG_INDEX;
+    return contentOf(
+        to(peer, client -> client.io().sendStaleRead(message, anyCommit, peer.getId())));
   }
 
   static DataInputStream contentOf(RaftClientReply reply) throws IOException {

@@ -7,8 +7,7 @@ import java.util.Optional;
 
 /**
  * Finds a member that answers, and that the leader has stopped sending to all the same. Ratis's
- * sender to a member can stay stuck after that member has been frozen and restarted, and only a new
- * leader makes another. For one thread.
+ * sender to a member can get stuck, and only a new leader makes another. For one thread.
  */
 final class StuckFollowers {
   private static final Duration FIRST_PATIENCE = Duration.ofSeconds(5);

@@ -75,6 +75,9 @@ class CatchUpTest extends GroupFixture {
         });
     try {
       eventually().untilTrue(hasStuck);
+      // Having restarted, it knows of no commit until the leader reaches it.
+      group.stop("b");
+      group.replicate("b");
 
       group.awaitRecords("b", backend.commit("second"));
 
