@@ -53,7 +53,7 @@ class ReplicationIT {
 
     group.replicate("b");
     group.replicate("c");
-    group.serve("a").awaitOutput("ready");
+    assertThat(group.serve("a").awaitOutput("ready").err()).doesNotContain("org.apache.ratis");
     String running =
         group.daybook("a", "submit", "sh", "-c", "touch started; sleep 600").result().strip();
     String waiting =
