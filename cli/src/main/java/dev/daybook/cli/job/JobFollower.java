@@ -3,6 +3,7 @@ package dev.daybook.cli.job;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.cli.command.FailureException;
 import dev.daybook.cli.command.Invocation;
+import dev.daybook.cli.print.ProgressLine;
 import dev.daybook.cli.print.Terminal;
 import dev.daybook.protocol.Client;
 import dev.daybook.protocol.ConnectionException;
@@ -164,12 +165,18 @@ public final class JobFollower {
     job.rewind();
     output.rewind();
     watchingOutput = output.isOver();
+    ProgressLine line = new ProgressLine(terminal, "job");
     EventlogRequests.watch(
         client,
         job.id(),
         "eventlog",
         response -> {
           job.accept(response);
+          if (job.hasStarted() || job.isOver()) {
+            line.close();
+          } else {
+            line.showWaitOf(job.id());
+          }
           if (job.hasStarted() && !watchingOutput) {
             watchingOutput = true;
             EventlogRequests.watchOnceCreated(client, job.id(), "guest.output", output::accept);

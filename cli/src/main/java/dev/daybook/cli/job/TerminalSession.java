@@ -3,6 +3,7 @@ package dev.daybook.cli.job;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.cli.command.Invocation;
+import dev.daybook.cli.print.ProgressLine;
 import dev.daybook.protocol.Client;
 import dev.daybook.protocol.Errno;
 import dev.daybook.statemachine.format.JobId;
@@ -30,12 +31,15 @@ final class TerminalSession {
     Client client = invocation.client();
     AtomicBoolean answered = new AtomicBoolean();
     AtomicBoolean ended = new AtomicBoolean();
+    ProgressLine line = new ProgressLine(invocation.terminal(), "job");
+    line.showWaitOf(id);
     EventlogRequests.watchOnceCreated(
         client,
         id,
         "guest.exec.eventlog",
         response -> {
           answered.set(true);
+          line.close();
           if (response.errnum() == 0) {
             EventlogLines.parse(response.json().path("event").asText()).stream()
                 .filter(event -> event.at("/context/pty").isTextual())
@@ -52,6 +56,7 @@ final class TerminalSession {
         invocation.close();
       }
     } finally {
+      line.close();
       keyboard.takeBack();
     }
   }

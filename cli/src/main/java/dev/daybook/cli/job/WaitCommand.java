@@ -4,7 +4,6 @@ import dev.daybook.cli.command.Invocation;
 import dev.daybook.cli.command.Subcommand;
 import dev.daybook.cli.print.ProgressLine;
 import dev.daybook.statemachine.format.JobId;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -19,7 +18,7 @@ public final class WaitCommand implements Subcommand {
   List<String> ids = new ArrayList<>();
 
   @Override
-  public int run(Invocation invocation) throws IOException {
+  public int run(Invocation invocation) {
     List<JobId> jobs = JobIds.resolve(ids, invocation);
     try (ProgressLine bar = new ProgressLine(invocation.terminal(), "job")) {
       return new JobFollower(invocation)

@@ -1,6 +1,7 @@
 package dev.daybook.cli.print;
 
 import dev.daybook.replay.rebuild.Progress;
+import dev.daybook.statemachine.format.JobId;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,15 +14,23 @@ public final class ProgressLine implements Progress, AutoCloseable {
 
   private final Terminal terminal;
   private final String unit;
-  private final boolean watched;
+  private final boolean watched = isStderrATerminal();
   private long dueNanos = System.nanoTime() + REDRAW_NANOS;
 
   /** The unit is what is counted, such as "record". */
-  public ProgressLine(Terminal terminal, String unit) throws IOException {
+  public ProgressLine(Terminal terminal, String unit) {
     this.unit = unit;
     this.terminal = terminal;
-    watched =
-        Files.readSymbolicLink(Path.of("/proc/self/fd/2")).toString().matches("/dev/(pts|tty).*");
+  }
+
+  private static boolean isStderrATerminal() {
+    try {
+      return Files.readSymbolicLink(Path.of("/proc/self/fd/2"))
+          .toString()
+          .matches("/dev/(pts|tty).*");
+    } catch (IOException closed) {
+      return false;
+    }
   }
 
   @Override
@@ -45,6 +54,13 @@ public final class ProgressLine implements Progress, AutoCloseable {
                   done,
                   total,
                   100 * done / total));
+    }
+  }
+
+  /** For a job that has yet to start, so that its command does not seem to hang. */
+  public void showWaitOf(JobId id) {
+    if (watched) {
+      terminal.showStatus("waiting to start; see daybook why " + terminal.id(id));
     }
   }
 

@@ -159,6 +159,19 @@ until daybook logs last | grep 'so far'; do :; done
   }
 
   @Test
+  void runTellsATerminalThatItsJobIsWaitingAndErasesThatWhenItStarts() throws Exception {
+    assumeTrue(Programs.isOnPath("script"), "script is not on PATH");
+    backend.start();
+
+    Launched session =
+        shell("script -qec 'daybook run --urgency hold echo begun' /dev/null </dev/null");
+    session.awaitOutput("waiting to start; see daybook why ");
+    backend.daybook("urgency", "last", "default").result();
+
+    assertThat(session.result()).endsWith("\r\033[Kbegun\r\n");
+  }
+
+  @Test
   void theExampleMailsAUserWhoseJobHasEnded() throws Exception {
     assumeTrue(Programs.isOnPath("python3"), "python3 is not on PATH");
     backend.start();
