@@ -27,6 +27,9 @@ public final class Errno {
   /** The broker that a request was for has been lost. */
   public static final int EHOSTUNREACH = 113;
 
+  /** What the C library says of ENOENT, and so all that Flux's job-list says of an unknown job. */
+  public static final String ENOENT_TEXT = "No such file or directory";
+
   private Errno() {}
 
   /** Words for a refusal that came without any. */

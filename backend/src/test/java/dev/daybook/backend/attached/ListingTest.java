@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.daybook.protocol.Errno;
 import dev.daybook.protocol.Message;
 import dev.daybook.statemachine.format.JobId;
 import java.io.IOException;
@@ -86,6 +87,17 @@ class ListingTest extends AttachedFixture {
     assertThat(responses.stream().flatMap(json -> json.path("jobs").valueStream()))
         .map(job -> job.path("id").asLong())
         .containsExactlyInAnyOrderElementsOf(ids);
+  }
+
+  @Test
+  void whatIsNotThereIsAnsweredAsFluxsModuleAnswersIt() throws IOException {
+    flux.start(null);
+
+    Message request = flux.broker.owner("admin").stream("job-list.list", json("{'attrs':[]}"));
+
+    assertThat(flux.broker.awaitResponse(request).errnum()).isEqualTo(Errno.ENODATA);
+    assertThat(ask("job-list.list-id", "{'id':1234,'attrs':[]}").errorText())
+        .isEqualTo("No such file or directory");
   }
 
   private void submit(JobId id, ObjectNode jobspec) {

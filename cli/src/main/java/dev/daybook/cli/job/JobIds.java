@@ -9,6 +9,7 @@ import dev.daybook.cli.command.UsageException;
 import dev.daybook.cli.print.Terminal;
 import dev.daybook.protocol.Errno;
 import dev.daybook.protocol.Message;
+import dev.daybook.protocol.RefusedException;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.job.Prerequisite;
@@ -101,7 +102,13 @@ public final class JobIds {
   public static JsonNode attributes(JobId id, Invocation invocation, String... names) {
     ObjectNode request = request(id);
     Stream.of(names).forEach(request.putArray("attrs")::add);
-    return invocation.client().call("job-list.list-id", request).path("job");
+    try {
+      return invocation.client().call("job-list.list-id", request).path("job");
+    } catch (RefusedException e) {
+      throw e.errnum() == Errno.ENOENT
+          ? new FailureException(invocation.terminal().id(id) + ": " + UNKNOWN)
+          : e;
+    }
   }
 
   /** The id that a table gives a job: that of its own system, if it was imported. */
@@ -144,7 +151,9 @@ public final class JobIds {
 
   /** Why a request about this job was refused, as a line that names the job. */
   public static String refusal(JobId id, Message refusal, Terminal terminal) {
-    boolean bare = refusal.errnum() == Errno.ENOENT && !refusal.payload().hasRemaining();
+    boolean bare =
+        refusal.errnum() == Errno.ENOENT
+            && (!refusal.payload().hasRemaining() || refusal.errorText().equals(Errno.ENOENT_TEXT));
     return terminal.id(id) + ": " + (bare ? UNKNOWN : refusal.errorText());
   }
 }

@@ -10,6 +10,7 @@ import dev.daybook.backend.rpc.service.JobWatchers;
 import dev.daybook.backend.rpc.service.Services;
 import dev.daybook.protocol.Errno;
 import dev.daybook.scheduler.command.Caller;
+import dev.daybook.scheduler.core.Rejection;
 import dev.daybook.statemachine.format.Fields;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
@@ -21,6 +22,7 @@ import dev.daybook.statemachine.query.FoldedArrays;
 import dev.daybook.statemachine.query.JobAttributes;
 import dev.daybook.statemachine.query.JobFilter;
 import dev.daybook.statemachine.query.JobListing;
+import dev.daybook.statemachine.state.StateView;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Objects;
@@ -119,9 +121,18 @@ final class JobListService {
     Function<Job, JsonNode> toJson =
         job -> Json.object().set("job", Listing.readableByFlux(attributes.describe(job)));
     if (states == 0) {
-      call.reply(services.read(state -> services.findFor(call.caller(), state, id)), toJson);
+      call.reply(services.read(state -> find(call, state, id)), toJson);
     } else {
       replyOnReaching(call, id, states, toJson);
+    }
+  }
+
+  /** Scripts look for the words with which Flux refuses an unknown job. */
+  private Job find(Call call, StateView state, JobId id) {
+    try {
+      return services.findFor(call.caller(), state, id);
+    } catch (Rejection unknown) {
+      throw new RpcException(Errno.ENOENT, Errno.ENOENT_TEXT);
     }
   }
 
@@ -141,10 +152,7 @@ final class JobListService {
     call.when(
         services
             .engine()
-            .ask(
-                view ->
-                    watchers.add(
-                        view.events(), services.findFor(call.caller(), view.state(), id), watcher)),
+            .ask(view -> watchers.add(view.events(), find(call, view.state(), id), watcher)),
         unused -> {
           call.linger(() -> services.engine().ask(view -> watchers.remove(id, watcher)));
           call.reply(reached, toJson);

@@ -28,14 +28,16 @@ final class Listing {
     this.describer = describer;
   }
 
-  /** The first response, which there must always be, says which version of the protocol this is. */
+  /** The first response, if any job was chosen, says which version of the protocol this is. */
   Iterator<ObjectNode> responses() {
     return Stream.iterate(
-            Optional.of(take(CHARS_PER_RESPONSE).put("version", 1)),
-            Optional::isPresent,
-            last -> jobs.hasNext() ? Optional.of(take(CHARS_PER_RESPONSE)) : Optional.empty())
+            next().map(first -> first.put("version", 1)), Optional::isPresent, last -> next())
         .map(Optional::orElseThrow)
         .iterator();
+  }
+
+  private Optional<ObjectNode> next() {
+    return jobs.hasNext() ? Optional.of(take(CHARS_PER_RESPONSE)) : Optional.empty();
   }
 
   /** The one response to a request that is not for a stream. */
