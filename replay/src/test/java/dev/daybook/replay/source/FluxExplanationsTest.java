@@ -3,6 +3,7 @@ package dev.daybook.replay.source;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.daybook.replay.user.UserNames;
 import dev.daybook.replay.why.Explanation;
 import dev.daybook.replay.why.Interval;
 import dev.daybook.replay.why.RootCause;
@@ -26,7 +27,7 @@ class FluxExplanationsTest {
       outage-restart | waits-for-undrain            | nodes-unavailable      | node5 drained
       outage-restart | down-pending-needs-lost-node | nodes-unavailable      | node5 down
       outage-restart | sched-across-restart         | backend-down           | not running
-      outage-restart | held-across-restart          | held                   | user 1001
+      outage-restart | held-across-restart          | held                   | held by user
       outage-restart | depend-across-restart        | dependency             | after-success=ƒD8PgFmy
       outage-restart | shrink-pending-still-fits    | resources-busy         | fHoEj3om
       lifecycle      | cancel-in-prio-wait          | priority               | its priority
@@ -56,6 +57,13 @@ class FluxExplanationsTest {
     RootCause root = requireNonNull(why("outage-restart", name, dir).rootCause());
     ClusterEvent.NodeChange change = requireNonNull(root.nodeEvent()).event();
     assertThat(change.eventName() + " " + change.nodelist()).isEqualTo(loss);
+  }
+
+  @Test
+  void aHoldNamesItsUserAsThisHostKnowsThem(@TempDir Path dir) throws IOException {
+    assertThat(why("outage-restart", "held-across-restart", dir).intervals())
+        .map(interval -> interval.reason().describe())
+        .contains("held by user " + UserNames.of(1001));
   }
 
   @Test
