@@ -8,12 +8,11 @@ import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.logging.Level;
-import java.util.logging.Logger;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.storage.RaftStorage;
 import org.apache.ratis.util.ExitUtils;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.bridge.SLF4JBridgeHandler;
 
 /**
  * One member of a group, on its state directory. It keeps a copy of the journal there until it is
@@ -47,11 +46,10 @@ public final class Member implements AutoCloseable {
   /** Null unless this member is the backend, which asks to lead. */
   private volatile @Nullable StuckFollowers followers;
 
-  /** gRPC logs around SLF4J. This keeps its logger, and so the level, from being collected. */
-  private static final Logger GRPC_LOG = Logger.getLogger("org.apache.ratis.thirdparty");
-
   static {
-    GRPC_LOG.setLevel(Level.OFF);
+    // gRPC would otherwise write to stderr around SLF4J.
+    SLF4JBridgeHandler.removeHandlersForRootLogger();
+    SLF4JBridgeHandler.install();
     // Ratis would end the process itself, as when its port is taken.
     ExitUtils.disableSystemExit();
   }
