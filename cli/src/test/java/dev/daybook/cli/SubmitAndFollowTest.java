@@ -238,4 +238,13 @@ class SubmitAndFollowTest extends CommandFixture {
     assertThat(daybook("wait 5 0x7 f2"))
         .isEqualTo(new Result(7, "", "daybook: ƒ2: no such job; see daybook jobs -a\n"));
   }
+
+  @Test
+  void logsSaysOfEachUnknownJobThatItMayHaveBeenPurged() {
+    backend.on("job-list.list-id", ask -> List.of(ask.error(Errno.ENOENT, Errno.ENOENT_TEXT)));
+
+    assertThat(daybook("logs f2 f3").err().lines())
+        .hasSize(2)
+        .allMatch(line -> line.contains("no such job; if it was purged"));
+  }
 }

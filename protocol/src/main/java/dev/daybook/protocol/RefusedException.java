@@ -6,7 +6,7 @@ public final class RefusedException extends RuntimeException {
 
   private final int errnum;
 
-  RefusedException(int errnum, String text) {
+  public RefusedException(int errnum, String text) {
     super(text);
     this.errnum = errnum;
   }

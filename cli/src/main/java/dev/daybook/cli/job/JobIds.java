@@ -105,9 +105,7 @@ public final class JobIds {
     try {
       return invocation.client().call("job-list.list-id", request).path("job");
     } catch (RefusedException e) {
-      throw e.errnum() == Errno.ENOENT
-          ? new FailureException(invocation.terminal().id(id) + ": " + UNKNOWN)
-          : e;
+      throw e.errnum() == Errno.ENOENT ? new RefusedException(Errno.ENOENT, UNKNOWN) : e;
     }
   }
 
