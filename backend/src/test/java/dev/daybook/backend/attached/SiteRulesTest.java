@@ -33,6 +33,17 @@ class SiteRulesTest extends AttachedFixture {
   }
 
   @Test
+  void theValidatorKnowsOfAQueueAsSoonAsItIsConfigured() throws IOException {
+    flux.start(null);
+    String job = Json.text(Json.object().set("jobspec", in("new", nodes(1))));
+    assertThat(refusal(ask("feasibility.check", job))).contains("not a valid queue");
+
+    offer("{'queues':{'new':{}}}").result();
+
+    assertThat(ask("feasibility.check", job).errnum()).isZero();
+  }
+
+  @Test
   void aRefusedOrLateOfferChangesNothing() throws IOException {
     flux.configuration = json(ONE_NODE);
     flux.start("[scheduler]\npolicy = 'fcfs'");

@@ -13,7 +13,6 @@ import dev.daybook.scheduler.match.Fit;
 import dev.daybook.scheduler.priority.ShareTree;
 import dev.daybook.scheduler.rules.AdmissionQuotas;
 import dev.daybook.statemachine.event.ClusterEvent;
-import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.Fsd;
 import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.format.Timestamp;
@@ -31,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 public final class Admission {
   private final Ledger ledger;
   private final Config config;
-  private final Feasibility feasibility;
+  private final QueueFit queues;
   private final ShareTree shares;
 
   private final AdmissionQuotas quotas;
@@ -46,19 +45,18 @@ public final class Admission {
     this.shares = shares;
     this.ledger = ledger;
     this.config = config;
-    this.feasibility = feasibility;
+    this.queues = new QueueFit(ledger.state()::resources, config, feasibility);
   }
 
   /** The jobspec as it will be journaled. */
   Jobspec admit(Caller caller, Jobspec submitted) {
-    QueueConfig queue =
-        queueNamed(Objects.requireNonNullElse(submitted.queue(), config.defaultQueue()));
+    QueueConfig queue = queues.queueOf(submitted);
     requireEnabled(queue);
     String bank = shares.bankFor(caller.userid(), submitted.bank());
     Jobspec jobspec = withDefaults(submitted, queue, bank);
     // Flux gives a job that can never fit an id, and then fails it.
     if (!config.attached()) {
-      requireFit(jobspec, queue);
+      queues.requireFit(jobspec, queue);
     }
     QueueRules rules = new QueueRules(queue, config.jobtap());
     rules.checkAccess(caller.account());
@@ -74,7 +72,7 @@ public final class Admission {
    * @param isExempt whether it may go past its queue's duration
    */
   void readmit(Caller caller, Job job, Jobspec updated, boolean isExempt) {
-    QueueConfig queue = queueNamed(Objects.requireNonNullElse(updated.queue(), ""));
+    QueueConfig queue = queues.queueNamed(Objects.requireNonNullElse(updated.queue(), ""));
     QueueRules rules = new QueueRules(queue, config.jobtap());
     if (!caller.isOwner()) {
       rules.checkAccess(caller.account());
@@ -84,7 +82,7 @@ public final class Admission {
     }
     if (!queue.name().equals(job.queue())) {
       requireEnabled(queue);
-      requireFit(updated, queue);
+      queues.requireFit(updated, queue);
       checkSize(rules, job.userid(), updated);
       quotas.requireRoom(job.userid(), updated, job.jobspec());
     }
@@ -116,7 +114,7 @@ public final class Admission {
     if (config.attached()) {
       rules.checkSize(jobspec.request());
     }
-    if (fit(jobspec, rules.queue()) instanceof Fit.Possible possible) {
+    if (queues.fit(jobspec, rules.queue()) instanceof Fit.Possible possible) {
       if (!config.attached()) {
         rules.checkSize(possible.demand());
       }
@@ -135,39 +133,8 @@ public final class Admission {
     }
   }
 
-  public QueueConfig queueThatFits(Jobspec jobspec) {
-    QueueConfig queue =
-        queueNamed(Objects.requireNonNullElse(jobspec.queue(), config.defaultQueue()));
-    requireFit(jobspec, queue);
-    return queue;
-  }
-
-  /** Any job passes until Flux has discovered its nodes. */
-  private void requireFit(Jobspec jobspec, QueueConfig queue) {
-    if (fit(jobspec, queue) instanceof Fit.Never never
-        && !ledger.state().resources().inventory().isUndiscovered()) {
-      throw Rejection.invalid(never.reason());
-    }
-  }
-
-  private Fit fit(Jobspec jobspec, QueueConfig queue) {
-    return feasibility.of(new Feasibility.Question(jobspec.request(), queue.name()));
-  }
-
-  public QueueConfig queueNamed(String name) {
-    if (config.queueNames().contains(name)) {
-      return config.queue(name);
-    }
-    String choices =
-        config.queueNames().contains("")
-            ? "no queues are configured"
-            : "choose one of " + String.join(", ", config.queueNames());
-    throw Rejection.invalid(
-        (name.isEmpty()
-                ? "a named queue is required, as there is no default"
-                : FormatException.quote(name) + " is not a valid queue")
-            + "; "
-            + choices);
+  public QueueFit queues() {
+    return queues;
   }
 
   private Jobspec withDefaults(Jobspec jobspec, QueueConfig queue, @Nullable String bank) {

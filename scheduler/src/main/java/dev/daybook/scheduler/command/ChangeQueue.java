@@ -17,7 +17,7 @@ public record ChangeQueue(
     List<String> queues =
         name == null
             ? context.config().queueNames()
-            : List.of(context.admission().queueNamed(name).name());
+            : List.of(context.admission().queues().queueNamed(name).name());
     for (String queue : queues) {
       // A passing stop must not take the place of one that is to last.
       if (context.state().queue(queue).isStarted() || !reason.endsWith(QueueStatus.UNTIL_RESTART)) {

@@ -99,7 +99,7 @@ public record Update(Caller caller, JobId id, ObjectNode changes) implements Com
 
   /** Flux writes a queue's properties into each job's constraints, so they must move with it. */
   private ObjectNode withConstraints(CommandContext context, Job job) {
-    QueueConfig target = context.admission().queueNamed(changes.path(QUEUE).asText());
+    QueueConfig target = context.admission().queues().queueNamed(changes.path(QUEUE).asText());
     if (target.name().equals(job.queue())) {
       throw Rejection.invalid("the job queue is already set to " + target.name());
     }

@@ -1,14 +1,13 @@
 package dev.daybook.scheduler.query;
 
 import dev.daybook.scheduler.command.CommandContext;
+import dev.daybook.scheduler.command.QueueFit;
 import dev.daybook.scheduler.config.Config;
 import dev.daybook.scheduler.config.PriorityConfig;
-import dev.daybook.scheduler.config.QueueConfig;
 import dev.daybook.scheduler.core.EventSource;
 import dev.daybook.scheduler.priority.ShareTree;
 import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
-import dev.daybook.statemachine.jobspec.Jobspec;
 import dev.daybook.statemachine.state.StateView;
 import java.time.Duration;
 import java.util.List;
@@ -50,14 +49,8 @@ public final class EngineView {
     return context.ledger();
   }
 
-  /** Throws a refusal that lists the choices, if there is no such queue. */
-  public QueueConfig queueNamed(String name) {
-    return context.admission().queueNamed(name);
-  }
-
-  /** Returns a jobspec's queue, or throws a refusal if its nodes could never run the job. */
-  public QueueConfig queueThatFits(Jobspec jobspec) {
-    return context.admission().queueThatFits(jobspec);
+  public QueueFit queues() {
+    return context.admission().queues();
   }
 
   /** One factor of a pending job's priority as of now, from 0 to 1. */

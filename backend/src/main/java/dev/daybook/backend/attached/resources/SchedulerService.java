@@ -5,16 +5,13 @@ import dev.daybook.backend.rpc.Call;
 import dev.daybook.backend.rpc.Router;
 import dev.daybook.backend.rpc.RpcException;
 import dev.daybook.protocol.Errno;
-import dev.daybook.statemachine.jobspec.FluxJobspecs;
-import dev.daybook.statemachine.jobspec.Submission;
-import dev.daybook.statemachine.jobspec.SubmissionReader;
 import dev.daybook.statemachine.query.ResourceReport;
 
 /** What Flux's own modules ask about resources, of the job manager and the scheduler. */
 record SchedulerService(EngineThread engine) {
   void addTo(Router router) {
     router.add("job-manager.resource-status", this::allocated);
-    router.openToGuests().add("feasibility.check", this::check);
+    new FeasibilityService(engine).addTo(router);
 
     router.add(
         "job-manager.sched-hello",
@@ -27,11 +24,5 @@ record SchedulerService(EngineThread engine) {
   private void allocated(Call call) {
     call.reply(
         engine.ask(view -> new ResourceReport(view.state())), ResourceReport::toFluxAllocated);
-  }
-
-  private void check(Call call) {
-    Submission submission =
-        FluxJobspecs.toRun(call.fields().object("jobspec").node(), new SubmissionReader());
-    call.acknowledge(engine.ask(view -> view.queueThatFits(submission.jobspec())));
   }
 }

@@ -40,7 +40,9 @@ record QueueService(Services services) {
     call.reply(
         services
             .engine()
-            .ask(view -> statusOf(view.queueNamed(name).name(), view.config(), view.state())),
+            .ask(
+                view ->
+                    statusOf(view.queues().queueNamed(name).name(), view.config(), view.state())),
         status -> status);
   }
 

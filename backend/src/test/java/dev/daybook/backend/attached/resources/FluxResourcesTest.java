@@ -35,6 +35,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -289,6 +290,23 @@ class FluxResourcesTest {
     start("");
     assertThat(check(4).errnum()).isZero();
     assertThat(check(5).errorText()).startsWith("unsatisfiable request: it asks for 5 nodes");
+
+    acquired("{'shrink':'3'}");
+    AttachedEngine.soon().until(() -> scheduler.nodes().contains("shrunk"));
+    assertThat(check(4).errorText()).contains("1 removed by shrink");
+  }
+
+  @Test
+  void theValidatorIsAnsweredWhileTheEngineIsBusy() throws IOException {
+    start("");
+    assertThat(check(4).errnum()).isZero();
+    CompletableFuture<Boolean> done = new CompletableFuture<>();
+    scheduler.engine.post(core -> done.join());
+    try {
+      assertThat(check(3).errnum()).isZero();
+    } finally {
+      done.complete(true);
+    }
   }
 
   @Test
