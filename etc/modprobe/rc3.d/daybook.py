@@ -9,7 +9,7 @@ from flux.modprobe import Context, task
     "daybook-detach",
     ranks="0",
     needs_attrs=["!jobid"],
-    after=["job-ingest", "job-exec"],
+    after=["job-list", "job-ingest", "job-exec"],
     before=["resource", "kvs"],
 )
 def detach(context: Context) -> None:

@@ -20,6 +20,14 @@ alice flux run -q debug true
 alice flux cancel "$id"
 gets "$id" clean
 
+echo "job-list can be reloaded, and a client that leaves ends its stream"
+watchers() { owner flux module stats --parse stats_watchers job-list; }
+alice flux python -c 'import flux, flux.constants as c
+flux.Flux().rpc("job-list.job-stats", {}, flags=c.FLUX_RPC_STREAMING).get()'
+eventually is 0 watchers
+owner flux module reload job-list
+eventually is CANCELED field result "$id"
+
 echo "with bgexec, jobs run on through a reload of job-exec"
 reconfigure 's/^exec.imp = .*/&\nexec.method = "bgexec"/' </dev/null
 owner flux module reload job-exec

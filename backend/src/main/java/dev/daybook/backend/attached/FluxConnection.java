@@ -37,12 +37,14 @@ record FluxConnection(
     mode.parts().onClose(thread::shutdownNow);
     Broker broker = mode.parts().keep(BrokerLink.open(dir, mode.brokerSocket()));
     FluxInstance.check(broker, ProcessUser.THIS.userid());
-    CompletableFuture<?> module = ReloadModule.load(broker, dir);
+    CompletableFuture<?> modules =
+        CompletableFuture.allOf(
+            OwnModule.CONFIG_FORWARDER.load(broker, dir), OwnModule.JOB_LIST.load(broker, dir));
     Kvs kvs = new Kvs(broker);
     FluxResources resources = FluxResources.acquire(broker, mode.engine());
     BrokerRun run = BrokerRun.find(broker, dir);
     // From here on Flux cannot change its configuration without our knowing.
-    Broker.await("load Daybook's module into Flux", module);
+    Broker.await("load Daybook's modules into Flux", modules);
     FluxConnection flux =
         new FluxConnection(
             broker,

@@ -44,9 +44,9 @@ final class FluxJobManager implements Mode.Executing, Mode.Running {
   private final NodeScripts scripts;
   private final FluxExecutor executor;
 
-  /** The jobs that were just read from the KVS. It is emptied once used, as it may be large. */
   private final ShellUsage usage = new ShellUsage();
 
+  /** The jobs that were just read from the KVS. It is emptied once used, as it may be large. */
   private Set<JobId> adopted;
 
   FluxJobManager(
@@ -105,8 +105,7 @@ final class FluxJobManager implements Mode.Executing, Mode.Running {
     FluxInstance.whenShuttingDown(flux.broker(), () -> engine.execute(new SkipEpilogs()));
     flux.resources().override(own);
     Router forBroker = topicsForBroker(services, own, lastIdOfFlux);
-    JobListModule.removeIfLoaded(flux.broker());
-    for (String service : List.of("daybook", "sched", "feasibility", "job-list", "job-manager")) {
+    for (String service : List.of("daybook", "sched", "feasibility", "job-manager")) {
       Broker.await("become Flux's " + service, flux.broker().serve(service, forBroker));
     }
 
@@ -129,7 +128,9 @@ final class FluxJobManager implements Mode.Executing, Mode.Running {
     flux.resources().addTo(router);
     flux.site().addTo(router, reloader);
     new JobtapService(services, flux.site(), reloader, scripts).addTo(router);
-    Client.OWN_VERSIONS.forEach(topic -> router.alias(Client.PREFIX + topic, topic));
+    own.topics().stream()
+        .filter(topic -> topic.startsWith("job-list.") || Client.OWN_VERSIONS.contains(topic))
+        .forEach(topic -> router.alias(Client.PREFIX + topic, topic));
     router.alias("sched.resource-status", "resource.sched-status");
     router.add("job-manager.detach", this::detach);
     return router;
@@ -148,7 +149,7 @@ final class FluxJobManager implements Mode.Executing, Mode.Running {
             .durable()
             .thenComposeAsync(unused -> flux.mirror().flush(), flux.thread())
             .thenCompose(unused -> new KvsSeal(flux.kvs()).set())
-            .runAfterBoth(ReloadModule.remove(flux.broker()), () -> {})
+            .runAfterBoth(OwnModule.CONFIG_FORWARDER.remove(flux.broker()), () -> {})
             .completeOnTimeout(null, FLUSH_PATIENCE.toSeconds(), TimeUnit.SECONDS),
         unused -> {
           call.acknowledge();

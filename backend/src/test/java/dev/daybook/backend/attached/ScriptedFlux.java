@@ -25,6 +25,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.awaitility.core.ConditionFactory;
@@ -52,6 +53,9 @@ final class ScriptedFlux implements AutoCloseable {
   /** The ids that job-exec says it has. */
   final Set<JobId> executing = ConcurrentHashMap.newKeySet();
 
+  /** The broker's modules, each with its name and path. */
+  final List<JsonNode> modules = new CopyOnWriteArrayList<>();
+
   volatile JsonNode configuration = Json.object();
 
   volatile String resources =
@@ -76,8 +80,9 @@ final class ScriptedFlux implements AutoCloseable {
     broker.answer("job-exec.expiration", unused -> null);
     broker.answer("job-exec.stats-get", unused -> stats());
 
-    broker.answer("module.remove", unused -> null);
-    broker.answer("module.load", unused -> null);
+    broker.answer("module.list", unused -> Json.object().set("mods", Json.array().addAll(modules)));
+    broker.answer("module.remove", this::removeModule);
+    broker.answer("module.load", this::loadModule);
     broker.answer("config.reload", unused -> null);
     broker.on("kvs.lookup", this::lookUp);
     broker.on("kvs.commit", this::commit);
@@ -89,6 +94,17 @@ final class ScriptedFlux implements AutoCloseable {
 
   static String decoded(JsonNode base64) {
     return new String(Base64.getDecoder().decode(base64.asText()), UTF_8);
+  }
+
+  private JsonNode loadModule(JsonNode request) {
+    String path = request.path("path").asText();
+    modules.add(Json.object().put("name", path.replaceAll(".*/|\\.py$", "")).put("path", path));
+    return Json.object();
+  }
+
+  private JsonNode removeModule(JsonNode request) {
+    modules.removeIf(module -> module.path("name").equals(request.path("name")));
+    return Json.object();
   }
 
   private JsonNode stats() {

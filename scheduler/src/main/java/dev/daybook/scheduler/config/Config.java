@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param attached whether the nodes are a Flux instance's, whose job-exec runs the jobs
  * @param defaultQueue empty if there is none
+ * @param maxComparisons the most that one listing may take, or 0 for no limit
  * @param json the configuration as it is journaled
  * @param wholeJson the same with the keys that only Flux reads
  * @param ignored the keys that only Flux reads
@@ -43,6 +44,7 @@ public record Config(
     AccessConfig access,
     JobtapConfig jobtap,
     boolean stopsQueuesOnRestart,
+    long maxComparisons,
     String json,
     String wholeJson,
     List<String> ignored) {
@@ -103,6 +105,7 @@ public record Config(
         "scheduler",
         "priority",
         "dispatch",
+        "job-list",
         "job-manager",
         "journal");
     Fields jobManager = root.optionalObject("job-manager");
@@ -128,6 +131,7 @@ public record Config(
         AccessConfig.parse(root.optionalObject("access")),
         jobtap,
         jobManager.bool("stop-queues-on-restart", false),
+        root.optionalObject("job-list").integer("max_comparisons", 0, Long.MAX_VALUE, 0),
         Json.text(ours),
         wholeJson,
         ignored);
@@ -175,6 +179,7 @@ public record Config(
         access,
         jobtap,
         stopsQueuesOnRestart,
+        maxComparisons,
         Json.text(document),
         wholeJson,
         ignored);

@@ -25,6 +25,7 @@ public final class ConfigLayers {
           "access",
           "policy",
           "queues",
+          "job-list",
           "job-manager",
           "scheduler",
           "priority",
@@ -48,7 +49,6 @@ public final class ConfigLayers {
    */
   public static ObjectNode attached(JsonNode flux, JsonNode file, List<JsonNode> jobtapChanges) {
     Fields fluxs = Fields.of(flux, "");
-    refuseLimitOnListings(fluxs.optionalObject("job-list"));
     ObjectNode merged = fluxs.node().deepCopy().retain(READ_FROM_FLUX);
     // Flux's job manager passes over keys that it does not know, since a plugin may read them.
     if (merged.get("job-manager") instanceof ObjectNode jobManager) {
@@ -69,15 +69,6 @@ public final class ConfigLayers {
       plugins.addAll(jobtapChanges);
     }
     return merged;
-  }
-
-  /** What Flux counts depends on how its own module keeps jobs, so only "no limit" can be met. */
-  private static void refuseLimitOnListings(Fields jobList) {
-    if (jobList.integer("max_comparisons", 0, Long.MAX_VALUE, 0) != 0) {
-      throw jobList.error(
-          "max_comparisons",
-          "Daybook lists jobs with no such limit; remove the key, or set it to 0");
-    }
   }
 
   private static void overlay(ObjectNode base, Fields layer, String layerName) {

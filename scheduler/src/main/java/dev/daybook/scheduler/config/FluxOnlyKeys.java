@@ -26,7 +26,6 @@ final class FluxOnlyKeys {
               "fake-resources",
               "heartbeat",
               "ingest",
-              "job-list",
               "kvs",
               "modules",
               "pam",

@@ -67,7 +67,7 @@ class ConfigLayersTest {
       job-manager.plugins = [{ load = '/opt/site.so' }] | `` | "site.so"; use daybook.priority.command
       job-manager.plugins = [{ remove = '.history' }] | `` | .history is part of Daybook
       job-manager.prolog.per-rank = true | `` | exec.imp is undefined
-      job-list.max_comparisons = 10 | `` | job-list.max_comparisons: Daybook lists jobs with no such limit
+      job-list.max_comparisons = -1 | `` | job-list.max_comparisons: expected an integer from 0
       queues.a.parent = 'b' | `` | parent queue "b" is not configured
       """)
   void whatCannotBeEnforcedIsRefusedByItsKey(String flux, String file, String refusal) {

@@ -68,7 +68,7 @@ public final class JobAttributes {
         chosen.putAll(STANDARD);
       } else if (!name.equals("id")) {
         throw new FormatException(
-            "attrs: " + FormatException.quote(name) + " is not a job attribute");
+            "attrs: " + FormatException.shorten(name, 64) + " is not a valid attribute of a job");
       }
     }
   }

@@ -164,7 +164,7 @@ public final class JobFilter {
 
   private static List<String> texts(List<JsonNode> values) {
     if (!values.stream().allMatch(JsonNode::isTextual)) {
-      throw refusal("expected strings");
+      throw refusal("each value must be a string");
     }
     return values.stream().map(JsonNode::asText).toList();
   }

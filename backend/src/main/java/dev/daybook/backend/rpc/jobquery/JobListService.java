@@ -14,20 +14,19 @@ import dev.daybook.scheduler.core.Rejection;
 import dev.daybook.statemachine.format.Fields;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
-import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobState;
 import dev.daybook.statemachine.job.Jobs;
 import dev.daybook.statemachine.query.FoldedArrays;
 import dev.daybook.statemachine.query.JobAttributes;
-import dev.daybook.statemachine.query.JobFilter;
 import dev.daybook.statemachine.query.JobListing;
 import dev.daybook.statemachine.state.StateView;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -43,6 +42,7 @@ final class JobListService {
   /** How many streamed listings each guest has open. */
   private final Map<Long, Integer> listings = new ConcurrentHashMap<>();
 
+  private final AtomicInteger waitingLookups = new AtomicInteger();
   private final TaskData taskData;
 
   JobListService(Services services, JobWatchers watchers, TaskData taskData) {
@@ -58,12 +58,14 @@ final class JobListService {
     guests.add("job-list.list-attrs", JobListService::listAttributes);
   }
 
+  /** How many requests wait for a job to reach a state. */
+  int waitingLookups() {
+    return waitingLookups.get();
+  }
+
   private void list(Call call) {
-    Fields request = call.fields();
-    JobAttributes attributes = new JobAttributes(request.texts("attrs"), taskData::usageSoFar);
-    int limit = (int) request.integer("max_entries", 0, Integer.MAX_VALUE, 0);
-    Timestamp since = Timestamp.ofSeconds(request.number("since", 0));
-    JsonNode constraint = ListConstraint.of(request, services.config());
+    JobAttributes attributes = attributesOf(call);
+    ListRequest request = ListRequest.of(call.fields(), services.config());
     if (call.resumesAfter().isPresent()) {
       // The rest of a listing cannot be made, and to begin again would show jobs twice.
       throw new RpcException(Errno.ECONNRESET, "the job manager has restarted; ask again");
@@ -71,16 +73,15 @@ final class JobListService {
     Caller caller = call.caller();
     Predicate<Job> visible =
         services.showsAllTo(caller) ? job -> true : job -> job.userid() == caller.userid();
-    boolean folds = request.bool("fold_arrays", false);
+    Predicate<Job> wanted = visible.and(request.filter());
     Function<Jobs, Listing> select =
         jobs -> {
-          Predicate<Job> wanted = visible.and(filter(constraint, since));
-          if (!folds) {
-            return new Listing(JobListing.select(jobs, wanted, limit), attributes::describe);
+          if (!request.foldsArrays()) {
+            return new Listing(select(jobs, wanted, request.limit()), attributes::describe);
           }
           FoldedArrays arrays = new FoldedArrays(jobs, wanted);
           return new Listing(
-              JobListing.select(jobs, wanted.and(arrays::shows), limit),
+              select(jobs, wanted.and(arrays::shows), request.limit()),
               job -> arrays.describe(job, attributes));
         };
     if (call.isStreaming()) {
@@ -90,13 +91,24 @@ final class JobListService {
     }
   }
 
-  private static Predicate<Job> filter(JsonNode constraint, Timestamp since) {
-    return JobFilter.parse(constraint)
-        .and(
-            job ->
-                job.dated(
-                        Objects.requireNonNullElse(job.entered(JobState.INACTIVE), Timestamp.NEVER))
-                    .isAfter(since));
+  private JobAttributes attributesOf(Call call) {
+    return new JobAttributes(ListRequest.attributeNames(call.fields()), taskData::usageSoFar);
+  }
+
+  /**
+   * Each job that is listed counts as one comparison. Flux counts no fewer, so a site's limit
+   * refuses nothing here that it would allow there.
+   */
+  private List<Job> select(Jobs jobs, Predicate<Job> wanted, int limit) {
+    List<Job> chosen = JobListing.select(jobs, wanted, limit);
+    long allowed = services.config().maxComparisons();
+    if (allowed > 0 && chosen.size() > allowed) {
+      throw new RpcException(
+          Errno.EINVAL,
+          "Excessive comparisons: %d jobs match, but job-list.max_comparisons is %d; ask for fewer"
+              .formatted(chosen.size(), allowed));
+    }
+    return chosen;
   }
 
   private void stream(Call call, Listing listing) {
@@ -115,9 +127,9 @@ final class JobListService {
 
   private void listId(Call call) {
     Fields request = call.fields();
-    JobAttributes attributes = new JobAttributes(request.texts("attrs"), taskData::usageSoFar);
-    JobId id = JobId.fromJson(request, "id");
-    int states = (int) request.integer("state", 0, 127, 0);
+    JobAttributes attributes = attributesOf(call);
+    JobId id = ListRequest.wellFormed(() -> JobId.fromJson(request, "id"));
+    int states = ListRequest.wellFormed(() -> (int) request.integer("state", 0, 127, 0));
     Function<Job, JsonNode> toJson =
         job -> Json.object().set("job", Listing.readableByFlux(attributes.describe(job)));
     if (states == 0) {
@@ -154,7 +166,12 @@ final class JobListService {
             .engine()
             .ask(view -> watchers.add(view.events(), find(call, view.state(), id), watcher)),
         unused -> {
-          call.linger(() -> services.engine().ask(view -> watchers.remove(id, watcher)));
+          waitingLookups.incrementAndGet();
+          call.linger(
+              () -> {
+                waitingLookups.decrementAndGet();
+                services.engine().ask(view -> watchers.remove(id, watcher));
+              });
           call.reply(reached, toJson);
         });
   }

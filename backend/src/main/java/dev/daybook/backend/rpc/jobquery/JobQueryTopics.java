@@ -10,8 +10,9 @@ public final class JobQueryTopics {
 
   public static void addTo(Router router, Services services, TaskData taskData) {
     JobWatchers watchers = new JobWatchers();
-    new JobListService(services, watchers, taskData).addTo(router);
-    new JobStatsService(services).addTo(router);
+    JobListService listings = new JobListService(services, watchers, taskData);
+    listings.addTo(router);
+    new JobStatsService(services, listings::waitingLookups).addTo(router);
     new JobInfoService(services, watchers, taskData).addTo(router);
     new HistoryService(services).addTo(router);
     new PriorityService(services).addTo(router);

@@ -21,17 +21,20 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
+import java.util.function.IntSupplier;
 
 /** The topics of {@code job-list} that count jobs. */
 final class JobStatsService implements Follower {
   private final Services services;
+  private final IntSupplier waitingLookups;
   private final AtomicInteger streams = new AtomicInteger();
 
   /** As in Flux, these count from this daemon's start. For the engine's thread. */
   private final Map<String, Integer> purgedByQueue = new HashMap<>();
 
-  JobStatsService(Services services) {
+  JobStatsService(Services services, IntSupplier waitingLookups) {
     this.services = services;
+    this.waitingLookups = waitingLookups;
   }
 
   void addTo(Router router) {
@@ -66,6 +69,9 @@ final class JobStatsService implements Follower {
   /** What {@code flux module stats job-list} shows. */
   private JsonNode moduleStats(StateView state) {
     ObjectNode stats = Json.object().put("stats_watchers", streams.get());
+    // Flux's module looks a job up in the KVS if it has not heard of it yet, which Daybook never
+    // does.
+    stats.putObject("idsync").put("lookups", 0).put("waits", waitingLookups.getAsInt());
     stats
         .putObject("jobs")
         .put("pending", state.counts().in(JobState.PENDING))
