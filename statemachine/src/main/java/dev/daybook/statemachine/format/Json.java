@@ -17,9 +17,11 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.POJONode;
 import com.fasterxml.jackson.databind.util.RawValue;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -135,6 +137,21 @@ public final class Json {
 
   public static String text(JsonNode node) {
     return new String(bytes(node), UTF_8);
+  }
+
+  /** A list, to be written, of as many items as it takes to pass a number of bytes. */
+  public static JsonNode listOfAbout(int bytes, Iterator<? extends JsonNode> items) {
+    ByteArrayOutputStream text = new ByteArrayOutputStream();
+    try (JsonGenerator out = STREAMS.createGenerator(text)) {
+      out.writeStartArray();
+      while (items.hasNext() && text.size() + out.getOutputBuffered() < bytes) {
+        write(items.next(), out);
+      }
+      out.writeEndArray();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return verbatim(text.toString(UTF_8));
   }
 
   private static JsonNode readDocument(JsonParser in) throws IOException {
@@ -273,6 +290,11 @@ public final class Json {
     String shortest = NumberOutput.toString(number, true);
     if (shortest.indexOf('E') < 0 || Math.abs(number) < 1e-9 || Math.abs(number) >= 1e21) {
       return shortest;
+    }
+    // Every date comes this way, and needs only its point moved.
+    int end = shortest.length() - "E9".length();
+    if (number > 0 && shortest.endsWith("E9") && end > 11) {
+      return shortest.charAt(0) + shortest.substring(2, 11) + "." + shortest.substring(11, end);
     }
     BigDecimal decimal = new BigDecimal(shortest).stripTrailingZeros();
     return decimal.setScale(Math.max(1, decimal.scale())).toPlainString();

@@ -39,6 +39,7 @@ public final class Job implements Cloneable {
   int urgency;
   long priority = NO_PRIORITY;
   int openDependencies;
+  boolean hadDependencies;
   Timestamp estimate = Timestamp.NEVER;
 
   @Nullable Timestamp enteredDepend;
@@ -155,6 +156,11 @@ public final class Job implements Cloneable {
 
   public boolean hasOpenDependencies() {
     return openDependencies > 0;
+  }
+
+  /** Whether it has had a dependency, which may have been met since. */
+  public boolean hadDependencies() {
+    return hadDependencies;
   }
 
   /** The descriptions of the dependencies that were added and not removed. */

@@ -83,7 +83,10 @@ public final class JobMachine {
 
   private static void record(Job job, Timestamp time, JobEvent event) {
     switch (event.type()) {
-      case DEPENDENCY_ADD -> job.openDependencies++;
+      case DEPENDENCY_ADD -> {
+        job.openDependencies++;
+        job.hadDependencies = true;
+      }
       case DEPENDENCY_REMOVE -> removeDependency(job);
       case PRIORITY -> job.priority = ((JobEvent.Priority) event).priority();
       case FLUX_RESTART -> job.priority = job.state.isPending() ? Job.NO_PRIORITY : job.priority;

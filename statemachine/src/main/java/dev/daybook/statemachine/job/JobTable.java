@@ -32,12 +32,17 @@ public final class JobTable implements Jobs {
     final long generation;
     final long[] keys;
     final Job[] jobs;
+
+    /** Each job's user, so that finding one user's jobs need not visit the others. */
+    final int[] users;
+
     int size;
 
     Page(long generation) {
       this.generation = generation;
       this.keys = new long[PAGE_JOBS];
       this.jobs = new Job[PAGE_JOBS];
+      this.users = new int[PAGE_JOBS];
     }
 
     Page slice(long newGeneration, int from, int to) {
@@ -45,6 +50,7 @@ public final class JobTable implements Jobs {
       copy.size = to - from;
       System.arraycopy(keys, from, copy.keys, 0, copy.size);
       System.arraycopy(jobs, from, copy.jobs, 0, copy.size);
+      System.arraycopy(users, from, copy.users, 0, copy.size);
       return copy;
     }
 
@@ -57,9 +63,23 @@ public final class JobTable implements Jobs {
       return size > 0 && key > keys[size - 1] ? -size - 1 : Arrays.binarySearch(keys, 0, size, key);
     }
 
+    void set(int slot, Job job) {
+      jobs[slot] = job;
+      users[slot] = (int) job.userid();
+    }
+
     void move(int from, int to, int count) {
       System.arraycopy(keys, from, keys, to, count);
       System.arraycopy(jobs, from, jobs, to, count);
+      System.arraycopy(users, from, users, to, count);
+    }
+
+    void addJobsOf(long userid, List<Job> found) {
+      for (int slot = 0; slot < size; slot++) {
+        if (users[slot] == (int) userid && jobs[slot].userid() == userid) {
+          found.add(jobs[slot]);
+        }
+      }
     }
   }
 
@@ -100,7 +120,7 @@ public final class JobTable implements Jobs {
     int slot = page.slotOf(key, recentSlot);
     if (slot >= 0) {
       recentSlot = slot;
-      page.jobs[slot] = job;
+      page.set(slot, job);
       return;
     }
     slot = -slot - 1;
@@ -115,7 +135,7 @@ public final class JobTable implements Jobs {
     }
     page.move(slot, slot + 1, page.size - slot);
     page.keys[slot] = key;
-    page.jobs[slot] = job;
+    page.set(slot, job);
     page.size++;
     size++;
     recentSlot = slot;
@@ -164,6 +184,13 @@ public final class JobTable implements Jobs {
         return job;
       }
     };
+  }
+
+  @Override
+  public List<Job> of(long userid) {
+    List<Job> found = new ArrayList<>();
+    pages.forEach(page -> page.addJobsOf(userid, found));
+    return found;
   }
 
   @Override

@@ -3,7 +3,6 @@ package dev.daybook.statemachine.query;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobResult;
-import dev.daybook.statemachine.job.Jobs;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Locale;
@@ -36,7 +35,7 @@ public final class FoldedArrays {
   private final Map<Array, Job> shown = new HashMap<>();
   private final Map<Array, Map<String, Integer>> counts = new HashMap<>();
 
-  public FoldedArrays(Jobs jobs, Predicate<Job> filter) {
+  public FoldedArrays(Iterable<Job> jobs, Predicate<Job> filter) {
     for (Job job : jobs) {
       if (job.jobspec().arrayId() != null && filter.test(job)) {
         shown.merge(new Array(job), job, BinaryOperator.minBy(MOST_TELLING));

@@ -130,6 +130,7 @@ public final class JobAttributes {
     return job -> job.lacks(fact) ? null : getter.of(job);
   }
 
+  /** In the order that Flux gives them, for scripts that compare listings as text. */
   private static Map<String, Getter> standard() {
     Map<String, Getter> all = new LinkedHashMap<>();
     all.put("userid", unless(UnknownFact.USERID, job -> number(job.userid())));
@@ -148,13 +149,13 @@ public final class JobAttributes {
     all.put("queue", job -> text(job.jobspec().queue()));
     all.put("project", job -> systemAttribute(job, "project"));
     all.put("bank", job -> text(job.jobspec().bank()));
-    all.put(
-        "duration",
-        unless(
-            UnknownFact.TIME_LIMIT, job -> JSON.numberNode(Fsd.seconds(job.jobspec().duration()))));
     addSizes(all);
     addOutcome(all);
+    all.put("expiration", JobAttributes::expiration);
     all.put("annotations", JobAttributes::annotations);
+    all.put(
+        "waitstatus",
+        job -> job.waitStatus().isPresent() ? number(job.waitStatus().getAsInt()) : null);
     all.put("dependencies", JobAttributes::dependencies);
     return all;
   }
@@ -162,6 +163,10 @@ public final class JobAttributes {
   private static void addSizes(Map<String, Getter> all) {
     all.put("ntasks", job -> positive(tasks(job)));
     all.put("ncores", job -> positive(JobSize.of(job).cores()));
+    all.put(
+        "duration",
+        unless(
+            UnknownFact.TIME_LIMIT, job -> JSON.numberNode(Fsd.seconds(job.jobspec().duration()))));
     all.put("nnodes", job -> positive(JobSize.of(job).nodes()));
     all.put(
         "ranks",
@@ -173,14 +178,15 @@ public final class JobAttributes {
         unless(
             UnknownFact.HOSTS,
             job -> job.wasAllocated() ? text(job.resources().nodelist()) : null));
-    all.put(
-        "expiration",
-        job ->
-            !job.wasAllocated() || job.imported() != null
-                ? null
-                : job.expiration().equals(Timestamp.NEVER)
-                    ? JSON.numberNode(0.0)
-                    : time(job, job.expiration()));
+  }
+
+  private static @Nullable JsonNode expiration(Job job) {
+    if (!job.wasAllocated() || job.imported() != null) {
+      return null;
+    }
+    return job.expiration().equals(Timestamp.NEVER)
+        ? JSON.numberNode(0.0)
+        : time(job, job.expiration());
   }
 
   /** Tasks for each node or core are known only once those are. Until then this gives 0. */
@@ -199,10 +205,6 @@ public final class JobAttributes {
 
   private static void addOutcome(Map<String, Getter> all) {
     all.put(
-        "waitstatus",
-        job -> job.waitStatus().isPresent() ? number(job.waitStatus().getAsInt()) : null);
-    all.put("result", job -> job.result() == null ? null : number(job.result().bit()));
-    all.put(
         "success",
         job -> job.result() == null ? null : JSON.booleanNode(job.result() == JobResult.COMPLETED));
     all.put(
@@ -211,6 +213,7 @@ public final class JobAttributes {
     all.put("exception_type", ofException(raised -> JSON.textNode(raised.exceptionType())));
     all.put("exception_severity", ofException(raised -> number(raised.severity())));
     all.put("exception_note", ofException(raised -> JSON.textNode(raised.note())));
+    all.put("result", job -> job.result() == null ? null : number(job.result().bit()));
   }
 
   private static Getter ofException(Function<JobEvent.Raised, JsonNode> field) {
@@ -269,16 +272,13 @@ public final class JobAttributes {
   }
 
   private static @Nullable JsonNode dependencies(Job job) {
-    if (job.imported() != null) {
+    // As in Flux, a job whose dependencies are all met keeps an empty list.
+    if (job.imported() != null || !job.hadDependencies()) {
       return null;
     }
     ArrayNode open = Json.array();
     job.openDependencies().forEach(open::add);
-    // As in Flux, a job whose dependencies are all met keeps an empty list.
-    return job.eventlog().stream()
-            .anyMatch(logged -> logged.event() instanceof JobEvent.DependencyAdd)
-        ? open
-        : null;
+    return open;
   }
 
   private static JsonNode number(long value) {

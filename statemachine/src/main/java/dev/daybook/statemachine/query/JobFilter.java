@@ -14,6 +14,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -26,6 +27,9 @@ public final class JobFilter {
   /** Each term is tried on every job, so their number is bounded. */
   static final int MAX_TERMS = 1000;
 
+  /** Flux's "unknown user". */
+  private static final long ANYONE = 0xFFFF_FFFFL;
+
   private static final Pattern COMPARISON =
       Pattern.compile("([<>])(=?)(\\d+(?:\\.\\d*)?(?:[eE][+-]?\\d+)?)");
 
@@ -35,6 +39,23 @@ public final class JobFilter {
 
   public static Predicate<Job> parse(JsonNode constraint) {
     return new JobFilter().term(constraint);
+  }
+
+  /** The one user whose jobs alone can pass a constraint, where that is plain to see. */
+  public static OptionalLong onlyUser(JsonNode constraint) {
+    JsonNode userids = constraint.path("userid");
+    if (userids.size() == 1 && useridOf(userids.path(0)) != ANYONE) {
+      return OptionalLong.of(useridOf(userids.path(0)));
+    }
+    return constraint
+        .path("and")
+        .valueStream()
+        .flatMapToLong(term -> onlyUser(term).stream())
+        .findFirst();
+  }
+
+  private static long useridOf(JsonNode value) {
+    return value.asLong() & 0xFFFF_FFFFL;
   }
 
   private Predicate<Job> term(JsonNode constraint) {
@@ -96,10 +117,8 @@ public final class JobFilter {
     if (!values.stream().allMatch(JsonNode::isIntegralNumber)) {
       throw refusal("userid takes integers");
     }
-    Set<Long> userids =
-        values.stream().map(value -> value.asLong() & 0xFFFF_FFFFL).collect(Collectors.toSet());
-    // Flux's "unknown user" stands for anyone.
-    return userids.contains(0xFFFF_FFFFL) ? job -> true : job -> userids.contains(job.userid());
+    Set<Long> userids = values.stream().map(JobFilter::useridOf).collect(Collectors.toSet());
+    return userids.contains(ANYONE) ? job -> true : job -> userids.contains(job.userid());
   }
 
   private static Predicate<Job> oneOf(List<JsonNode> values, Function<Job, String> field) {

@@ -6,7 +6,6 @@ import dev.daybook.statemachine.format.Timestamp;
 import dev.daybook.statemachine.job.Job;
 import dev.daybook.statemachine.job.JobCounts;
 import dev.daybook.statemachine.job.JobState;
-import dev.daybook.statemachine.job.Jobs;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -23,7 +22,7 @@ public final class JobListing {
   private JobListing() {}
 
   /** The first jobs that pass a filter. A limit of 0 means all of them. */
-  public static List<Job> select(Jobs jobs, Predicate<Job> filter, int limit) {
+  public static List<Job> select(Iterable<Job> jobs, Predicate<Job> filter, int limit) {
     List<Job> chosen = new ArrayList<>();
     Job cutoff = null;
     for (Job job : jobs) {

@@ -22,7 +22,7 @@ class JobTableTest {
   @ValueSource(longs = {1, 2, 3})
   void itAgreesWithASortedMapAndItsCutsNeverChange(long seed) {
     Random random = new Random(seed);
-    JobEvent.Submit submit = Samples.submit(false);
+    List<JobEvent.Submit> submits = List.of(submitBy(0), submitBy(1000), submitBy(0xFFFF_FFFEL));
     Map<Jobs, List<Job>> cuts = new HashMap<>();
     for (int step = 0; step < 20_000; step++) {
       // Negative ids are the upper half of the unsigned range.
@@ -32,7 +32,7 @@ class JobTableTest {
         model.remove(victim);
         table.remove(new JobId(victim));
       } else {
-        Job job = JobMachine.create(new JobId(id), Samples.TIME, submit);
+        Job job = JobMachine.create(new JobId(id), Samples.TIME, submits.get(random.nextInt(3)));
         model.put(id, job);
         table.put(job);
       }
@@ -45,8 +45,16 @@ class JobTableTest {
     cuts.forEach(
         (cut, jobs) -> {
           assertThat(cut.stream().toList()).isEqualTo(jobs);
+          for (JobEvent.Submit submit : submits) {
+            assertThat(cut.of(submit.userid()))
+                .isEqualTo(jobs.stream().filter(job -> job.userid() == submit.userid()).toList());
+          }
           assertThat(cut.size()).isEqualTo(jobs.size());
           assertThat(jobs).allMatch(job -> job.equals(cut.find(job.id())));
         });
+  }
+
+  private static JobEvent.Submit submitBy(long userid) {
+    return new JobEvent.Submit(userid, 16, 0, Samples.submit(false).jobspec(), null, -1, null);
   }
 }

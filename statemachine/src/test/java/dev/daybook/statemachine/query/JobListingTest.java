@@ -9,6 +9,7 @@ import dev.daybook.statemachine.format.Json;
 import dev.daybook.statemachine.job.JobState;
 import dev.daybook.statemachine.job.JobTable;
 import java.util.List;
+import java.util.OptionalLong;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -78,6 +79,23 @@ class JobListingTest {
     assertThatThrownBy(() -> list(constraint, 0))
         .isInstanceOf(FormatException.class)
         .hasMessageStartingWith("constraint: ");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+    {"userid":[7]}                                       | 7
+    {"and":[{"states":[8]},{"and":[{"userid":[-2]}]}]}   | 4294967294
+    {"userid":[-1]}                                      |
+    {"userid":[7,8]}                                     |
+    {"not":[{"userid":[7]}]}                             |
+    {"or":[{"userid":[7]},{"states":[8]}]}               |
+    """)
+  void aListingIsNarrowedToOneUserOnlyIfNoOtherCouldMatch(String constraint, Long userid) {
+    assertThat(JobFilter.onlyUser(Json.parse(constraint)))
+        .isEqualTo(userid == null ? OptionalLong.empty() : OptionalLong.of(userid));
   }
 
   /** The ids, of one digit each, run together. */

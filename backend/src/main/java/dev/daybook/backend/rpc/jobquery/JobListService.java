@@ -24,6 +24,7 @@ import dev.daybook.statemachine.state.StateView;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -71,17 +72,18 @@ final class JobListService {
       throw new RpcException(Errno.ECONNRESET, "the job manager has restarted; ask again");
     }
     Caller caller = call.caller();
-    Predicate<Job> visible =
-        services.showsAllTo(caller) ? job -> true : job -> job.userid() == caller.userid();
-    Predicate<Job> wanted = visible.and(request.filter());
+    boolean seesAll = services.showsAllTo(caller);
+    OptionalLong user = seesAll ? request.onlyUser() : OptionalLong.of(caller.userid());
+    Predicate<Job> wanted = request.filter().and(job -> seesAll || job.userid() == caller.userid());
     Function<Jobs, Listing> select =
         jobs -> {
+          Iterable<Job> candidates = user.isPresent() ? jobs.of(user.getAsLong()) : jobs;
           if (!request.foldsArrays()) {
-            return new Listing(select(jobs, wanted, request.limit()), attributes::describe);
+            return new Listing(select(candidates, wanted, request.limit()), attributes::describe);
           }
-          FoldedArrays arrays = new FoldedArrays(jobs, wanted);
+          FoldedArrays arrays = new FoldedArrays(candidates, wanted);
           return new Listing(
-              select(jobs, wanted.and(arrays::shows), request.limit()),
+              select(candidates, wanted.and(arrays::shows), request.limit()),
               job -> arrays.describe(job, attributes));
         };
     if (call.isStreaming()) {
@@ -99,7 +101,7 @@ final class JobListService {
    * Each job that is listed counts as one comparison. Flux counts no fewer, so a site's limit
    * refuses nothing here that it would allow there.
    */
-  private List<Job> select(Jobs jobs, Predicate<Job> wanted, int limit) {
+  private List<Job> select(Iterable<Job> jobs, Predicate<Job> wanted, int limit) {
     List<Job> chosen = JobListing.select(jobs, wanted, limit);
     long allowed = services.config().maxComparisons();
     if (allowed > 0 && chosen.size() > allowed) {

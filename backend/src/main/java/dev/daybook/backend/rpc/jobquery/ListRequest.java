@@ -13,6 +13,7 @@ import dev.daybook.statemachine.job.JobState;
 import dev.daybook.statemachine.query.JobFilter;
 import java.util.List;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
@@ -20,15 +21,17 @@ import java.util.function.Supplier;
  * What a request of {@code job-list.list} asks for. Scripts go by the error numbers and some of the
  * words with which Flux refuses a malformed one, so refusals here have them too.
  *
+ * @param onlyUser present if the filter passes no job of any other user
  * @param limit the most jobs to list, or 0 for all
  */
-record ListRequest(Predicate<Job> filter, int limit, boolean foldsArrays) {
+record ListRequest(Predicate<Job> filter, OptionalLong onlyUser, int limit, boolean foldsArrays) {
   static ListRequest of(Fields request, Config config) {
     JsonNode constraint = ListConstraint.of(request, config);
     return wellFormed(
         () ->
             new ListRequest(
                 JobFilter.parse(constraint).and(notEndedBy(since(request))),
+                JobFilter.onlyUser(constraint),
                 (int) request.integer("max_entries", 0, Integer.MAX_VALUE, 0),
                 request.bool("fold_arrays", false)));
   }

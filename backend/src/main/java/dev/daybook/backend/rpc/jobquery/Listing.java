@@ -11,21 +11,18 @@ import dev.daybook.statemachine.job.Job;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
-import java.util.StringJoiner;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** The jobs that a request chose, which are described only as they are sent. For one thread. */
 final class Listing {
   /** A broker takes longer over a message than over a job, so a response has many. */
-  private static final int CHARS_PER_RESPONSE = 32 << 10;
+  private static final int BYTES_PER_RESPONSE = 32 << 10;
 
-  private final Iterator<Job> jobs;
-  private final Function<Job, ObjectNode> describer;
+  private final Iterator<ObjectNode> jobs;
 
   Listing(List<Job> jobs, Function<Job, ObjectNode> describer) {
-    this.jobs = jobs.iterator();
-    this.describer = describer;
+    this.jobs = jobs.stream().map(describer).map(Listing::readableByFlux).iterator();
   }
 
   /** The first response, if any job was chosen, says which version of the protocol this is. */
@@ -37,7 +34,7 @@ final class Listing {
   }
 
   private Optional<ObjectNode> next() {
-    return jobs.hasNext() ? Optional.of(take(CHARS_PER_RESPONSE)) : Optional.empty();
+    return jobs.hasNext() ? Optional.of(take(BYTES_PER_RESPONSE)) : Optional.empty();
   }
 
   /** The one response to a request that is not for a stream. */
@@ -55,12 +52,7 @@ final class Listing {
     return job.has("exception_note") || job.has("annotations") ? FluxJson.readable(job) : job;
   }
 
-  /** Describes jobs until their text has passed a length. */
-  private ObjectNode take(int chars) {
-    StringJoiner list = new StringJoiner(",", "[", "]");
-    while (jobs.hasNext() && list.length() < chars) {
-      list.add(Json.text(readableByFlux(describer.apply(jobs.next()))));
-    }
-    return Json.object().set("jobs", Json.verbatim(list.toString()));
+  private ObjectNode take(int bytes) {
+    return Json.object().set("jobs", Json.listOfAbout(bytes, jobs));
   }
 }
