@@ -11,7 +11,6 @@ import dev.daybook.backend.engine.EngineThread;
 import dev.daybook.backend.engine.Reloader;
 import dev.daybook.backend.host.ProcessUser;
 import dev.daybook.backend.mode.Mode;
-import dev.daybook.backend.rpc.Accounts;
 import dev.daybook.backend.rpc.Call;
 import dev.daybook.backend.rpc.Router;
 import dev.daybook.backend.rpc.jobquery.TaskData;
@@ -120,7 +119,7 @@ final class FluxJobManager implements Mode.Executing, Mode.Running {
             flux.kvs(),
             flux.mirror(),
             flux.thread(),
-            mode.parts().keep(new Accounts()),
+            flux.broker().accounts(),
             ProcessUser.THIS.userid())
         .addTo(router, lastIdOfFlux);
     executor.addTo(router);

@@ -63,6 +63,10 @@ public final class RoutedCalls implements AutoCloseable {
         .add(new Waiting(request, lastSent, router, accounts.of(request.userid())));
   }
 
+  public Accounts accounts() {
+    return accounts;
+  }
+
   /** The channel has become writable. */
   public void wakeStreams() {
     senders.values().forEach(sender -> sender.streams.forEach(Call::wake));

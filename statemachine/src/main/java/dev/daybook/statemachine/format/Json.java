@@ -231,12 +231,12 @@ public final class Json {
 
   /** A lone surrogate has no UTF-8 form, so it would not come back from the journal unchanged. */
   public static boolean isUnicode(String text) {
+    // With no branch in it, this loop takes many characters at a time.
+    int bits = 0;
     for (int at = 0; at < text.length(); at++) {
-      if (Character.isSurrogate(text.charAt(at))) {
-        return UTF_8.newEncoder().canEncode(text);
-      }
+      bits |= text.charAt(at);
     }
-    return true;
+    return bits < Character.MIN_SURROGATE || UTF_8.newEncoder().canEncode(text);
   }
 
   private static JsonNode readNumber(JsonParser in) throws IOException {

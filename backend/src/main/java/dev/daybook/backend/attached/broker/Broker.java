@@ -3,6 +3,7 @@ package dev.daybook.backend.attached.broker;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.daybook.backend.rpc.Accounts;
 import dev.daybook.backend.rpc.Call;
 import dev.daybook.backend.rpc.Router;
 import dev.daybook.protocol.FutureFailures;
@@ -71,6 +72,9 @@ public interface Broker {
    * daemon left unanswered comes again.
    */
   CompletableFuture<?> serve(String service, Router router);
+
+  /** The users that have been looked up for their requests. For a service's handlers. */
+  Accounts accounts();
 
   /** Passes on a call of the daemon's own socket in its caller's name, and its answers back. */
   void forward(Call call);

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.daybook.backend.attached.relay.RelayProtocol;
+import dev.daybook.backend.rpc.Accounts;
 import dev.daybook.backend.rpc.Call;
 import dev.daybook.backend.rpc.MessageWriter;
 import dev.daybook.backend.rpc.Router;
@@ -166,6 +167,11 @@ public final class BrokerLink implements Broker, AutoCloseable {
   public CompletableFuture<?> serve(String service, Router router) {
     run(() -> inbox.serve(service, router));
     return call("service.add", Json.object().put("service", service));
+  }
+
+  @Override
+  public Accounts accounts() {
+    return inbox.accounts();
   }
 
   @Override

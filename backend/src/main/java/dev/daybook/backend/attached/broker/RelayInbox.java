@@ -1,6 +1,7 @@
 package dev.daybook.backend.attached.broker;
 
 import dev.daybook.backend.attached.relay.RelayProtocol;
+import dev.daybook.backend.rpc.Accounts;
 import dev.daybook.backend.rpc.MessageWriter;
 import dev.daybook.backend.rpc.RoutedCalls;
 import dev.daybook.backend.rpc.Router;
@@ -58,6 +59,10 @@ final class RelayInbox extends SimpleChannelInboundHandler<ByteBuf>
     routers.put(service, router);
     earlyRequests.getOrDefault(service, List.of()).forEach(this::request);
     earlyRequests.remove(service);
+  }
+
+  Accounts accounts() {
+    return calls.accounts();
   }
 
   void onUntagged(Function<Message, CompletableFuture<?>> handler) {

@@ -1,8 +1,9 @@
 package dev.daybook.replay.source.swf;
 
 import dev.daybook.statemachine.format.FormatException;
-import java.util.List;
 import java.util.Optional;
+import java.util.StringTokenizer;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +27,7 @@ public record SwfRow(
     long group,
     long queue) {
   private static final int FIELDS = 18;
-  private static final Pattern SPACE = Pattern.compile("[\\s\\u00A0]+");
+  private static final String SPACES = " \t\n\013\f\r\u00A0";
   private static final Pattern NUMBER = Pattern.compile("-?\\d{1,12}(\\.\\d*)?");
 
   /** Whether a line is a job, or a part of the header that only a trace has. */
@@ -37,11 +38,17 @@ public record SwfRow(
   }
 
   private static Optional<double[]> fieldsOf(String line) {
-    List<String> fields =
-        SPACE.splitAsStream(line).filter(field -> !field.isEmpty()).limit(FIELDS).toList();
-    return fields.size() == FIELDS && fields.stream().allMatch(NUMBER.asMatchPredicate())
-        ? Optional.of(fields.stream().mapToDouble(Double::parseDouble).toArray())
-        : Optional.empty();
+    StringTokenizer words = new StringTokenizer(line, SPACES);
+    Matcher number = NUMBER.matcher("");
+    double[] fields = new double[FIELDS];
+    for (int at = 0; at < FIELDS; at++) {
+      String word = words.hasMoreTokens() ? words.nextToken() : "";
+      if (!number.reset(word).matches()) {
+        return Optional.empty();
+      }
+      fields[at] = Double.parseDouble(word);
+    }
+    return Optional.of(fields);
   }
 
   /** Null for a comment, which the header is told of. */
