@@ -14,6 +14,7 @@ import dev.daybook.protocol.Client;
 import dev.daybook.protocol.Errno;
 import dev.daybook.protocol.JobspecEnvelope;
 import dev.daybook.protocol.Message;
+import dev.daybook.statemachine.event.JobEvent;
 import dev.daybook.statemachine.format.JobId;
 import dev.daybook.statemachine.format.Json;
 import java.io.IOException;
@@ -276,6 +277,20 @@ class AttachedTest extends AttachedFixture {
     assertThat(flux.eventsUntil(FIRST, "clean"))
         .isEqualTo(STARTED + " finish release release free clean");
     assertThat(context(FIRST, "release")).isEqualTo(json("{'ranks':'1-2','final':false}"));
+  }
+
+  @Test
+  void aJobWithTheDebugFlagHasItsReattachmentInItsEventlog() throws IOException {
+    flux.submitFlags = JobEvent.Submit.DEBUG;
+    flux.start(null);
+    run(FIRST, nodes(1));
+    flux.kvs.put(Kvs.directoryOf(FIRST) + ".guest.exec.eventlog", "{\"name\":\"init\"}\n");
+    ask("job-manager.exec-hello", "{'service':'job-exec'}").result();
+
+    flux.respond(flux.broker.awaitRequest("job-exec.start"), "reattached", "{}");
+
+    assertThat(flux.eventsUntil(FIRST, "debug.exec-reattach-finish"))
+        .endsWith("start debug.start-lost debug.exec-reattach-start debug.exec-reattach-finish");
   }
 
   @Test

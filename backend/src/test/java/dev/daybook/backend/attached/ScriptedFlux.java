@@ -61,6 +61,7 @@ final class ScriptedFlux implements AutoCloseable {
   volatile String resources =
       "{'resources':{'version':1,'execution':{'R_lite':[{'rank':'0-3','children':{'core':'0-1'}}],'nodelist':['node[0-3]']}},'up':'0-3'}";
   volatile boolean kvsIsFull;
+  int submitFlags;
   @Nullable Daemon daemon;
   private final Path root;
 
@@ -217,7 +218,7 @@ final class ScriptedFlux implements AutoCloseable {
     redacted.withObject("/attributes/system").remove("environment");
     ObjectNode batch = Json.object();
     ObjectNode job = batch.putArray("jobs").addObject().put("id", id.value()).put("userid", userid);
-    job.put("urgency", 16).put("flags", 0).set("jobspec", redacted);
+    job.put("urgency", 16).put("flags", submitFlags).set("jobspec", redacted);
     return broker.owner("job-ingest").request("job-manager.submit", batch);
   }
 

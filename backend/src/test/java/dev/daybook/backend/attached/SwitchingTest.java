@@ -61,6 +61,22 @@ class SwitchingTest extends AttachedFixture {
   }
 
   @Test
+  void aNewJournalTakesTheQueuesFromOurOwnCheckpointEvenWithNoJobs() throws IOException {
+    flux.configuration = json("{'queues':{'a':{},'b':{}}}");
+    flux.kvs.put(
+        "checkpoint.job-manager",
+        Json.text(
+            json(
+                "{'version':1,'daybook':true,'max_jobid':0,'queue':[{'name':'a','enable':false,'start':true,'disable_reason':'upgrade'}]}")));
+
+    flux.start(null);
+
+    assertThat(isStarted("a")).isTrue();
+    assertThat(errorsOf(flux.ingest(FIRST, OWNER, in("a", nodes(1)))).toString())
+        .contains("disabled: upgrade");
+  }
+
+  @Test
   void afterACleanShutdownJobsAreReadAgainOnlyIfTheKvsHasChanged() throws IOException {
     flux.start(null);
     ask("job-manager.queue-start", "{'start':false}").result();

@@ -118,6 +118,16 @@ public sealed interface Report {
     }
   }
 
+  /** A step that Flux notes in the eventlog of a job that has its {@code debug} flag. */
+  record Debugged(JobId id, String step) implements Report {
+    @Override
+    public void record(CommandContext context, Job job) {
+      if (isExecuting(job) && job.submit().hasFlag(JobEvent.Submit.DEBUG)) {
+        context.ledger().post(id, new JobEvent.Other("debug." + step, "{}"));
+      }
+    }
+  }
+
   /** Another report, and what to do once whatever it led to is durable. */
   record Acknowledged(Report report, Runnable onDurable) implements Report {
     @Override

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.daybook.statemachine.format.Fields;
 import dev.daybook.statemachine.format.FormatException;
 import dev.daybook.statemachine.format.Json;
+import java.util.List;
 
 /** Something that a job waits for (RFC 26). The scheduler gives each scheme its meaning. */
 public record Dependency(String scheme, String value) {
@@ -20,6 +21,11 @@ public record Dependency(String scheme, String value) {
   }
 
   static Dependency read(Fields fields) {
+    for (String key : List.of("scheme", "value")) {
+      if (!fields.has(key)) {
+        throw fields.error(key, "it is missing");
+      }
+    }
     String scheme = JobspecReader.label(fields, "scheme");
     if (scheme.isEmpty()) {
       throw fields.expected("scheme", "a name such as afterok");

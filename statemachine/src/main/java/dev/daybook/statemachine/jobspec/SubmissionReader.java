@@ -70,6 +70,10 @@ public final class SubmissionReader {
     if (!system.has("dependencies")) {
       return List.of();
     }
+    // Scripts look for Flux's words in this refusal and in that of a dependency with a key missing.
+    if (!system.node().path("dependencies").isArray()) {
+      throw system.error("dependencies", "it must be an array");
+    }
     if (system.node().path("dependencies").size() > MAX_DEPENDENCIES) {
       throw system.expected("dependencies", "at most " + MAX_DEPENDENCIES);
     }

@@ -126,6 +126,8 @@ public final class FluxExecutor implements JobExecutor {
 
   /** job-exec finds the job's shells again if it can, and otherwise fails the job. */
   private void reattach(Job job) {
+    reports.accept(new Report.Debugged(job.id(), "start-lost"));
+    reports.accept(new Report.Debugged(job.id(), "exec-reattach-start"));
     send(job, true);
   }
 
@@ -268,6 +270,7 @@ public final class FluxExecutor implements JobExecutor {
     return switch (response.text("type")) {
       case "start" -> new Report.Started(id);
       case "reattached" -> {
+        reports.accept(new Report.Debugged(id, "exec-reattach-finish"));
         Optional.ofNullable(launched.get(id)).ifPresent(this::stop);
         yield new Report.Started(id);
       }

@@ -101,13 +101,14 @@ public final class StockJobs {
           .filter(id -> !present.contains(id) && unmirrored.hasHad(id))
           .forEach(purged::add);
     }
-    if (news.isEmpty() && purged.isEmpty() && !checkpoint.isStocks()) {
-      return Set.of();
-    }
+    // A new journal takes the queues from any checkpoint, as when Flux is restored from a dump.
     Map<String, QueueStatus> queues =
         checkpoint.isStocks() || (!unmirrored.isKnown() && state.configuration().queues().isEmpty())
             ? checkpoint.queues(owner)
             : Map.of();
+    if (news.isEmpty() && purged.isEmpty() && queues.isEmpty() && !checkpoint.isStocks()) {
+      return Set.of();
+    }
     Adoption.post(
         new Adoption.History(news, purged, queues), state, config, log, clock, owner, LOG::warn);
     LOG.info(
@@ -201,10 +202,11 @@ public final class StockJobs {
                 ClusterEvent.NodeChange.BY_FLUX);
         news.put(stored.id, List.of(new Job.Logged(state.time(), failure)));
       }
-      LOG.warn(
-          "Job {} in Flux's KVS is damaged, and is not taken over: {}",
-          stored.id.f58Plain(),
-          e.getMessage());
+      String warning =
+          "Job %s is damaged in Flux's KVS, and is not replayed: %s"
+              .formatted(stored.id.f58Plain(), e.getMessage());
+      LOG.warn(warning);
+      kvs.broker().log(true, warning);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
