@@ -55,11 +55,6 @@ public final class Json {
     return NODES.arrayNode();
   }
 
-  /** A node that can only be written, for text that is JSON already. */
-  public static JsonNode verbatim(String json) {
-    return NODES.rawValueNode(new RawValue(json));
-  }
-
   /** How many objects and lists lie within each other. */
   public static int depth(JsonNode node) {
     return node.isContainerNode()
@@ -139,7 +134,7 @@ public final class Json {
     return new String(bytes(node), UTF_8);
   }
 
-  /** A list, to be written, of as many items as it takes to pass a number of bytes. */
+  /** A list, which can only be written, of as many items as it takes to pass a number of bytes. */
   public static JsonNode listOfAbout(int bytes, Iterator<? extends JsonNode> items) {
     ByteArrayOutputStream text = new ByteArrayOutputStream();
     try (JsonGenerator out = STREAMS.createGenerator(text)) {
@@ -151,7 +146,7 @@ public final class Json {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return verbatim(text.toString(UTF_8));
+    return NODES.rawValueNode(new RawValue(text.toString(UTF_8)));
   }
 
   private static JsonNode readDocument(JsonParser in) throws IOException {
