@@ -46,10 +46,7 @@ final class MixedQueue {
 
   static void restartFlux(Trial trial) throws IOException {
     try (Server server = trial.start(CLUSTER)) {
-      double rate = fill(server, JOBS_FOR_FLUXS_RESTART);
-      if (trial.column() == Column.FLUXION) {
-        trial.record(Measure.SUBMISSIONS, rate);
-      }
+      fill(server, JOBS_FOR_FLUXS_RESTART);
       trial.record(
           Measure.RESTART_PER_JOB,
           restartMicros(server, JOBS_FOR_FLUXS_RESTART) / JOBS_FOR_FLUXS_RESTART);
