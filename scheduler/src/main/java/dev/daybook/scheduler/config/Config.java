@@ -112,6 +112,8 @@ public record Config(
     jobManager.allowOnly(JOB_MANAGER_KEYS.toArray(String[]::new));
     JobtapConfig jobtap = JobtapConfig.parse(jobManager);
 
+    Fields jobList = root.optionalObject("job-list");
+    jobList.allowOnly("max_comparisons");
     Fields resource = root.optionalObject("resource");
     resource.allowOnly("config", "exclude", "exclusive-system-cores", "path");
     Inventory inventory = nodes.apply(resource);
@@ -131,7 +133,7 @@ public record Config(
         AccessConfig.parse(root.optionalObject("access")),
         jobtap,
         jobManager.bool("stop-queues-on-restart", false),
-        root.optionalObject("job-list").integer("max_comparisons", 0, Long.MAX_VALUE, 0),
+        jobList.integer("max_comparisons", 0, Long.MAX_VALUE, 0),
         Json.text(ours),
         wholeJson,
         ignored);

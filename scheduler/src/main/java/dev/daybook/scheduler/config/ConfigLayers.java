@@ -50,9 +50,12 @@ public final class ConfigLayers {
   public static ObjectNode attached(JsonNode flux, JsonNode file, List<JsonNode> jobtapChanges) {
     Fields fluxs = Fields.of(flux, "");
     ObjectNode merged = fluxs.node().deepCopy().retain(READ_FROM_FLUX);
-    // Flux's job manager passes over keys that it does not know, since a plugin may read them.
+    // Flux's job manager and job-list pass over keys that they do not know.
     if (merged.get("job-manager") instanceof ObjectNode jobManager) {
       jobManager.retain(Config.JOB_MANAGER_KEYS);
+    }
+    if (merged.get("job-list") instanceof ObjectNode jobList) {
+      jobList.retain("max_comparisons");
     }
     overlay(merged, fluxs.optionalObject(OWN_TABLE), "[daybook]");
     overlay(merged, Fields.of(flatten(Fields.of(file, "").node()), ""), "the file of --config");

@@ -21,6 +21,7 @@ class ConfigLayersTest {
         queues.a = {}
         some-module.anything = 1
         job-list.max_comparisons = 0
+        job-list.anything = 1
         resource.noverify = true
         daybook.queues.a.tier = 3
         """,
