@@ -65,8 +65,9 @@ final class JobListService {
   }
 
   private void list(Call call) {
-    JobAttributes attributes = attributesOf(call);
-    ListRequest request = ListRequest.of(call.fields(), services.config());
+    Fields fields = call.fields();
+    JobAttributes attributes = attributesOf(fields);
+    ListRequest request = ListRequest.of(fields, services.config());
     if (call.resumesAfter().isPresent()) {
       // The rest of a listing cannot be made, and to begin again would show jobs twice.
       throw new RpcException(Errno.ECONNRESET, "the job manager has restarted; ask again");
@@ -74,9 +75,10 @@ final class JobListService {
     Caller caller = call.caller();
     boolean seesAll = services.showsAllTo(caller);
     OptionalLong user = seesAll ? request.onlyUser() : OptionalLong.of(caller.userid());
-    Predicate<Job> wanted = request.filter().and(job -> seesAll || job.userid() == caller.userid());
     Function<Jobs, Listing> select =
         jobs -> {
+          Predicate<Job> wanted =
+              request.parseFilter().and(job -> seesAll || job.userid() == caller.userid());
           Iterable<Job> candidates = user.isPresent() ? jobs.of(user.getAsLong()) : jobs;
           if (!request.foldsArrays()) {
             return new Listing(select(candidates, wanted, request.limit()), attributes::describe);
@@ -93,8 +95,8 @@ final class JobListService {
     }
   }
 
-  private JobAttributes attributesOf(Call call) {
-    return new JobAttributes(ListRequest.attributeNames(call.fields()), taskData::usageSoFar);
+  private JobAttributes attributesOf(Fields request) {
+    return new JobAttributes(ListRequest.attributeNames(request), taskData::usageSoFar);
   }
 
   /**
@@ -129,7 +131,7 @@ final class JobListService {
 
   private void listId(Call call) {
     Fields request = call.fields();
-    JobAttributes attributes = attributesOf(call);
+    JobAttributes attributes = attributesOf(request);
     JobId id = ListRequest.wellFormed(() -> JobId.fromJson(request, "id"));
     int states = ListRequest.wellFormed(() -> (int) request.integer("state", 0, 127, 0));
     Function<Job, JsonNode> toJson =

@@ -21,19 +21,28 @@ import java.util.function.Supplier;
  * What a request of {@code job-list.list} asks for. Scripts go by the error numbers and some of the
  * words with which Flux refuses a malformed one, so refusals here have them too.
  *
- * @param onlyUser present if the filter passes no job of any other user
  * @param limit the most jobs to list, or 0 for all
  */
-record ListRequest(Predicate<Job> filter, OptionalLong onlyUser, int limit, boolean foldsArrays) {
+record ListRequest(JsonNode constraint, Timestamp since, int limit, boolean foldsArrays) {
   static ListRequest of(Fields request, Config config) {
     JsonNode constraint = ListConstraint.of(request, config);
     return wellFormed(
         () ->
             new ListRequest(
-                JobFilter.parse(constraint).and(notEndedBy(since(request))),
-                JobFilter.onlyUser(constraint),
+                constraint,
+                sinceOf(request),
                 (int) request.integer("max_entries", 0, Integer.MAX_VALUE, 0),
                 request.bool("fold_arrays", false)));
+  }
+
+  /** It may expand hostlists of a million names, so it is not for a connection's thread. */
+  Predicate<Job> parseFilter() {
+    return wellFormed(() -> JobFilter.parse(constraint)).and(notEndedBy(since));
+  }
+
+  /** Present if the filter passes no job of any other user. */
+  OptionalLong onlyUser() {
+    return JobFilter.onlyUser(constraint);
   }
 
   static List<String> attributeNames(Fields request) {
@@ -56,7 +65,7 @@ record ListRequest(Predicate<Job> filter, OptionalLong onlyUser, int limit, bool
     }
   }
 
-  private static Timestamp since(Fields request) {
+  private static Timestamp sinceOf(Fields request) {
     double seconds = request.number("since", 0);
     if (seconds < 0) {
       throw request.expected("since", "a time of 0 or later");
